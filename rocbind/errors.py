@@ -1,0 +1,53 @@
+"""The exceptions of the bindings. Each passes its fields to `Exception`, so that it pickles."""
+
+from collections.abc import Sequence
+
+
+class Error(Exception):
+    """The base of every error that is not a bad argument."""
+
+
+class StatusError(Error):
+    """A C function returned a status other than success."""
+
+    def __init__(self, function: str, status: int, text: str = "") -> None:
+        super().__init__(function, status, text)
+        self.function = function
+        self.status = status
+        self.text = text
+
+    def __str__(self) -> str:
+        name = getattr(self.status, "name", "status")
+        detail = f": {self.text}" if self.text else ""
+        return f"{self.function} failed with {name} ({int(self.status)}){detail}"
+
+
+class LibraryNotFoundError(Error):
+    """A shared library could not be loaded from any of the places `tried`."""
+
+    def __init__(self, library: str, tried: Sequence[str], variable: str) -> None:
+        super().__init__(library, tuple(tried), variable)
+        self.library = library
+        self.tried = tuple(tried)
+        self.variable = variable
+
+    def __str__(self) -> str:
+        places = "".join(f"\n  {place}" for place in self.tried)
+        return f"could not load {self.library}; set {self.variable} to its file. Tried:{places}"
+
+
+class UnsupportedError(Error):
+    """The loaded release of a library lacks a function, attribute or enumerator."""
+
+    def __init__(self, feature: str, needed: str, loaded: str) -> None:
+        super().__init__(feature, needed, loaded)
+        self.feature = feature
+        self.needed = needed
+        self.loaded = loaded
+
+    def __str__(self) -> str:
+        return f"{self.feature} needs {self.needed}; the one loaded is {self.loaded}"
+
+
+class StateError(Error):
+    """An object is closed, or has not been set yet."""
