@@ -1,0 +1,19 @@
+"""The real libraries that the tests run on, fetched into a cache folder. See docs/testing.md.
+
+Only the standard library is used here, because the rig also creates the virtual environment.
+"""
+
+from .cublaslt_wheels import CUBLASLT_VERSION, CublasLt, cublaslt
+from .errors import ReleaseGone, RigError
+from .miopen_packages import MIOPEN_RELEASES, MIOpen, miopen
+
+__all__ = [
+    "CUBLASLT_VERSION",
+    "MIOPEN_RELEASES",
+    "CublasLt",
+    "MIOpen",
+    "ReleaseGone",
+    "RigError",
+    "cublaslt",
+    "miopen",
+]

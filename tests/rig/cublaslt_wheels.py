@@ -1,0 +1,77 @@
+"""cuBLASLt and the CUDA headers that it includes, from NVIDIA's wheels."""
+
+import shutil
+import sys
+import tempfile
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import cache
+from .tools import announce, run
+
+CUBLASLT_VERSION = "13.11.0.59"
+
+_CUDA_WHEELS = ("nvidia-cuda-runtime==13.5.76", "nvidia-cuda-crt==13.5.79")
+_LIBRARIES = ("libcublasLt.so.", "libcudart.so.")
+
+
+@dataclass(frozen=True)
+class CublasLt:
+    version: str
+    root: Path
+
+    @property
+    def include(self) -> Path:
+        """The folder that holds cublasLt.h and the CUDA runtime's headers."""
+        return self.root / "include"
+
+    @property
+    def library(self) -> Path:
+        return self.root / "lib" / f"libcublasLt.so.{_major(self.version)}"
+
+    @property
+    def cudart(self) -> Path:
+        return self.root / "lib/libcudart.so.13"
+
+
+def cublaslt(version: str = CUBLASLT_VERSION) -> CublasLt:
+    """Fetch a release unless it is cached. `version` is that of the cuBLAS wheel."""
+    name = f"cublaslt/{version}-{cache.digest(*_CUDA_WHEELS)}"
+    return CublasLt(version, cache.entry(name, lambda into: _fetch(version, into)))
+
+
+def _major(version: str) -> str:
+    return version.split(".")[0]
+
+
+def _fetch(version: str, folder: Path) -> None:
+    announce(f"downloading cuBLASLt {version}")
+    major = _major(version)
+    project = f"nvidia-cublas-cu{major}" if major in ("11", "12") else "nvidia-cublas"
+    with tempfile.TemporaryDirectory(dir=folder) as downloads:
+        run(
+            *(sys.executable, "-m", "pip", "download", "--quiet", "--dest", downloads),
+            *("--no-deps", "--only-binary=:all:", "--no-cache-dir", "--disable-pip-version-check"),
+            *(f"{project}=={version}", *_CUDA_WHEELS),
+        )
+        for wheel in Path(downloads).glob("*.whl"):
+            _extract(wheel, folder)
+
+
+def _extract(wheel: Path, folder: Path) -> None:
+    """Merge a wheel into include/ and lib/, whichever folders its release keeps them in."""
+    with zipfile.ZipFile(wheel) as archive:
+        for member in archive.infolist():
+            parts = member.filename.split("/")
+            if member.is_dir():
+                continue
+            if "include" in parts:
+                target = folder.joinpath(*parts[parts.index("include") :])
+            elif parts[-1].startswith(_LIBRARIES):
+                target = folder / "lib" / parts[-1]
+            else:
+                continue
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with archive.open(member) as source, target.open("wb") as copy:
+                shutil.copyfileobj(source, copy)

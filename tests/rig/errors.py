@@ -1,0 +1,13 @@
+"""What the rig raises."""
+
+
+class RigError(Exception):
+    """The rig could not be set up. The message says why, and is fit to show as it is."""
+
+
+class ReleaseGone(RigError):
+    """Debian's archive was reached, and no longer offers this MIOpen release."""
+
+    def __init__(self, release: str, detail: str) -> None:
+        super().__init__(f"Debian no longer offers MIOpen {release}: {detail}")
+        self.release = release

@@ -1,0 +1,152 @@
+"""`tests/run`: pytest in passes, since one process can hold only one MIOpen."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+from xml.etree import ElementTree
+
+from .checkout import CHECKOUT
+from .cublaslt_wheels import cublaslt
+from .errors import ReleaseGone, RigError
+from .miopen_packages import MIOPEN_RELEASES, miopen
+from .selection import MIOPEN_TESTS, Selection, select
+from .tools import announce
+
+AMD_GPU_DRIVER = Path("/dev/kfd")
+
+_NOTHING_SELECTED = 5  # pytest's exit status.
+
+
+@dataclass(frozen=True)
+class Pass:
+    name: str
+    python: str | Path
+    arguments: list[str]
+    environment: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Result:
+    status: int
+    counts: Counter[str]
+
+    @property
+    def failed(self) -> bool:
+        return self.status not in (0, _NOTHING_SELECTED)
+
+
+def run_tests(arguments: list[str]) -> int:
+    passes = plan(select(arguments))
+    results = run_side_by_side(passes)
+    print()
+    for each, result in zip(passes, results, strict=True):
+        status = f" (pytest ended with status {result.status})" if result.failed else ""
+        print(f"{each.name}: {_describe(result.counts)}{status}")
+    print(_describe(sum((result.counts for result in results), Counter())))
+    if all(result.status == _NOTHING_SELECTED for result in results):
+        return _NOTHING_SELECTED
+    return int(any(result.failed for result in results))
+
+
+def plan(selection: Selection) -> list[Pass]:
+    """The passes that have something to run, with the libraries that they need set up."""
+    passes = []
+    if selection.main_targets:
+        arguments = [f"--ignore={MIOPEN_TESTS}", *selection.main_targets, *selection.options]
+        environment = {"ROCBIND_CUBLASLT_LIBRARY": str(cublaslt().library)}
+        passes.append(Pass("main", sys.executable, arguments, environment))
+    if selection.miopen_targets:
+        passes += _miopen_passes([*selection.miopen_targets, *selection.options])
+    return passes
+
+
+def _miopen_passes(arguments: list[str]) -> list[Pass]:
+    if AMD_GPU_DRIVER.exists():
+        return [Pass("miopen-installed", sys.executable, arguments)]
+    passes = []
+    for release in MIOPEN_RELEASES:
+        try:
+            passes.append(Pass(f"miopen-{release}", miopen(release).python, arguments))
+        except ReleaseGone as gone:
+            announce(f"skipping a pass. {gone}")
+    if not passes:
+        raise RigError("Debian offers none of rig.MIOPEN_RELEASES, so MIOpen cannot be tested")
+    return passes
+
+
+def run_side_by_side(passes: list[Pass]) -> list[Result]:
+    """Start all passes at once, and show their output one after another as it arrives."""
+    with tempfile.TemporaryDirectory(prefix="rocbind-tests-") as scratch, ExitStack() as cleanup:
+        running = []
+        for each in passes:
+            report = Path(scratch, f"{each.name}.xml")
+            # A lone pass keeps the terminal, so that --pdb works.
+            log = report.with_suffix(".log") if len(passes) > 1 else None
+            process = cleanup.enter_context(_start(each, report, log))
+            cleanup.callback(process.terminate)  # On an interrupt; it ignores a finished process.
+            running.append((each, process, report, log))
+        results = []
+        for each, process, report, log in running:
+            if log:
+                print(f"\n##### {each.name} #####", flush=True)
+                _follow(log, process)
+            results.append(_result(process.wait(), report))
+        return results
+
+
+def _start(each: Pass, report: Path, log: Path | None) -> subprocess.Popen[bytes]:
+    command = [
+        *(each.python, "-m", "pytest", "--color=yes" if sys.stdout.isatty() else "--color=no"),
+        *("-o", f"cache_dir=.pytest_cache/{each.name}"),  # So that --lf remembers each pass.
+        *(*each.arguments, f"--junitxml={report}"),
+    ]
+    environment = {**os.environ, **each.environment}
+    if log is None:
+        return subprocess.Popen(command, cwd=CHECKOUT, env=environment)
+    with log.open("wb") as output:
+        return subprocess.Popen(
+            command,
+            cwd=CHECKOUT,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+        )
+
+
+def _follow(log: Path, process: subprocess.Popen[bytes]) -> None:
+    with log.open("rb") as output:
+        while True:
+            finished = process.poll() is not None
+            shutil.copyfileobj(output, sys.stdout.buffer)
+            sys.stdout.buffer.flush()
+            if finished:
+                return
+            time.sleep(0.1)
+
+
+def _result(status: int, report: Path) -> Result:
+    result = Result(status, Counter())
+    for case in ElementTree.parse(report).iter("testcase") if report.exists() else ():
+        tags = {child.tag for child in case}
+        if tags & {"failure", "error"}:
+            result.counts["failed"] += 1
+        elif "skipped" in tags:
+            result.counts["skipped"] += 1
+        elif case.get("name"):  # An interrupted test leaves an entry with no name.
+            result.counts["passed"] += 1
+    # A crash or a usage error names no test, and must still not read as "0 failed".
+    if result.failed and not result.counts["failed"]:
+        result.counts["failed"] = 1
+    return result
+
+
+def _describe(counts: Counter[str]) -> str:
+    return ", ".join(f"{counts[outcome]} {outcome}" for outcome in ("passed", "failed", "skipped"))

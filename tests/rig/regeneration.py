@@ -1,0 +1,19 @@
+"""`tests/regenerate`: the generator, on the real headers of every library."""
+
+import subprocess
+
+from .checkout import VENV
+from .cublaslt_wheels import cublaslt
+from .miopen_packages import MIOPEN_RELEASES, miopen
+
+
+def regenerate(arguments: list[str]) -> int:
+    """Run every library even after a failure, so that --check reports all that is stale."""
+    rocm, cuda = miopen(MIOPEN_RELEASES[0]).include, cublaslt().include
+    headers = {"miopen": rocm, "hip": rocm, "cublaslt": cuda, "cudart": cuda}
+    generator = VENV / "bin/regenerate-bindings"
+    statuses = [
+        subprocess.run([generator, "--lib", library, "--headers", folder, *arguments]).returncode
+        for library, folder in headers.items()
+    ]
+    return max(map(abs, statuses))  # Negative after a signal.
