@@ -1,0 +1,1 @@
+"""What generated packages are built on: loading, argument checks, lifetime and launches."""

@@ -1,0 +1,95 @@
+"""DLPack's structures, and its rules for streams and ownership."""
+
+import ctypes
+import sys
+from collections.abc import Callable
+from ctypes import POINTER, c_char_p, c_int, c_int64, c_uint8, c_uint32, c_uint64, c_void_p
+from typing import Any
+
+DEVICE_TYPES = {"cuda": 2, "rocm": 10}
+PLATFORMS = {1: "host", 2: "cuda", 3: "host", 10: "rocm", 11: "host", 13: "cuda"}
+NO_ORDERING = -1
+
+_READ_ONLY, _COPIED = 1, 2
+# A capsule points to its name, so these must live as long as the process.
+_USED = {b"dltensor": b"used_dltensor", b"dltensor_versioned": b"used_dltensor_versioned"}
+
+
+class Tensor(ctypes.Structure):
+    _fields_ = (
+        ("data", c_void_p),
+        ("device_type", c_int),
+        ("device_id", c_int),
+        ("ndim", c_int),
+        ("code", c_uint8),
+        ("bits", c_uint8),
+        ("lanes", ctypes.c_uint16),
+        ("shape", POINTER(c_int64)),
+        ("strides", POINTER(c_int64)),
+        ("byte_offset", c_uint64),
+    )
+
+
+_Deleter = ctypes.PYFUNCTYPE(None, c_void_p)
+
+
+class _Managed(ctypes.Structure):
+    _fields_ = (("tensor", Tensor), ("context", c_void_p), ("deleter", _Deleter))
+
+
+class _Versioned(ctypes.Structure):
+    _fields_ = (
+        ("major", c_uint32),
+        ("minor", c_uint32),
+        ("context", c_void_p),
+        ("deleter", _Deleter),
+        ("flags", c_uint64),
+        ("tensor", Tensor),
+    )
+
+
+def _python_api(name: str, returns: Any) -> Any:
+    return ctypes.PYFUNCTYPE(returns, ctypes.py_object, c_char_p)((name, ctypes.pythonapi))
+
+
+_is_named = _python_api("PyCapsule_IsValid", c_int)
+_pointer = _python_api("PyCapsule_GetPointer", c_void_p)
+_rename = _python_api("PyCapsule_SetName", c_int)
+
+
+def stream_argument(address: int, platform: str) -> int:
+    """DLPack calls the default stream 1 on CUDA, and 0 on ROCm."""
+    return address or (1 if platform == "cuda" else 0)
+
+
+def open_capsule(capsule: object) -> tuple[_Managed | _Versioned, bytes]:
+    for layout, name in ((_Versioned, b"dltensor_versioned"), (_Managed, b"dltensor")):
+        if _is_named(capsule, name):
+            return layout.from_address(_pointer(capsule, name)), name
+    raise BufferError("__dlpack__ did not return an unused DLPack capsule")
+
+
+class Loan:
+    """A tensor taken from its producer, and given back when this is collected."""
+
+    __slots__ = ("_managed", "tensor", "writable")
+
+    def __init__(self, producer: Any, stream: int | None) -> None:
+        self._managed = None
+        try:
+            capsule = producer.__dlpack__(stream=stream, max_version=(1, 1))
+        except TypeError:  # a producer from before DLPack 1.0
+            capsule = producer.__dlpack__(stream=stream)
+        managed, name = open_capsule(capsule)
+        _rename(capsule, _USED[name])
+        self._managed = managed
+        if getattr(managed, "major", 1) != 1:
+            raise BufferError(f"DLPack {managed.major} is not supported")
+        self.tensor: Tensor = managed.tensor
+        # Writing to a copy would leave the user's array unchanged.
+        self.writable = not getattr(managed, "flags", 0) & (_READ_ONLY | _COPIED)
+
+    def __del__(self, is_finalizing: Callable[[], bool] = sys.is_finalizing) -> None:
+        managed = self._managed
+        if managed is not None and not is_finalizing() and managed.deleter:
+            managed.deleter(ctypes.addressof(managed))

@@ -1,0 +1,28 @@
+"""Checked Python values to C storage, and back."""
+
+from collections.abc import Sequence
+from ctypes import c_void_p
+from typing import Any
+
+from .enums import Enum
+
+
+def array(ctype: Any, values: Sequence[Any] | None) -> Any:
+    if values is None:
+        return None
+    items = [each._to_c() if isinstance(each, Enum) else each for each in values]
+    return (ctype * len(items))(*items)
+
+
+def pointers(values: Sequence[Any]) -> Any:
+    """The addresses of objects or of buffers."""
+    return (c_void_p * len(values))(*(each._as_parameter_ for each in values))
+
+
+def room(ctype: Any, length: int) -> Any:
+    """Zeroed storage for C to fill."""
+    return (ctype * length)()
+
+
+def text(value: bytes | None) -> str:
+    return (value or b"").decode(errors="replace")
