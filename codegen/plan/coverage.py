@@ -1,0 +1,58 @@
+"""What has become of each function of the header."""
+
+from typing import Literal, NamedTuple
+
+from ..problems import Problems, unknown
+from .catalog import Catalog
+
+
+class Entry(NamedTuple):
+    name: str
+    state: Literal["wrapped", "raw only", "skipped"]
+    detail: str  # the Python name, or the reason
+    remarks: str
+
+
+def plan_coverage(catalog: Catalog, problems: Problems) -> list[Entry]:
+    python = _python_names(catalog)
+    skipped = {
+        each.name: each.reason for each in catalog.raw.plan.skipped if each.kind == "function"
+    }
+    reasons = {}
+    for topic in catalog.spec.topics:
+        for name, reason in topic.spec.raw_only.items():
+            place = (topic.at / "raw_only" / name).place
+            if name not in catalog.model.function:
+                problems.add(place, unknown("function", name, catalog.model.function))
+            elif name in python:
+                problems.add(place, f"{name} is wrapped, as {python[name]}")
+            reasons[name] = reason
+    entries = []
+    for function in catalog.model.functions:
+        name = function.name
+        since, removed = catalog.history.function_presence(name)
+        marks = ["beta"] * function.beta + ["variadic"] * function.variadic
+        marks += [f"since {since}"] * bool(since) + [f"removed in {removed}"] * bool(removed)
+        remarks = ", ".join(marks)
+        if name in skipped:
+            entries.append(Entry(name, "skipped", skipped[name], remarks))
+        elif name in python:
+            entries.append(Entry(name, "wrapped", python[name], remarks))
+        else:
+            entries.append(Entry(name, "raw only", reasons.get(name, ""), remarks))
+    return entries
+
+
+def _python_names(catalog: Catalog) -> dict[str, str]:
+    names = {}
+    for info in catalog.classes.values():
+        if info.destroy:
+            names[info.destroy] = f"{info.name}.close"
+        for family in info.spec.attributes:
+            names[family.get] = f"{info.name}.get_attribute"
+            if family.set:
+                names[family.set] = f"{info.name}.set_attribute"
+    for name, wrapped in catalog.wrapped.items():
+        path = [wrapped.owner.name] if wrapped.owner else []
+        names[name] = ".".join([*path, catalog.signature(name).name]).removesuffix(".__init__")
+    return names

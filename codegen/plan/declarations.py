@@ -1,0 +1,164 @@
+"""Checks what a spec declares against the model, and enters it in the catalog."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+
+from ..history import History
+from ..model import CType, Named, Pointer, Record, spell
+from ..problems import AlreadyReported, InputError, Problems, unknown
+from ..spec.document import At
+from ..spec.load import Spec, Topic
+from ..spec.schema import ClassSpec, EnumSpec, FunctionSpec, RecordSpec
+from .attributes import key_enum, property_name
+from .catalog import NONE, Catalog, ClassInfo, RecordInfo, Wrapped
+from .enums import plan_enum
+from .names import Namespace, is_reserved_type_name
+from .raw import RawPlanner
+from .signatures import Signature
+
+
+class Declarer:
+    def __init__(
+        self, spec: Spec, history: History, exports: Namespace, problems: Problems
+    ) -> None:
+        self._spec, self._exports, self._problems = spec, exports, problems
+        self._conventions = spec.library.conventions
+        classes = [each for topic in spec.topics for each in topic.spec.classes.items()]
+        handles = {self._c_type(name, each.type) for name, each in classes}
+        self._catalog = Catalog(spec, history, RawPlanner(history, handles))
+
+    def catalog(self) -> Catalog:
+        catalog = self._catalog
+        for key, declare in (
+            ("enums", self._enum),
+            ("classes", self._class),
+            ("records", self._record),
+        ):
+            for topic in self._spec.topics:
+                for name, spec in getattr(topic.spec, key).items():
+                    c_type, at = self._c_type(name, spec.type), topic.at / key / name
+                    with self._entry(name, c_type):
+                        if is_reserved_type_name(name):
+                            raise at.error(f"Python or rocbind already uses the name {name!r}")
+                        self._exports.claim(name, f"{c_type} in {topic.name}", at)
+                        declare(name, c_type, spec, at, topic)
+        for info in catalog.classes.values():
+            self._members(info)
+        for topic in self._spec.topics:
+            for name, function in topic.spec.functions.items():
+                self._wrap(name, function, topic.at / "functions" / name, topic.name, None)
+        catalog.signature = cache(self._signature)
+        return catalog
+
+    @contextmanager
+    def _entry(self, *names: str) -> Iterator[None]:
+        """Record an entry's problems, and keep what rests on it from adding more."""
+        with self._problems.collecting():
+            try:
+                yield
+            except InputError:
+                self._catalog.broken.update(names)
+                raise
+
+    def _signature(self, name: str) -> Signature:
+        if name not in self._catalog.wrapped:
+            raise AlreadyReported
+        return Signature(self._catalog, self._catalog.wrapped[name])
+
+    def _c_type(self, name: str, given: str | None) -> str:
+        return given or self._conventions.type.replace("{}", name) or name
+
+    def _enum(self, name: str, c_type: str, spec: EnumSpec, at: At, topic: Topic) -> None:
+        catalog = self._catalog
+        baseline = catalog.library.version.baseline or catalog.history.releases[0].name
+        plan = plan_enum(name, c_type, spec, at, catalog.history, catalog.names, baseline)
+        catalog.enums[name] = plan
+        catalog.enums.setdefault(plan.c_name, plan)
+        for c_name, member in plan.by_c_name.items():
+            catalog.enumerators.setdefault(c_name, f"{name}.{member}")
+
+    def _named_type(self, c_type: str, at: At) -> Named:
+        model = self._catalog.model
+        named = model.named(c_type)
+        if named is None:
+            raise (at / "type").error(unknown("type", c_type, {*model.typedef, *model.record}))
+        return named
+
+    def _complete_record(self, named: Named) -> Record | None:
+        model = self._catalog.model
+        resolved = model.resolve(named)
+        if isinstance(resolved, Named) and resolved.kind == "record":
+            record = model.record[resolved.name]
+            skipped = {each.name for each in self._catalog.raw.plan.skipped}
+            return record if record.fields and record.name not in skipped else None
+        return None
+
+    def _class(self, name: str, c_type: str, spec: ClassSpec, at: At, topic: Topic) -> None:
+        catalog, named = self._catalog, self._named_type(c_type, at)
+        resolved = catalog.model.resolve(named)
+        if not isinstance(resolved, Pointer) and getattr(resolved, "kind", "") != "record":
+            raise (at / "type").error(f"{c_type} is neither a pointer nor a struct")
+        if (spec.array or spec.context) and catalog.library.platform is None:
+            raise at.error("a library with device memory needs a `platform`")
+        lifetime = []
+        for key in ("create", "destroy"):
+            function = getattr(spec, key) or getattr(self._conventions, key).replace("{}", name)
+            if not function:
+                raise at.error(f"say which function is its `{key}`, or that there is `{NONE}`")
+            lifetime.append(None if function == NONE else catalog.function(function, at / key).name)
+        create, destroy = lifetime
+        is_value = destroy is None and self._complete_record(named) is not None
+        info = ClassInfo(name, spec, at, topic.name, named, is_value, create, destroy)
+        catalog.classes[name] = info
+        if destroy is not None:
+            takes = catalog.model.function[destroy].parameters
+            if len(takes) != 1 or info.c_type.name not in spell(takes[0].type):
+                del catalog.classes[name]
+                raise (at / "destroy").error(f"{destroy} must take one {c_type}, and nothing else")
+
+    def _record(self, name: str, c_type: str, spec: RecordSpec, at: At, topic: Topic) -> None:
+        catalog = self._catalog
+        record = self._complete_record(self._named_type(c_type, at))
+        if record is None:
+            raise (at / "type").error(f"{c_type} is not a struct that the raw layer binds")
+        types = dict(self._fields(record))
+        info = RecordInfo(name, record.name, spec.summary or f"C's `{c_type}`.", topic.name, {})
+        names = Namespace(["count", "index"])
+        for c_name in [*spec.fields, *spec.names]:
+            if c_name not in types:
+                raise (at / "fields").error(unknown("field", c_name, types))
+            found = catalog.value_type(types[c_name], at / "fields")
+            if found is None:
+                raise (at / "fields").error(f"the field {c_name} is not a plain value")
+            python = spec.names.get(c_name) or catalog.names.parameter(c_name)
+            info.fields[names.claim(python, c_name, at / "fields")] = (c_name, found)
+        catalog.records[name] = info
+
+    def _fields(self, record: Record) -> Iterator[tuple[str, CType]]:
+        for each in record.fields:
+            if each.anonymous and isinstance(each.type, Named):
+                yield from self._fields(self._catalog.model.record[each.type.name])
+            else:
+                yield each.name, each.type
+
+    def _members(self, info: ClassInfo) -> None:
+        methods = {info.create: FunctionSpec()} if info.create else {}
+        for name, spec in (methods | info.spec.methods).items():
+            self._wrap(name, spec, info.at / "methods" / name, info.topic, info)
+        for index, family in enumerate(info.spec.attributes):
+            at = info.at / "attributes" / index
+            for c_name, attribute in family.members.items():
+                with self._problems.collecting():
+                    keys = key_enum(family, at, self._catalog)
+                    name = property_name(c_name, attribute, keys, at / "members" / c_name)
+                    info.attributes[name] = attribute
+
+    def _wrap(
+        self, name: str, spec: FunctionSpec, at: At, topic: str, owner: ClassInfo | None
+    ) -> None:
+        with self._entry(name):
+            function = self._catalog.function(name, at)
+            if earlier := self._catalog.wrapped.get(function.name):
+                raise at.error(f"{name} is already wrapped, at {earlier.at.place}")
+            self._catalog.wrapped[function.name] = Wrapped(function, spec, at, topic, owner)

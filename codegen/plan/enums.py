@@ -1,0 +1,132 @@
+"""Wrapped enums: their members, and how releases differ in them."""
+
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+
+from ...runtime.dtypes import BITS
+from ..history import History, Member
+from ..model import Named
+from ..problems import unknown
+from ..spec.document import At
+from ..spec.schema import EnumSpec
+from .names import Names, Namespace
+
+
+@dataclass
+class EnumPlan:
+    name: str
+    c_name: str
+    summary: str
+    flags: bool
+    members: list[str] = field(default_factory=list)  # as statements
+    by_c_name: dict[str, str] = field(default_factory=dict)
+    history: list[str] = field(default_factory=list)  # keyword arguments of the runtime's History
+    dtypes: list[str] = field(default_factory=list)
+    renumbered: bool = False
+
+    @property
+    def base(self) -> str:
+        return "Flags" if self.flags else "Enum"
+
+
+def plan_enum(
+    name: str, c_name: str, spec: EnumSpec, at: At, history: History, names: Names, baseline: str
+) -> EnumPlan:
+    prefixes = [spec.prefix] if isinstance(spec.prefix, str) else spec.prefix
+    if spec.macros:
+        members = _macro_members(prefixes, history)
+    else:
+        c_name = _enum_named(c_name, at / "type", history)
+        members = history.members(c_name)
+    c_names = [each for member in members for each in member.names]
+    for key, listed in (("names", spec.names), ("dtypes", spec.dtypes)):
+        for each in listed:
+            if each not in c_names:
+                raise (at / key / each).error(unknown("enumerator", each, c_names))
+    for key, patterns in (("omit", spec.omit), ("prefix", [f"{each}*" for each in prefixes])):
+        for pattern in patterns:
+            if not any(fnmatchcase(each, pattern) for each in c_names):
+                raise (at / key).error(unknown("enumerator", pattern, c_names))
+    members = [m for m in members if not any(fnmatchcase(m.names[0], each) for each in spec.omit)]
+
+    plan = EnumPlan(name, c_name, spec.summary or f"C's `{c_name}`.", spec.flags)
+    integers = _python_integers(members, baseline, keep_all=spec.flags)
+    namespace = Namespace()
+    for member, integer in zip(members, integers, strict=True):
+        for each in member.names:
+            python = spec.names.get(each) or names.member(each, prefixes)
+            plan.by_c_name[each] = namespace.claim(python, member.names[0], at)
+        value = hex(integer) if spec.flags else integer
+        for python in dict.fromkeys(plan.by_c_name[each] for each in member.names):
+            plan.members.append(f"{python} = {value}{'  # beta' * member.beta}")
+    _plan_history(plan, members, integers, history)
+    for each, dtype in spec.dtypes.items():
+        if dtype not in BITS or each not in plan.by_c_name:
+            raise (at / "dtypes" / each).error(unknown("dtype", dtype, BITS))
+        plan.dtypes.append(f"{name}.{plan.by_c_name[each]}: {dtype!r}")
+    return plan
+
+
+def _enum_named(c_name: str, at: At, history: History) -> str:
+    model = history.model
+    named = model.named(c_name)
+    resolved = named and model.resolve(named)
+    if not isinstance(resolved, Named) or resolved.kind != "enum":
+        raise at.error(unknown("enum", c_name, model.enum))
+    return resolved.name
+
+
+def _macro_members(prefixes: list[str], history: History) -> list[Member]:
+    members: dict[str, Member] = {}
+    for release in history.releases:
+        for macro in release.model.macros:
+            if isinstance(macro.value, int) and macro.name.startswith(tuple(prefixes)):
+                member = members.setdefault(macro.name, Member([macro.name]))
+                member.numbers[release.name] = macro.value
+    return sorted(members.values(), key=lambda member: min(member.numbers.values()))
+
+
+def _python_integers(members: list[Member], baseline: str, *, keep_all: bool) -> list[int]:
+    """A member keeps its number in the baseline, or else its first. One that came later and
+    finds its number taken gets the next free one."""
+
+    def first(member: Member) -> int:
+        return member.numbers.get(baseline, next(iter(member.numbers.values())))
+
+    def are_aliases(one: Member, other: Member) -> bool:
+        shared = one.numbers.keys() & other.numbers.keys()
+        return bool(shared) and all(one.numbers[each] == other.numbers[each] for each in shared)
+
+    def age(index: int) -> tuple[bool, int]:
+        return baseline not in members[index].numbers, -len(members[index].numbers)
+
+    holders: dict[int, Member] = {}
+    integers = [0] * len(members)
+    for index in sorted(range(len(members)), key=age):
+        member, integer = members[index], first(members[index])
+        while not keep_all and integer in holders and not are_aliases(holders[integer], member):
+            integer += 1 << 32  # far from any number that a later release may use
+        holders.setdefault(integer, member)
+        integers[index] = integer
+    return integers
+
+
+def _plan_history(
+    plan: EnumPlan, members: list[Member], integers: list[int], history: History
+) -> None:
+    having: dict[int, set[str]] = {}
+    numbers: dict[str, dict[int, int]] = {}
+    for member, integer in zip(members, integers, strict=True):
+        having.setdefault(integer, set()).update(member.numbers)
+        for release, number in member.numbers.items():
+            if number != integer:
+                numbers.setdefault(release, {})[integer] = number
+    tables: dict[str, dict[str, tuple[int, ...]]] = {"since": {}, "removed": {}}
+    for integer, releases in having.items():
+        for key, release in history.presence(releases)._asdict().items():
+            if release:
+                tables[key][release] = (*tables[key].get(release, ()), integer)
+    plan.renumbered = bool(numbers)
+    plan.history = [
+        f"{key}={table!r}" for key, table in (*tables.items(), ("numbers", numbers)) if table
+    ]

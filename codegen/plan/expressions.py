@@ -1,0 +1,299 @@
+"""The small expressions of specs: a checked subset of Python that reaches only what it is given."""
+
+import ast
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from ...runtime import shapes
+from ..problems import AlreadyReported, unknown
+from ..spec.document import At
+from .catalog import Catalog, ClassInfo, RecordInfo, ValueType
+from .names import raw_name, safe
+
+MAX_DEPTH = 40
+
+
+@dataclass(frozen=True)
+class Object:
+    info: ClassInfo
+    data: str = ""  # the local that holds its buffer, for an operand
+
+
+@dataclass(frozen=True)
+class Memory:
+    data: str
+
+
+@dataclass(frozen=True)
+class Items:
+    item: "Type"
+
+
+@dataclass(frozen=True)
+class Fields:
+    fields: Mapping[str, "Type"]
+
+
+Type: TypeAlias = Object | Memory | Items | Fields | None
+
+
+@dataclass(frozen=True)
+class Value:
+    """What a name in an expression stands for."""
+
+    code: str
+    type: Type = None
+    shown: str = ""  # its name in error messages; empty to leave it out
+
+
+@dataclass(frozen=True)
+class Compiled:
+    code: str
+    type: Type
+    names: tuple[str, ...]  # those of the scope that it reads
+
+    @property
+    def operand(self) -> str:
+        """The code, in brackets if it needs them beside `and`."""
+        node = ast.parse(self.code, mode="eval").body
+        is_loose = isinstance(node, ast.IfExp) or isinstance(getattr(node, "op", None), ast.Or)
+        return f"({self.code})" if is_loose else self.code
+
+    @property
+    def negated(self) -> str:
+        node = ast.parse(self.code, mode="eval").body
+        if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
+            return ast.unparse(node.operand)
+        if isinstance(node, ast.Compare) and len(node.ops) == 1 and type(node.ops[0]) in _OPPOSITE:
+            node.ops = [_OPPOSITE[type(node.ops[0])]()]
+            return ast.unparse(node)
+        return ast.unparse(ast.UnaryOp(ast.Not(), node))
+
+
+_OPPOSITE: dict[type[ast.cmpop], type[ast.cmpop]] = {
+    ast.Eq: ast.NotEq,
+    ast.In: ast.NotIn,
+    ast.Is: ast.IsNot,
+}
+_OPPOSITE |= {value: key for key, value in _OPPOSITE.items()}
+_CONSTANTS = {"true": True, "false": False, "null": None}
+_HELPERS = {name: name for name in ("abs", "all", "any", "len", "max", "min", "range", "sum")}
+_HELPERS |= {name: name for name in ("sorted", "tuple", "zip")}
+_HELPERS |= {name: f"shapes.{name}" for name in shapes.__all__}
+_HELPERS |= {"dtype": "ELEMENT_TYPES.dtype", "element_type": "ELEMENT_TYPES.member"}
+_OPERATORS = (ast.Add, ast.Sub, ast.Mult, ast.FloorDiv, ast.Mod, ast.BitAnd, ast.BitOr, ast.RShift)
+_PLAIN = (ast.BoolOp, ast.UnaryOp, ast.Compare, ast.Slice, ast.Starred, ast.Dict, ast.BinOp)
+_BUFFER_MEMBERS = {name: name for name in ("address", "alignment", "holds")}
+_BUFFER_MEMBERS |= {name: f"described.{name}" for name in ("dtype", "shape", "nbytes")}
+LAYOUT = Fields(dict.fromkeys(("dtype", "shape", "strides", "nbytes", "contiguous", "dense")))
+
+
+def type_of(value: ValueType) -> Type:
+    if isinstance(value.info, RecordInfo):
+        return Fields({name: type_of(each) for name, (_, each) in value.info.fields.items()})
+    return Object(value.info) if value.info else None
+
+
+def compile_expression(text: str, at: At, scope: Mapping[str, Value], catalog: Catalog) -> Compiled:
+    try:
+        tree = ast.parse(f"({text}\n)", mode="eval").body
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as failure:
+        raise at.error(f"not an expression: {getattr(failure, 'msg', 'too complex')}") from None
+    compiler = _Compiler(at, scope, catalog)
+    node, found = compiler.visit(tree)
+    return Compiled(ast.unparse(node), found, tuple(compiler.read))
+
+
+def _code(code: str) -> ast.expr:
+    return ast.parse(code, mode="eval").body
+
+
+class _Compiler:
+    _facts_in_progress: list[tuple[str, str]] = []  # noqa: RUF012
+
+    def __init__(self, at: At, scope: Mapping[str, Value], catalog: Catalog) -> None:
+        self._at, self._scope, self._catalog = at, scope, catalog
+        self._loop_variables: dict[str, Value] = {}
+        self._depth = 0
+        self.read: dict[str, None] = {}
+
+    def visit(self, node: ast.expr) -> tuple[ast.expr, Type]:
+        self._depth += 1
+        if self._depth > MAX_DEPTH:
+            raise self._at.error(f"an expression may be nested at most {MAX_DEPTH} deep")
+        result = self._dispatch(node)
+        self._depth -= 1
+        return result
+
+    def _dispatch(self, node: ast.expr) -> tuple[ast.expr, Type]:
+        match node:
+            case ast.Constant(value=int() | float() | str() | None):
+                return node, None
+            case ast.Name():
+                value = self._name(node.id)
+                return _code(value.code), value.type
+            case ast.Attribute():
+                return self._attribute(node)
+            case ast.Call(keywords=[]):
+                return self._call(node)
+            case ast.GeneratorExp():
+                return self._generator(node)
+            case ast.Tuple():
+                types = self._children(node)
+                return node, Items(_common(types))
+            case ast.IfExp():
+                return node, _common(self._children(node)[1:])
+            case ast.Subscript():
+                whole = self._children(node)[0]
+                if isinstance(node.slice, ast.Slice):
+                    return node, whole
+                return node, whole.item if isinstance(whole, Items) else None
+            case ast.BinOp() if not isinstance(node.op, _OPERATORS):
+                pass
+            case _ if isinstance(node, _PLAIN):
+                self._children(node)
+                return node, None
+        raise self._at.error(f"an expression may not contain `{ast.unparse(node)[:60]}`")
+
+    def _children(self, node: ast.expr) -> list[Type]:
+        types = []
+
+        def replaced(child: object) -> object:
+            if not isinstance(child, ast.expr):
+                return child
+            new, found = self.visit(child)
+            types.append(found)
+            return new
+
+        for name, child in ast.iter_fields(node):
+            new = [*map(replaced, child)] if isinstance(child, list) else replaced(child)
+            setattr(node, name, new)
+        return types
+
+    def _name(self, name: str) -> Value:
+        catalog = self._catalog
+        if name in self._loop_variables:
+            return self._loop_variables[name]
+        if name in self._scope:
+            self.read[name] = None
+            return self._scope[name]
+        if name in _CONSTANTS:
+            return Value(repr(_CONSTANTS[name]))
+        if name in catalog.enumerators:
+            return Value(catalog.enumerators[name])
+        model = catalog.model
+        constants = {each.name for each in model.macros if each.form == "constant"}
+        constants |= {each.name for enum in model.enums for each in enum.enumerators}
+        if name in constants:
+            return Value(f"raw.{raw_name(name)}")
+        raise self._at.error(
+            unknown("name", name, {*self._scope, *self._loop_variables, *constants})
+        )
+
+    def _attribute(self, node: ast.Attribute) -> tuple[ast.expr, Type]:
+        base, owner = self.visit(node.value)
+        name, valid = node.attr, set[str]()
+        if isinstance(owner, Fields):
+            if name in owner.fields:
+                return ast.Attribute(base, name), owner.fields[name]
+            valid |= set(owner.fields)
+        if isinstance(owner, Object):
+            info = owner.info
+            if name in info.spec.facts or name in info.spec.notes:
+                return ast.Attribute(base, f"_{name}"), self._fact_type(info, name)
+            if name in info.attributes:
+                if info.attributes[name].access and not info.attributes[name].many:
+                    data = f"attributes.buffer_of({ast.unparse(base)}, {name!r})"
+                    return _code(data), Memory(data)
+                return ast.Attribute(base, name), None
+            valid |= {*info.spec.facts, *info.spec.notes, *info.attributes}
+        if isinstance(owner, Object | Memory) and owner.data:
+            if name in _BUFFER_MEMBERS:
+                return _code(f"{owner.data}.{_BUFFER_MEMBERS[name]}"), None
+            valid |= set(_BUFFER_MEMBERS)
+        raise self._at.error(unknown(f"property of `{ast.unparse(base)}`,", name, valid))
+
+    def _fact_type(self, info: ClassInfo, name: str) -> Type:
+        if name in info.spec.notes:
+            return None
+        at, key = info.at / "facts" / name, (info.name, name)
+        if key in self._facts_in_progress:
+            raise at.error(f"the fact {name!r} depends on itself")
+        self._facts_in_progress.append(key)
+        try:
+            scope = {"self": Value("self", Object(info))}
+            return compile_expression(info.spec.facts[name], at, scope, self._catalog).type
+        finally:
+            self._facts_in_progress.pop()
+
+    def _call(self, node: ast.Call) -> tuple[ast.expr, Type]:
+        function = node.func
+        if isinstance(function, ast.Attribute) and function.attr == "holds":
+            self._children(node)
+            return node, None
+        if not isinstance(function, ast.Name):
+            raise self._at.error("an expression may call only helpers and wrapped C functions")
+        if function.id in self._catalog.wrapped:
+            return self._wrapped_call(function.id, node.args)
+        if function.id in self._catalog.broken:
+            raise AlreadyReported
+        helper = _HELPERS.get(function.id)
+        if helper is None:
+            known = {*_HELPERS, *self._catalog.wrapped}
+            raise self._at.error(unknown("helper or wrapped function", function.id, known))
+        if helper.startswith("ELEMENT") and not any(e.dtypes for e in self._catalog.enums.values()):
+            raise self._at.error(f"{function.id}() needs an enum with `dtypes`")
+        arguments = [self.visit(each) for each in node.args]
+        types = [found for _, found in arguments]
+        call = ast.Call(_code(helper), [each for each, _ in arguments], [])
+        if helper == "zip":
+            call.keywords = [ast.keyword("strict", ast.Constant(False))]
+            items = [each.item if isinstance(each, Items) else None for each in types]
+            return call, Items(Fields({str(index): each for index, each in enumerate(items)}))
+        return call, types[0] if helper == "tuple" and types else None
+
+    def _wrapped_call(self, name: str, given: list[ast.expr]) -> tuple[ast.expr, Type]:
+        """Arguments come in C's order. `f(...)` passes the parameters of the same names."""
+        signature = self._catalog.signature(name)
+        inputs = signature.inputs
+        if len(given) == 1 and isinstance(given[0], ast.Constant) and given[0].value is ...:
+            given = [ast.Name(each) for each in inputs]
+        if len(given) != len(inputs):
+            raise self._at.error(f"{name} takes ({', '.join(inputs)})")
+        arguments = [ast.unparse(self.visit(each)[0]) for each in given]
+        return _code(signature.call(dict(zip(inputs, arguments, strict=True)))), signature.type
+
+    def _generator(self, node: ast.GeneratorExp) -> tuple[ast.expr, Type]:
+        outer = dict(self._loop_variables)
+        for loop in node.generators:
+            loop.iter, source = self.visit(loop.iter)
+            if loop.is_async:
+                raise self._at.error("an expression may not contain `async`")
+            self._bind(loop.target, source.item if isinstance(source, Items) else None)
+            loop.ifs = [self.visit(each)[0] for each in loop.ifs]
+        node.elt, item = self.visit(node.elt)
+        self._loop_variables = outer
+        return node, Items(item)
+
+    def _bind(self, target: ast.expr, found: Type) -> None:
+        if isinstance(target, ast.Tuple):
+            for index, each in enumerate(target.elts):
+                self._bind(
+                    each, found.fields.get(str(index)) if isinstance(found, Fields) else None
+                )
+        elif isinstance(target, ast.Name) and not target.id.startswith("_"):
+            name, python = target.id, safe(target.id)
+            while any(python in (each.code, key) for key, each in self._scope.items()):
+                python += "_"
+            self._loop_variables[name], target.id = Value(python, found), python
+        else:
+            raise self._at.error("a loop variable must be a plain name")
+
+
+def _common(types: list[Type]) -> Type:
+    """The type of what may be any of these. Which buffer an object has is then not known."""
+    known = [Object(each.info) if isinstance(each, Object) else each for each in types if each]
+    if known and not isinstance(known[0], Memory) and all(each == known[0] for each in known):
+        return known[0]
+    return None

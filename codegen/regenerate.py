@@ -1,0 +1,66 @@
+"""From a spec, and perhaps headers, to the text of a package."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from importlib import resources
+from pathlib import Path
+
+from . import headers, releases
+from .history import History
+from .plan.package import PackagePlan, plan_package
+from .problems import Problems
+from .releases import Release
+from .render import render
+from .spec.load import LIBRARY_FILE, Spec
+
+
+@dataclass
+class Generated:
+    plan: PackagePlan
+    files: dict[str, str]
+    release: str  # the one that was read
+    source: str
+
+    @property
+    def counts(self) -> Counter[str]:
+        return Counter(each.state for each in self.plan.coverage)
+
+
+def shipped_specs() -> dict[str, Path]:
+    folder = Path(str(resources.files("rocbind") / "specs")).resolve()
+    return {file.parent.name: file.parent for file in sorted(folder.glob(f"*/{LIBRARY_FILE}"))}
+
+
+def default_output() -> Path:
+    """A checkout's `generated/`, else that of the working folder."""
+    checkout = Path(__file__).resolve().parents[1]
+    return (checkout if (checkout / "pyproject.toml").is_file() else Path()) / "generated"
+
+
+def generate(spec: Spec, sources: Sequence[str], problems: Problems) -> Generated:
+    """Every stored release goes into the package; headers that match none are added as newest."""
+    known = releases.stored(spec.models)
+    if known and not sources:
+        return generate_from(spec, known, known[-1].name, "the stored models", problems)
+    found = headers.require(spec, sources or [str(spec.folder), headers.INSTALLED])
+    read = headers.read(spec, found)
+    same = matching(read, known)
+    if same is None:
+        taken = any(each.name == read.name for each in known)
+        same = replace(read, name=headers.UNSTORED) if taken else read
+        known.append(same)
+    return generate_from(spec, known, same.name, str(found.header), problems)
+
+
+def matching(read: Release, known: Sequence[Release]) -> Release | None:
+    """The stored release with the same model; of several, one with the same version."""
+    equal = [each for each in known if each.model == read.model]
+    return max(reversed(equal), key=lambda each: each.version == read.version, default=None)
+
+
+def generate_from(
+    spec: Spec, known: Sequence[Release], release: str, source: str, problems: Problems
+) -> Generated:
+    plan = plan_package(spec, History(known), problems)
+    return Generated(plan, render(plan), release, source)

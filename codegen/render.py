@@ -1,0 +1,95 @@
+"""Lays a plan out as the text of a package, in memory."""
+
+import re
+import textwrap
+from functools import cache
+from graphlib import CycleError, TopologicalSorter
+from importlib import resources
+
+from jinja2 import Environment, FunctionLoader, StrictUndefined
+
+from . import markdown, wrapping
+from .output import MARK
+from .plan.imports import HOMES, export_order, import_groups, used_names
+from .plan.package import PackagePlan
+
+REPORT = "coverage.md"
+
+
+def render(plan: PackagePlan) -> dict[str, str]:
+    """The files of the package, by name."""
+    exports = {module.name: module.exports for module in plan.modules}
+    exports |= {"enums": [each.name for each in plan.enums]} if plan.enums else {}
+    homes = HOMES | {name: f".{module}" for module, names in exports.items() for name in names}
+    names = {name for each in exports.values() for name in each}
+    lazy, public = import_groups(names, homes), sorted({*names, "raw"}, key=export_order)
+    files = {
+        "__init__.py": _fill("package.py", plan=plan, exports=exports, imports=lazy, public=public),
+        "_library.py": _fill("library.py", plan=plan),
+        "py.typed": "",
+        REPORT: _fill("coverage.md", plan=plan),
+    }
+    raw = _fill("raw.py", raw=plan.raw)
+    ctypes_homes = {name: home for name, home in HOMES.items() if home == "ctypes"}
+    groups = import_groups(used_names(raw), ctypes_homes)
+    groups += [["from ._library import library as _library"]] * bool(plan.raw.functions)
+    summary = f"All of {plan.title}'s header under its C names. Nothing is checked but types."
+    files["raw.py"] = _fill("module.py", summary=summary, imports=groups, body=raw)
+    bodies = {module.name: _fill("topic.py", module=module) for module in plan.modules}
+    summaries = {module.name: module.summary for module in plan.modules}
+    if plan.enums:
+        bodies["enums"] = _fill("enums.py", enums=plan.enums)
+        summaries["enums"] = f"The enums of {plan.title}."
+    needs = {}
+    for name, body in bodies.items():
+        used = used_names(body)
+        needs[name] = {homes[each][1:] for each in used & set(homes)} & set(bodies)
+        groups = import_groups(used, homes)
+        if name != "enums":
+            groups.insert(0, ["from __future__ import annotations"])
+        files[f"{name}.py"] = _fill("module.py", summary=summaries[name], imports=groups, body=body)
+    try:
+        TopologicalSorter(needs).prepare()
+    except CycleError as cycle:
+        topics = " and ".join(sorted({name.lstrip("_") for name in cycle.args[1]}))
+        raise plan.catalog.spec.at.error(
+            f"the topics {topics} need each other; join them"
+        ) from None
+    return dict(sorted(files.items()))
+
+
+def _fill(template: str, **values: object) -> str:
+    text = _environment().get_template(f"{template}.j2").render(mark=MARK, **values)
+    return text.strip("\n") + "\n"
+
+
+@cache
+def _environment() -> Environment:
+    folder = resources.files("rocbind") / "templates"
+    environment = Environment(
+        loader=FunctionLoader(lambda name: (folder / name).read_text("utf-8")),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"code": _code, "doc": _doc, "c": _c, "md": markdown.escape}
+    return environment
+
+
+def _code(statement: str, indent: int = 0) -> str:
+    return wrapping.wrap(wrapping.bare_generators(wrapping.double_quoted(statement)), indent)
+
+
+def _doc(text: str, indent: int = 0, hanging: int = 0) -> str:
+    """Text for a docstring, whatever it holds. Its first line is left for the caller to indent."""
+    text = re.sub(r'\\|"(?="|$)|^"', r"\\\g<0>", text)
+    margin = "    " * (indent + hanging)
+    width = wrapping.WIDTH - len(margin) - 6
+    lines = textwrap.wrap(text, width, break_long_words=False, break_on_hyphens=False)
+    return f"\n{margin}".join(lines)
+
+
+def _c(prototype: str, indent: int) -> str:
+    """A C prototype for a docstring, broken only between parameters."""
+    glued = re.sub(r"(?<!,) ", "\0", prototype)
+    return _doc(glued, indent, hanging=1).replace("\0", " ")

@@ -1,0 +1,1 @@
+"""Specs: what a header cannot say about a library."""

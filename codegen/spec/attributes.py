@@ -1,0 +1,27 @@
+"""The keys that describe a class's attributes."""
+
+from typing import Literal
+
+from .nodes import Conditions, Expression, Line, Name, Node, PythonName
+
+
+class AttributeSpec(Node):
+    summary: Line = ""
+    name: PythonName | None = None
+    type: Line
+    holds: Name | None = None
+    none: int | None = None
+    min: Expression | None = None
+    max: Expression | None = None
+    many: bool = False
+    read_only: bool = False
+    access: Literal["read", "write"] | None = None
+    dtype: Line | None = None
+    bytes: int = 0
+    require: Conditions = {}
+
+
+class FamilySpec(Node):
+    get: Name
+    set: Name | None = None
+    members: dict[Name, AttributeSpec]

@@ -1,0 +1,113 @@
+"""Loads a spec, a folder or a single file, and validates it against the schema."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from ..problems import AlreadyReported, Problems, error, unknown
+from . import document
+from .document import At
+from .nodes import Node
+from .schema import FORMAT, LibrarySpec, TopicSpec
+
+LIBRARY_FILE = "library.yaml"
+_CORE = "core"
+
+
+@dataclass(frozen=True)
+class Topic:
+    """One file, which becomes one module."""
+
+    name: str
+    spec: TopicSpec
+    at: At
+
+
+@dataclass(frozen=True)
+class Spec:
+    library: LibrarySpec
+    at: At
+    topics: tuple[Topic, ...]
+    folder: Path
+    models: Path
+
+    def named_functions(self) -> set[str]:
+        """The C functions that the spec names outright."""
+        library = self.library
+        names = {library.version.function, library.status and library.status.text}
+        for topic in self.topics:
+            names |= {*topic.spec.functions, *topic.spec.raw_only}
+            for cls in topic.spec.classes.values():
+                names |= {cls.create, cls.destroy, *cls.methods}
+                names |= {name for each in cls.attributes for name in (each.get, each.set)}
+        return {name for name in names if name}
+
+
+def load(path: Path, problems: Problems) -> Spec:
+    """Unknown keys are recorded and left out, so that the rest can still be checked."""
+    if path.name == LIBRARY_FILE:
+        path = path.parent
+    main = path / LIBRARY_FILE if path.is_dir() else path
+    if not main.is_file():
+        raise error(main, "no such spec")
+    others = sorted({*path.glob("*.yaml"), *path.glob("*.yml")} - {main}) if path.is_dir() else []
+    files = {main: _CORE} | {file: file.stem for file in others}
+    topics = []
+    for file, name in files.items():
+        with problems.collecting():
+            topics.append(_topic(file, name, problems))
+    if len(topics) < len(files):
+        raise AlreadyReported
+    first = topics[0]
+    for topic in topics[1:]:
+        if topic.spec.library is not None:
+            problems.add((topic.at / "library").place, f"only {LIBRARY_FILE} may have `library`")
+    if first.spec.format is None:
+        problems.add(first.at.place, f"the key 'format' is missing; add `format: {FORMAT}`")
+    if first.spec.library is None:
+        raise first.at.error("the key 'library' is missing")
+    models = path / "models" if path.is_dir() else path.with_suffix(".models")
+    return Spec(first.spec.library, first.at / "library", tuple(topics), main.parent, models)
+
+
+def _topic(file: Path, name: str, problems: Problems) -> Topic:
+    data, at = document.read(file, problems)
+    if isinstance(data, dict) and data.get("format", FORMAT) != FORMAT:
+        raise (at / "format").error(
+            f"this spec has format {data['format']}; this rocbind reads format {FORMAT}"
+        )
+    while True:
+        classes: dict[int, type[Node]] = {}
+        try:
+            return Topic(name, TopicSpec.model_validate(data, context=classes), at)
+        except ValidationError as failure:
+            recovered = [_report(each, data, at, classes, problems) for each in failure.errors()]
+            if not all(recovered):
+                raise AlreadyReported from None
+
+
+def _report(
+    fault: ErrorDetails, data: Any, root: At, classes: dict[int, type[Node]], problems: Problems
+) -> bool:
+    """Record a fault. An unknown key is removed from the data, and then True is returned."""
+    at = At(root.file, root.lines, fault["loc"])
+    key = fault["loc"][-1] if fault["loc"] else ""
+    if fault["type"] == "extra_forbidden":
+        for part in fault["loc"][:-1]:
+            data = data[part]
+        problems.add(at.place, unknown("key", str(key), classes[id(data)].model_fields))
+        del data[key]
+        return True
+    if fault["type"] == "missing":
+        message = f"the key {key!r} is missing"
+    elif fault["type"] == "string_pattern_mismatch":
+        message = f"{fault['input']!r} is not a valid name, path or single line here"
+    elif fault["type"] in ("model_type", "dict_type"):
+        message = f"{key or 'a spec'} must be a mapping of keys to values"
+    else:
+        message = f"{key}: {fault['msg'][0].lower()}{fault['msg'][1:]}"
+    problems.add(at.place, message)
+    return False

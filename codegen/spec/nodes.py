@@ -1,0 +1,24 @@
+"""What all parts of the schema are made of."""
+
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationInfo, model_validator
+
+Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
+PythonName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_]*$")]
+Line = Annotated[str, StringConstraints(pattern=r"^[^\p{Cc}\p{Zl}\p{Zp}]*$")]
+RelativePath = Annotated[str, StringConstraints(pattern=r"^[\w+-][\w.+/-]*$")]
+Expression = Annotated[str, StringConstraints(max_length=2000)]
+Conditions = dict[Line, Expression]
+
+
+class Node(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _note_class(cls, data: Any, info: ValidationInfo) -> Any:
+        data = {} if data is None else data
+        if info.context is not None:  # so that an unknown key is compared with the right ones
+            info.context[id(data)] = cls
+        return data

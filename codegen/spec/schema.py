@@ -1,0 +1,191 @@
+"""The keys of a spec. docs/specs.md says what each means."""
+
+from typing import Annotated, Literal
+
+from pydantic import StringConstraints
+
+from .attributes import FamilySpec
+from .nodes import Conditions, Expression, Line, Name, Node, PythonName, RelativePath
+
+FORMAT = "1"
+
+
+class ParameterSpec(Node):
+    name: PythonName | None = None
+    default: Expression | None = None
+    optional: bool = False
+    value: Expression | None = None
+    min: Expression | None = None
+    max: Expression | None = None
+    holds: Name | None = None
+    address: bool = False
+    stream: bool = False
+    out: bool = False
+    length: Expression | None = None
+    capacity: Expression | None = None
+    probe: bool = False
+    record: PythonName | None = None
+    ownership: Literal["owned", "borrowed", "child"] | None = None
+    remember: dict[PythonName, Expression] = {}
+    keep: bool = False
+    slot: Expression | None = None
+    omit: list[int] = []
+    scalar: Expression | None = None
+    only: Expression | None = None
+    on_device: Expression | None = None
+    descriptor: Name | None = None
+    has: dict[PythonName, Expression] = {}
+    like: Name | None = None
+    otherwise: Name | None = None
+    access: Literal["read", "write"] | None = None
+    in_place: list[Name] = []
+    bytes: Expression | None = None
+    dtype: Expression | None = None
+    size: Name | None = None
+    alignment: Expression | None = None
+    needed: Expression | None = None
+    scratch: bool = False
+    prefer: Expression | None = None
+
+
+class FunctionSpec(Node):
+    summary: Line = ""
+    name: PythonName | None = None
+    effect: Literal["create", "set", "change"] | None = None
+    new: PythonName | None = None
+    out: list[Name] = []
+    result: PythonName | None = None
+    returns_status: bool = False
+    launches: bool = False
+    parameters: dict[Name, ParameterSpec] = {}
+    let: dict[PythonName, Expression] = {}
+    require: Conditions = {}
+    ensure: Conditions = {}
+    assign: dict[PythonName, Expression] = {}
+    remember: dict[PythonName, Expression] = {}
+
+
+class FromArraySpec(Node):
+    call: Name
+    let: dict[PythonName, Expression] = {}
+    require: Conditions = {}
+    arguments: dict[Name, Expression]
+    assign: dict[PythonName, Expression] = {}
+
+
+class ArraySpec(Node):
+    require: Conditions = {}
+    from_array: FromArraySpec | None = None
+
+
+class ContextSpec(Node):
+    get_stream: Name | None = None
+    set_stream: Name | None = None
+
+
+class ClassSpec(Node):
+    summary: Line = ""
+    type: Name | None = None
+    create: Name | None = None
+    destroy: Name | None = None
+    context: ContextSpec | None = None
+    array: ArraySpec | None = None
+    facts: dict[PythonName, Expression] = {}
+    notes: dict[PythonName, Expression] = {}
+    methods: dict[Name, FunctionSpec] = {}
+    attributes: list[FamilySpec] = []
+
+
+class EnumSpec(Node):
+    summary: Line = ""
+    type: Name | None = None
+    prefix: Line | list[Line] = ""
+    flags: bool = False
+    macros: bool = False
+    names: dict[Name, PythonName] = {}
+    omit: list[Line] = []
+    dtypes: dict[Name, Line] = {}
+
+
+class RecordSpec(Node):
+    summary: Line = ""
+    type: Name | None = None
+    fields: list[Name]
+    names: dict[Name, PythonName] = {}
+
+
+class HeaderSpec(Node):
+    include: RelativePath
+    language: Literal["c", "c++"] = "c"
+    defines: list[Line] = []
+    beta: Name | None = None
+    own: list[Line] = []
+    also: list[Name] = []
+    only_named: bool = False
+    stand_ins: dict[RelativePath, str] = {}
+
+
+class LoadSpec(Node):
+    sonames: list[Line]
+    wheel_folders: list[Line] = []
+    root_variables: list[Name] = []
+    roots: list[Line] = []
+    pathfinder: Line = ""
+
+
+class VersionSpec(Node):
+    function: Name | None = None
+    divisors: list[int] = []
+    header: RelativePath | None = None
+    macros: list[Name] = []
+    names_release: bool = False
+    baseline: Line | None = None
+
+
+class StatusSpec(Node):
+    type: Name
+    success: list[Name]
+    text: Name | None = None
+
+
+class Rule(Node):
+    named: list[Line] = ["*"]
+    typed: list[Line] = ["*"]
+    means: ParameterSpec
+
+
+class ConventionsSpec(Node):
+    type: Line = ""
+    create: Line = ""
+    destroy: Line = ""
+    descriptor: Line = ""
+    operands: dict[PythonName, Expression] = {}
+    words: dict[Name, Name] = {}
+    names: dict[Name, PythonName] = {}
+    parameters: list[Rule] = []
+
+
+class LibrarySpec(Node):
+    name: Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]*$")]
+    title: Line
+    summary: Line = ""
+    prefixes: list[Name] = []
+    platform: Literal["cuda", "rocm"] | None = None
+    header: HeaderSpec
+    load: LoadSpec
+    version: VersionSpec = VersionSpec()
+    status: StatusSpec | None = None
+    conventions: ConventionsSpec = ConventionsSpec()
+
+
+class TopicSpec(Node):
+    """One file of a spec. Exactly one of them has `format` and `library`."""
+
+    format: Literal["1"] | None = None
+    library: LibrarySpec | None = None
+    summary: Line = ""
+    enums: dict[PythonName, EnumSpec] = {}
+    records: dict[PythonName, RecordSpec] = {}
+    classes: dict[PythonName, ClassSpec] = {}
+    functions: dict[Name, FunctionSpec] = {}
+    raw_only: dict[Name, Line] = {}
