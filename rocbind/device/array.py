@@ -1,0 +1,139 @@
+"""A minimal device array: enough to feed the bindings and read their results."""
+
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from ..runtime import dlpack, streams
+from ..runtime.arrays import Layout, View, layout_of
+from ..runtime.dtypes import BITS, DLPACK_TYPES
+from ..runtime.shapes import prod
+from ..runtime.streams import Queue
+from . import host
+from .memory import Memory
+
+if TYPE_CHECKING:
+    from numpy.typing import DTypeLike, NDArray
+
+
+class Array:
+    """An array in device memory, made by `to_device` or `empty`. It offers DLPack."""
+
+    __slots__ = ("__weakref__", "_layout", "_memory")
+
+    def __init__(self, memory: Memory, layout: Layout) -> None:
+        self._memory, self._layout = memory, layout
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self._layout.shape
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @property
+    def size(self) -> int:
+        return prod(self.shape)
+
+    @property
+    def nbytes(self) -> int:
+        return self._layout.nbytes
+
+    @property
+    def dtype(self) -> Any:
+        """A `numpy.dtype`, or the name of a type that NumPy lacks."""
+        import numpy
+
+        name = self._layout.dtype
+        return numpy.dtype(name) if hasattr(numpy, name) else name
+
+    @property
+    def device(self) -> int:
+        return self._memory.device
+
+    def as_raw(self) -> int:
+        """The device address, valid while the array lives."""
+        self._memory.shared = True
+        return self._memory.address
+
+    def transpose(self, *axes: int) -> "Array":
+        """A view with the axes in this order; reversed if none are given."""
+        order = axes or tuple(reversed(range(self.ndim)))
+        if sorted(order) != list(range(self.ndim)):
+            raise ValueError(f"axes must name each of {self.ndim} axes once, not {axes}")
+        dtype, shape, strides = self._layout[:3]
+        layout = layout_of(dtype, tuple(shape[i] for i in order), tuple(strides[i] for i in order))
+        return Array(self._memory, layout)
+
+    def view(self, dtype: "DTypeLike") -> "Array":
+        """A view of the same bits as another type of the same size."""
+        name = host.dtype_name(dtype)
+        if BITS[name] != BITS[self._layout.dtype]:
+            raise ValueError(f"dtype: {name} and {self._layout.dtype} differ in size")
+        return Array(self._memory, layout_of(name, self.shape, self._layout.strides))
+
+    def to_numpy(self) -> "NDArray[Any]":
+        """Wait for the work that writes the array, and copy it. bfloat16 comes as float32."""
+        import numpy
+
+        memory = self._memory
+        copy = numpy.empty(self.nbytes, numpy.uint8)
+        with memory.platform.on_device(memory.device):
+            memory.wait()
+            if self.nbytes:
+                memory.platform.api.memcpy(copy.ctypes.data, memory.address, self.nbytes)
+        values = host.decode(copy, self._layout.dtype)
+        strides = [stride * values.itemsize for stride in self._layout.strides]
+        return numpy.ndarray(self.shape, values.dtype, values, strides=strides)
+
+    def _rocbind_view(self, stream: Queue | None) -> View:
+        memory = self._memory
+        place = (memory.platform.name, memory.device, memory.stream)
+        return View(self, memory.address, self._layout, *place, owner=memory)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return dlpack.DEVICE_TYPES[self._memory.platform.name], self.device
+
+    def __dlpack__(
+        self,
+        *,
+        stream: int | None = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any:
+        if copy or (dl_device is not None and tuple(dl_device) != self.__dlpack_device__()):
+            raise BufferError("this array is exported only as it is; to_numpy() copies it")
+        memory, platform = self._memory, self._memory.platform
+        if stream != dlpack.NO_ORDERING and memory.stream is not None:
+            consumer = streams.take(stream, platform.name, "stream") or streams.DEFAULT
+            with platform.on_device(memory.device):
+                platform.ordering.wait(consumer, memory.stream)
+        memory.shared = True
+        return self._capsule(max_version)
+
+    def _capsule(self, max_version: tuple[int, int] | None) -> Any:
+        # A deleter must be C code, as consumers call it from any thread and during exit. So
+        # NumPy makes the capsule, for a stand-in that it never reads, and we fill in the rest.
+        import numpy
+
+        code, bits = DLPACK_TYPES[self._layout.dtype]
+        interface = {
+            "version": 3,
+            "data": (self._memory.address or 1, False),
+            "shape": self.shape,
+            "strides": tuple(stride * bits // 8 for stride in self._layout.strides),
+            "typestr": "<c16" if bits == 128 else f"<u{bits // 8}",
+        }
+        stand_in = numpy.asarray(SimpleNamespace(__array_interface__=interface, owner=self))
+        capsule = stand_in.__dlpack__(max_version=max_version)
+        tensor = dlpack.open_capsule(capsule)[0].tensor
+        tensor.data, tensor.code = self._memory.address, code
+        tensor.device_type, tensor.device_id = self.__dlpack_device__()
+        return capsule
+
+    def __reduce_ex__(self, protocol: object) -> NoReturn:
+        raise TypeError("a device array cannot be copied or pickled; use to_numpy()")
+
+    def __repr__(self) -> str:
+        return f"<Array {self._layout} on {self._memory.platform.name}:{self.device}>"

@@ -1,0 +1,23 @@
+"""Device memory and streams on CUDA."""
+
+from .. import cudart
+from . import stream
+from .array import Array
+from .platform import Platform
+from .surface import Surface
+
+__all__ = ["Array", "Stream", "available", "empty", "synchronize", "to_device"]
+
+_platform = Platform("cuda", "CUDA", cudart)
+_surface = Surface(_platform)
+
+available = _surface.available
+empty = _surface.empty
+synchronize = _surface.synchronize
+to_device = _surface.to_device
+
+
+class Stream(stream.Stream):
+    """A CUDA stream on the current device."""
+
+    _platform = _platform

@@ -1,0 +1,47 @@
+"""The functions that `rocm` and `cuda` both offer."""
+
+from collections.abc import Sequence
+from ctypes import c_int64
+from typing import TYPE_CHECKING, Any
+
+from ..runtime import check, streams
+from ..runtime.arrays import layout_of
+from . import host
+from .array import Array
+from .memory import Memory
+from .platform import Platform
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike, DTypeLike
+
+
+class Surface:
+    def __init__(self, platform: Platform) -> None:
+        self._platform = platform
+
+    def available(self) -> bool:
+        """Whether the runtime loads and finds a device."""
+        return self._platform.device_count > 0
+
+    def synchronize(self) -> None:
+        """Block until all work on the current device has ended."""
+        self._platform.synchronize()
+
+    def empty(self, shape: int | Sequence[int], dtype: "DTypeLike" = "float32") -> Array:
+        """A row-major array on the current device, with whatever its memory held."""
+        sizes: Any = shape if hasattr(shape, "__len__") else (shape,)
+        layout = layout_of(host.dtype_name(dtype), check.integers(sizes, c_int64, "shape", 0), None)
+        return Array(Memory(self._platform, layout.nbytes), layout)
+
+    def to_device(self, array: "ArrayLike", dtype: "DTypeLike | None" = None) -> Array:
+        """A row-major copy on the current device, converted to `dtype` if one is given."""
+        import numpy
+
+        source = numpy.asarray(array)
+        name = host.dtype_name(source.dtype if dtype is None else dtype)
+        encoded = host.encode(source, name)
+        copy = self.empty(source.shape, name)
+        if copy.nbytes:
+            self._platform.api.memcpy(copy._memory.address, encoded.ctypes.data, copy.nbytes)
+            copy._memory.stream = streams.DEFAULT  # the call may return before the data arrives
+        return copy

@@ -1,0 +1,29 @@
+summary: The handle, through which work reaches a device.
+
+enums:
+  TuningPolicy: {prefix: miopenTuningPolicy}
+
+classes:
+  Handle:
+    summary: MIOpen's context on the current device, with its compiled kernels.
+    create: miopenCreateWithStream
+    destroy: miopenDestroy
+    context: {get_stream: miopenGetStream, set_stream: miopenSetStream}
+    methods:
+      miopenCreateWithStream:
+        parameters: {stream: {default: null, keep: true}}
+      miopenCreate: {summary: Create a handle with no stream of its own., effect: create}
+      miopenSetStream:
+        summary: Queue later calls on this stream.
+        parameters: {streamID: {name: stream, keep: true}}
+      miopenGetStream:
+        summary: The address of the stream that the handle now queues work on.
+        out: [streamID]
+      miopenEnableProfiling: {summary: "Time each kernel, which makes calls wait for it."}
+      miopenGetKernelTime:
+        summary: The milliseconds that the last call's kernels took, if profiling is on.
+        out: [time]
+      miopenSetTuningPolicy:
+        summary: Say when kernels are tuned, and whether the results are stored.
+        parameters: {newValue: {name: policy}}
+      miopenGetTuningPolicy: {summary: The tuning policy., out: [value]}
