@@ -7,6 +7,7 @@ from rocbind.runtime.packages import lazy_exports
 
 if TYPE_CHECKING:
     from . import raw
+    from ._activation import ActivationDescriptor, ActivationSettings
     from ._core import Version, get_error_string, get_version
     from ._handle import Handle
     from ._lrn import LRNDescriptor, LRNSettings
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
     from ._tensor import Tensor4d, TensorDescriptor, TensorNd
     from ._tensor_ops import op_tensor, scale_tensor, set_tensor, transform_tensor
     from .enums import (
+        ActivationMode,
+        BatchNormMode,
         DataType,
         IndicesType,
         LRNMode,
@@ -22,6 +25,8 @@ if TYPE_CHECKING:
         ReduceTensorIndices,
         ReduceTensorOp,
         RNNBaseLayout,
+        SoftmaxAlgorithm,
+        SoftmaxMode,
         Status,
         TensorLayout,
         TensorOp,
@@ -32,6 +37,7 @@ else:
         __name__,
         {
             "_core": ["Version", "get_error_string", "get_version"],
+            "_activation": ["ActivationDescriptor", "ActivationSettings"],
             "_handle": ["Handle"],
             "_lrn": ["LRNDescriptor", "LRNSettings"],
             "_reduce": ["ReduceTensorDescriptor", "ReduceTensorSettings"],
@@ -39,6 +45,8 @@ else:
             "_tensor": ["Tensor4d", "TensorDescriptor", "TensorNd"],
             "_tensor_ops": ["op_tensor", "scale_tensor", "set_tensor", "transform_tensor"],
             "enums": [
+                "ActivationMode",
+                "BatchNormMode",
                 "DataType",
                 "IndicesType",
                 "LRNMode",
@@ -46,6 +54,8 @@ else:
                 "RNNBaseLayout",
                 "ReduceTensorIndices",
                 "ReduceTensorOp",
+                "SoftmaxAlgorithm",
+                "SoftmaxMode",
                 "Status",
                 "TensorLayout",
                 "TensorOp",
@@ -56,6 +66,10 @@ else:
     )
 
 __all__ = [
+    "ActivationDescriptor",
+    "ActivationMode",
+    "ActivationSettings",
+    "BatchNormMode",
     "DataType",
     "Handle",
     "IndicesType",
@@ -70,6 +84,8 @@ __all__ = [
     "ReduceTensorOp",
     "ReduceTensorSettings",
     "SeqTensorDescriptor",
+    "SoftmaxAlgorithm",
+    "SoftmaxMode",
     "Status",
     "Tensor4d",
     "TensorDescriptor",

@@ -6,6 +6,32 @@ from rocbind.runtime.enums import HISTORIES, ElementTypes, Enum, History
 from ._library import library
 
 
+class ActivationMode(Enum):
+    """C's `miopenActivationMode_t`."""
+
+    PASTHRU = 0
+    LOGISTIC = 1
+    TANH = 2
+    RELU = 3
+    SOFTRELU = 4
+    ABS = 5
+    POWER = 6
+    CLIPPEDRELU = 7
+    LEAKYRELU = 8
+    ELU = 9
+    CLAMP = 10
+
+
+HISTORIES[ActivationMode] = History(library, since={"7.2.4": (10,)})
+
+
+class BatchNormMode(Enum):
+    """C's `miopenBatchNormMode_t`."""
+
+    PER_ACTIVATION = 0
+    SPATIAL = 1
+
+
 class DataType(Enum):
     """The type of a tensor's elements."""
 
@@ -87,6 +113,21 @@ class ReduceTensorOp(Enum):
     AVG = 5
     NORM1 = 6
     NORM2 = 7
+
+
+class SoftmaxAlgorithm(Enum):
+    """C's `miopenSoftmaxAlgorithm_t`."""
+
+    FAST = 0
+    ACCURATE = 1
+    LOG = 2
+
+
+class SoftmaxMode(Enum):
+    """C's `miopenSoftmaxMode_t`."""
+
+    INSTANCE = 0
+    CHANNEL = 1
 
 
 class Status(Enum):

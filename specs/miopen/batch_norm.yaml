@@ -1,0 +1,4 @@
+summary: Batch normalization.
+
+enums:
+  BatchNormMode: {prefix: miopenBN}
