@@ -61,15 +61,26 @@ def plan_attributes(info: ClassInfo, namespace: Namespace, catalog: Catalog) -> 
                 name = namespace.claim(property_name(c_name, spec, keys, where), c_name, where)
                 key = f"{keys.name}.{keys.by_c_name[c_name]}"
                 parts = [variable, key, _kind(spec, where, catalog), repr(spec.summary or c_name)]
-                parts += ["read_only=True"] * spec.read_only
+                parts += _access(spec, where, catalog)
                 if spec.require:
                     plan.methods.append(_guard(info, name, spec, where, catalog))
                     parts.append(f"guard={plan.methods[-1].name!r}")
-                plan.statements.append(f"{name} = attributes.Attribute({', '.join(parts)})")
+                runtime = "Unreadable" if spec.unreadable else "Attribute"
+                plan.statements.append(f"{name} = attributes.{runtime}({', '.join(parts)})")
     problems.raise_any()
     if families:
         plan.methods += _by_enumerator(families)
     return plan
+
+
+def _access(spec: AttributeSpec, at: At, catalog: Catalog) -> list[str]:
+    if spec.unreadable and spec.read_only:
+        raise (at / "unreadable").error("an attribute cannot be both unreadable and read-only")
+    if spec.initial is None:
+        return ["read_only=True"] * spec.read_only
+    if not spec.unreadable:
+        raise (at / "initial").error("only an `unreadable` attribute has an `initial` value")
+    return [f"initial={Site(catalog, None).constant(spec.initial, at / 'initial')}"]
 
 
 def _kind(spec: AttributeSpec, at: At, catalog: Catalog) -> str:

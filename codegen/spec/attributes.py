@@ -15,6 +15,8 @@ class AttributeSpec(Node):
     max: Expression | None = None
     many: bool = False
     read_only: bool = False
+    unreadable: bool = False
+    initial: Expression | None = None
     access: Literal["read", "write"] | None = None
     dtype: Line | None = None
     bytes: int = 0

@@ -1,20 +1,32 @@
-"""Attributes: values that a C object holds under an enumerator, offered as properties."""
+"""The kinds of value that an attribute can hold: how each is checked, stored and read back."""
 
-import ctypes
-from ctypes import byref, c_size_t, c_void_p
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, overload
+from collections.abc import Callable
+from ctypes import c_void_p
+from functools import lru_cache
+from struct import Struct
+from typing import Any, Generic, NamedTuple, TypeVar
 
-from ..errors import Error
-from . import buffers, check
-from .arrays import NULL, Buffer, View
-from .enums import Enum, Flags
-from .library import Function
-from .lifetime import Descriptor
+from .. import buffers, check
+from ..arrays import Buffer
+from ..enums import Enum, Flags
+from ..lifetime import Descriptor
 
 Value = TypeVar("Value")
 MemberT = TypeVar("MemberT", bound=Enum)
 FlagsT = TypeVar("FlagsT", bound=Flags)
 DescriptorT = TypeVar("DescriptorT", bound=Descriptor)
+
+
+_FLOAT32_MAX = 3.4028234663852886e38
+
+
+class Shortcut(NamedTuple):
+    """Values of exactly this type and within these bounds need no check but what `pack` makes."""
+
+    type: Any
+    low: float
+    high: float
+    pack: Callable[[Any], bytes]
 
 
 class Kind(Generic[Value]):
@@ -30,6 +42,21 @@ class Kind(Generic[Value]):
     def decode(self, stored: Any, name: str, owner: Descriptor) -> Value:
         raise NotImplementedError
 
+    def shortcut(self, name: str) -> Shortcut | None:
+        return None
+
+
+def _number_shortcut(kind: "Integer | Real", exact: type, low: float, high: float) -> Shortcut:
+    low = low if kind.minimum is None else max(low, kind.minimum)
+    high = high if kind.maximum is None else min(high, kind.maximum)
+    return Shortcut(exact, low, high, Struct(kind.ctype._type_).pack)
+
+
+def _choice_shortcut(ctype: Any, exact: type, stored: Callable[[Any], int]) -> Shortcut:
+    """For a type with few values: each is checked and packed once."""
+    pack = lru_cache(maxsize=1024)(lambda value: bytes(ctype(stored(value))))
+    return Shortcut(exact, -(1 << 64), 1 << 64, pack)
+
 
 class Integer(Kind[int]):
     def __init__(self, ctype: Any, minimum: int | None = None, maximum: int | None = None) -> None:
@@ -40,6 +67,9 @@ class Integer(Kind[int]):
 
     def decode(self, stored: int, name: str, owner: Descriptor) -> int:
         return stored
+
+    def shortcut(self, name: str) -> Shortcut | None:
+        return _number_shortcut(self, int, *check.limits(self.ctype))
 
 
 class Real(Kind[float]):
@@ -54,6 +84,9 @@ class Real(Kind[float]):
     def decode(self, stored: float, name: str, owner: Descriptor) -> float:
         return stored
 
+    def shortcut(self, name: str) -> Shortcut | None:
+        return _number_shortcut(self, float, -_FLOAT32_MAX, _FLOAT32_MAX)
+
 
 class Boolean(Kind[bool]):
     def __init__(self, ctype: Any) -> None:
@@ -64,6 +97,9 @@ class Boolean(Kind[bool]):
 
     def decode(self, stored: int, name: str, owner: Descriptor) -> bool:
         return bool(stored)
+
+    def shortcut(self, name: str) -> Shortcut | None:
+        return _choice_shortcut(self.ctype, bool, int)
 
 
 class Member(Kind[MemberT]):
@@ -76,6 +112,11 @@ class Member(Kind[MemberT]):
     def decode(self, stored: int, name: str, owner: Descriptor) -> MemberT:
         return self.enum._from_c(stored)
 
+    def shortcut(self, name: str) -> Shortcut | None:
+        return _choice_shortcut(
+            self.ctype, self.enum, lambda value: check.enum(value, self.enum, name)._to_c()
+        )
+
 
 class Mask(Kind[FlagsT]):
     def __init__(self, ctype: Any, flags: type[FlagsT]) -> None:
@@ -86,6 +127,11 @@ class Mask(Kind[FlagsT]):
 
     def decode(self, stored: int, name: str, owner: Descriptor) -> FlagsT:
         return self.flags(stored)
+
+    def shortcut(self, name: str) -> Shortcut | None:
+        return _choice_shortcut(
+            self.ctype, self.flags, lambda value: check.flags(value, self.flags, self.ctype, name)
+        )
 
 
 class Nullable(Kind[Value | None]):
@@ -99,6 +145,9 @@ class Nullable(Kind[Value | None]):
 
     def decode(self, stored: Any, name: str, owner: Descriptor) -> Value | None:
         return None if stored == self.none else self.kind.decode(stored, name, owner)
+
+    def shortcut(self, name: str) -> Shortcut | None:
+        return self.kind.shortcut(name)
 
 
 class DevicePointer(Kind[Buffer | None]):
@@ -152,127 +201,3 @@ class Many(Kind[tuple[Value, ...]]):
 
     def decode(self, stored: list[Any], name: str, owner: Descriptor) -> tuple[Value, ...]:
         return tuple(self.kind.decode(each, name, owner) for each in stored)
-
-
-class Family:
-    """Attributes behind `get(object, key, buffer, size, &written)` and `set(..., buffer, size)`."""
-
-    def __init__(self, keys: type[Enum], get: Function, set: Function | None = None) -> None:
-        self.keys, self.get, self.set = keys, get, set
-        self.members: dict[int, Attribute[Any]] = {}
-
-    def read(self, pointer: c_void_p, key: Enum, kind: Kind[Any]) -> Any:
-        written = c_size_t()
-        if kind.many:
-            self.get.check(pointer, key._to_c(), None, 0, byref(written))
-            if not written.value:
-                return []
-            storage = (kind.ctype * (written.value // ctypes.sizeof(kind.ctype)))()
-        else:
-            storage = kind.ctype()
-        size = ctypes.sizeof(storage)
-        self.get.check(pointer, key._to_c(), byref(storage), size, byref(written))
-        if written.value != size:
-            raise Error(
-                f"{self.get.__name__} wrote {written.value} bytes of {key.name}, not {size}"
-            )
-        return list(storage) if kind.many else storage.value
-
-    def write(self, pointer: c_void_p, key: Enum, kind: Kind[Any], stored: Any) -> None:
-        assert self.set is not None
-        storage = (kind.ctype * len(stored))(*stored) if kind.many else kind.ctype(stored)
-        self.set.check(pointer, key._to_c(), byref(storage), ctypes.sizeof(storage))
-
-
-class DirectFamily(Family):
-    """Attributes behind `get(object, key, &value)` and `set(object, key, value)`."""
-
-    def read(self, pointer: c_void_p, key: Enum, kind: Kind[Any]) -> Any:
-        storage = self.get.argtypes[-1]._type_()
-        self.get.check(pointer, key._to_c(), byref(storage))
-        return storage.value
-
-    def write(self, pointer: c_void_p, key: Enum, kind: Kind[Any], stored: Any) -> None:
-        assert self.set is not None
-        self.set.check(pointer, key._to_c(), stored)
-
-
-class Attribute(property, Generic[Value]):
-    """A typed property that gets and sets one attribute."""
-
-    def __init__(
-        self,
-        family: Family,
-        key: Enum,
-        kind: Kind[Value],
-        summary: str,
-        *,
-        read_only: bool = False,
-        guard: str = "",
-    ) -> None:
-        self.family, self.key, self.kind, self.guard = family, key, kind, guard
-        self.read_only = read_only or family.set is None
-        super().__init__(self._get, self._set)
-        self.__doc__ = summary
-        family.members[key] = self
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self.name = name
-
-    def stored(self, owner: Descriptor) -> Any:
-        with owner._library.lock:
-            resource = owner._resource
-            if self not in resource.cache:
-                pointer = owner._use()
-                check.enum(self.key, self.family.keys, self.name)
-                stored = self.family.read(pointer, self.key, self.kind)
-                if not resource.cached:
-                    return stored
-                resource.cache[self] = stored
-            return resource.cache[self]
-
-    def _get(self, owner: Descriptor) -> Value:
-        with owner._library.lock:
-            return self.kind.decode(self.stored(owner), self.name, owner)
-
-    def _set(self, owner: Descriptor, value: Value) -> None:
-        if self.read_only:
-            raise AttributeError(f"{self.name} is read-only")
-        with owner._library.lock:
-            owner._use()
-            check.enum(self.key, self.family.keys, self.name)
-            stored, kept = self.kind.encode(value, self.name, owner)
-            if self.guard:
-                pointer = isinstance(self.kind, DevicePointer)
-                checked = kept or NULL if pointer else self.kind.decode(stored, self.name, owner)
-                getattr(owner, self.guard)(checked)
-            self.family.write(owner._use(), self.key, self.kind, stored)
-            owner._changed()
-            owner._resource.keep(self.name, kept)
-
-    if TYPE_CHECKING:
-
-        @overload
-        def __get__(self, owner: None, cls: type | None = None, /) -> Self: ...
-        @overload
-        def __get__(self, owner: Descriptor, cls: type | None = None, /) -> Value: ...
-        def __get__(self, owner: Any, cls: type | None = None, /) -> Any: ...
-        def __set__(self, owner: Descriptor, value: Value, /) -> None: ...
-
-
-def find(key: object, *families: Family) -> Attribute[Any]:
-    """The attribute that an enumerator names. A plain integer is taken from the first family."""
-    family = next((each for each in families if type(key) is each.keys), families[0])
-    member = check.enum(key, family.keys, "attribute")
-    if member not in family.members:
-        raise ValueError(f"attribute: {member.name} is not wrapped")
-    return family.members[member]
-
-
-def buffer_of(owner: Descriptor, name: str) -> View:
-    """The buffer that a pointer attribute holds, for the checks of a call."""
-    address = getattr(type(owner), name).stored(owner)
-    kept: View | None = owner._resource.kept.get(name)
-    if kept is not None and kept.address == address:
-        return kept
-    return View(address, address) if address else NULL
