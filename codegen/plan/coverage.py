@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 from ..problems import Problems, unknown
+from ..spec.proofs import NOT_RUN, Proof, load_proofs
 from .catalog import Catalog
 
 
@@ -11,10 +12,15 @@ class Entry(NamedTuple):
     state: Literal["wrapped", "raw only", "skipped"]
     detail: str  # the Python name, or the reason
     remarks: str
+    proof: Proof | None = None  # of a wrapped function, if its spec makes claims
+
+
+_UNCLAIMED = Proof(NOT_RUN, "No run has been recorded.")
 
 
 def plan_coverage(catalog: Catalog, problems: Problems) -> list[Entry]:
     python = _python_names(catalog)
+    proofs = load_proofs(catalog.spec.folder, problems)
     skipped = {
         each.name: each.reason for each in catalog.raw.plan.skipped if each.kind == "function"
     }
@@ -37,7 +43,8 @@ def plan_coverage(catalog: Catalog, problems: Problems) -> list[Entry]:
         if name in skipped:
             entries.append(Entry(name, "skipped", skipped[name], remarks))
         elif name in python:
-            entries.append(Entry(name, "wrapped", python[name], remarks))
+            proof = None if proofs is None else proofs.get(name, _UNCLAIMED)
+            entries.append(Entry(name, "wrapped", python[name], remarks, proof))
         else:
             entries.append(Entry(name, "raw only", reasons.get(name, ""), remarks))
     return entries
