@@ -11,6 +11,7 @@ from rocbind.cublaslt import DataType, MatrixLayout, Order, raw
 from rocbind.cublaslt import MatrixLayoutAttribute as Key
 from rocbind.runtime import attributes
 from rocbind.runtime.lifetime import Descriptor
+from tests.support import run_python
 
 
 class Forgetful(Descriptor):
@@ -133,3 +134,23 @@ def test_an_unreadable_attribute_of_a_foreign_object_is_not_guessed(layout):
     foreign = Forgetful.from_raw(layout.as_raw())
     with pytest.raises(StateError, match="order is not known"):
         _ = foreign.order
+
+
+def test_a_forked_child_can_set_while_its_parent_held_the_lock():
+    done = run_python("""
+        import os, signal, threading
+        from rocbind import cublaslt
+
+        layout = cublaslt.MatrixLayout(cublaslt.DataType.R_32F, 3, 4, 3)
+        layout.batch_count = 2
+        holder = threading.Thread(target=layout._library.lock.acquire)
+        holder.start()
+        holder.join()
+        if os.fork() == 0:
+            signal.alarm(60)
+            layout.batch_count = 3
+            layout.batch_count = 4
+            os._exit(layout.batch_count)
+        print(os.waitstatus_to_exitcode(os.wait()[1]))
+    """)
+    assert done.stdout == "4\n", done.stderr

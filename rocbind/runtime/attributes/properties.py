@@ -1,6 +1,8 @@
 """The properties through which attributes are read and set."""
 
+import os
 from collections.abc import Callable
+from ctypes import sizeof
 from typing import TYPE_CHECKING, Any, Generic, Self, overload
 
 from ...errors import StateError
@@ -10,9 +12,20 @@ from ..enums import Enum
 from ..lifetime import Descriptor
 from .families import Family
 from .kinds import DevicePointer, Kind, Value
-from .quick import quick_setter
+from .quick import Setter, quick_setter
 
 UNKNOWN: Any = object()
+_installed: "list[Attribute[Any]]" = []
+
+
+def _forget_setters() -> None:
+    """Quick setters hold a library's lock, which a forked child replaces."""
+    while _installed:
+        attribute = _installed.pop()
+        attribute._install(attribute._first_setter)
+
+
+os.register_at_fork(after_in_child=_forget_setters)
 
 
 class Attribute(property, Generic[Value]):
@@ -36,14 +49,25 @@ class Attribute(property, Generic[Value]):
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
         self.guard: Callable[[Descriptor, Any], None] | None = vars(owner).get(self._guard_name)
-        super().__init__(self._get, self._setter())
+        self._first_setter = self._set_first
+        self._install(self._first_setter)
+
+    def _install(self, setter: Setter) -> None:
+        super().__init__(self._get, setter)
         self.__doc__ = self.summary
 
-    def _setter(self) -> Callable[[Descriptor, Any], None]:
-        shortcut = self.kind.shortcut(self.name)
-        if shortcut is None or self.read_only or type(self.family) is not Family:
+    def _set_first(self, owner: Descriptor, value: Value) -> None:
+        """Once the loaded release has accepted the attribute, a quicker setter can take over."""
+        self.set(owner, value)
+        self._install(self._setter())
+        _installed.append(self)
+
+    def _setter(self) -> Setter:
+        function, shortcut = self.family.set, self.kind.shortcut(self.name)
+        if shortcut is None or function is None or self.guard or type(self.family) is not Family:
             return self.set
-        return quick_setter(self, shortcut)
+        size = sizeof(self.kind.ctype)
+        return quick_setter(function, self.key._to_c(), size, shortcut, self.set)
 
     def stored(self, owner: Descriptor) -> Any:
         """The value as C holds it."""
@@ -106,7 +130,7 @@ class Unreadable(Attribute[Value]):
         super().__init__(family, key, kind, summary, guard=guard)
         self.initial = initial
 
-    def _setter(self) -> Callable[[Descriptor, Any], None]:
+    def _setter(self) -> Setter:
         return self.set
 
     def stored(self, owner: Descriptor) -> Any:

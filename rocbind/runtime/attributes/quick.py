@@ -1,45 +1,45 @@
 """Setters for plain values that cost less than an unchecked ctypes call with `argtypes`."""
 
 from collections.abc import Callable
-from ctypes import c_size_t, sizeof
-from typing import TYPE_CHECKING, Any
+from ctypes import c_int, c_size_t
+from typing import Any, TypeAlias
 
+from ..library import Function
 from ..lifetime import Descriptor
 from .kinds import Shortcut
 
-if TYPE_CHECKING:
-    from .properties import Attribute
+Setter: TypeAlias = Callable[[Descriptor, Any], None]
 
 
 def quick_setter(
-    attribute: "Attribute[Any]", shortcut: Shortcut
-) -> Callable[[Descriptor, Any], None]:
-    """A setter that passes C ready-made arguments. Whatever is unusual goes to the general one.
+    function: Function, number: int, nbytes: int, shortcut: Shortcut, general: Setter
+) -> Setter:
+    """A setter that passes C ready-made arguments, and leaves all that is unusual to `general`.
 
-    The value travels as `bytes`, so no storage is shared between calls.
+    That includes a set that fails: it is tried again there, and raises.
+    The value travels as `bytes`, so calls share no storage. Each step here shows in
+    `benchmarks/attributes.py`.
     """
-    function, guard = attribute.family.set, attribute.guard
-    assert function is not None
-    library, success = function.library, function.success
     exact, low, high, pack = shortcut
-    size = c_size_t.from_param(sizeof(attribute.kind.ctype))
-    key: int | None = None  # known once the loaded release has accepted the attribute
+    call, success = function.bare, function.success[0]
+    key, size = c_int.from_param(number), c_size_t.from_param(nbytes)
+    acquire, release = function.library.lock.acquire, function.library.lock.release
 
     def set_value(owner: Descriptor, value: Any) -> None:
-        nonlocal key
-        if type(value) is exact and low <= value <= high and key is not None:
-            with library.lock:
+        if type(value) is exact and value >= low and value <= high:
+            try:
+                acquire()
                 resource = owner._resource
-                if resource.ready and resource.pointer is not None:
-                    packed = pack(value)
-                    if guard is not None:
-                        guard(owner, value)
-                    status = function.bare(resource.pointer, key, packed, size)
-                    if status not in success:
-                        raise library.status_error(function.__name__, status)
-                    owner._changed()
+                pointer = resource.pointer
+                if (
+                    pointer is not None
+                    and resource.ready
+                    and call(pointer, key, pack(value), size) == success
+                ):
+                    resource.cache = {}
                     return
-        attribute.set(owner, value)
-        key = attribute.key._to_c()
+            finally:
+                release()
+        general(owner, value)
 
     return set_value
