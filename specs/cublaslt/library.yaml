@@ -49,6 +49,12 @@ library:
     parameters:
       - typed: [cudaStream_t]
         means: {stream: true, default: null}
+      - named: [alpha]
+        means: {default: 1}
+      - named: [beta]
+        means: {default: 0}
+      - named: [requestedAlgoCount]
+        means: {name: count, min: 1, max: 65536}
 
 enums:
   Status: {type: cublasStatus_t, prefix: CUBLAS_STATUS_}
@@ -82,8 +88,17 @@ enums:
       CUDA_R_32U: uint32
       CUDA_R_64I: int64
       CUDA_R_64U: uint64
-  Operation: {type: cublasOperation_t, prefix: CUBLAS_OP_}
-  PointerMode: {prefix: CUBLASLT_POINTER_MODE_}
+  ComputeType:
+    summary: The precision in which a matmul multiplies and accumulates.
+    type: cublasComputeType_t
+    prefix: CUBLAS_COMPUTE_
+  Operation:
+    summary: "How a matrix is read: as it is (N), transposed (T), or also conjugated (C)."
+    type: cublasOperation_t
+    prefix: CUBLAS_OP_
+  PointerMode:
+    summary: Whether alpha and beta are numbers, device scalars or device vectors.
+    prefix: CUBLASLT_POINTER_MODE_
   LibraryPropertyType: {type: libraryPropertyType_t}
 
 classes:
@@ -109,3 +124,13 @@ functions:
     summary: Set how many heuristic results the process remembers. It is rounded up; 0 means none.
     # Each entry takes 700 bytes at once, and the library aborts if it cannot have them.
     parameters: {capacity: {max: 1048576}}
+
+raw_only:
+  cublasLtDisableCpuInstructionsSetMask: No release exports it.
+  cublasLtEmulationDescInit_internal: &internal >-
+    It is internal, and writes past storage that was sized for another release. Use the class.
+  cublasLtGroupedMatrixLayoutInit_internal: *internal
+  cublasLtMatmulDescInit_internal: *internal
+  cublasLtMatmulPreferenceInit_internal: *internal
+  cublasLtMatrixLayoutInit_internal: *internal
+  cublasLtMatrixTransformDescInit_internal: *internal
