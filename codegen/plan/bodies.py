@@ -35,6 +35,9 @@ class Body:
             after = [*self._call(), *self._effects(), *self._return()]
         self._problems.raise_any()
         start = ["self = cls.__new__(cls)"] if self._signature.role == "constructor" else []
+        context = self._site.owner.spec.context if self._site.owner else None
+        if self._signature.created and context and context.needs_device:
+            start.append("self._require_device()")
         return start + (block(guard, before + after) if guard else before + after)
 
     def _guard(self) -> str:

@@ -17,7 +17,17 @@ _INHERITED = ("close", "closed", "as_raw", "from_raw", "from_array", "bind")
 _INHERITED_PRIVATE = (
     *("library", "destroy", "starts_ready", "resource", "owned", "adopt", "borrow", "lent"),
     *("child", "owning", "root", "describe", "use", "changed", "keep", "expect", "remember"),
-    *("of", "shared", "struct", "hold", "bytes", "follow", "get_stream", "set_stream"),
+    *(
+        "of",
+        "shared",
+        "struct",
+        "hold",
+        "bytes",
+        "follow",
+        "require_device",
+        "get_stream",
+        "set_stream",
+    ),
 )
 
 
@@ -88,8 +98,8 @@ class ClassPlanner:
             lines.append(f"_destroy = {catalog.raw_function(info.destroy, at / 'destroy')}")
         if info.has_setter:
             lines.append("_starts_ready = False")
-        for key, name in self._spec.context or ():
-            if name is not None:
+        for key in ("get_stream", "set_stream"):
+            if name := getattr(self._spec.context, key, None):
                 lines.append(f"_{key} = {catalog.raw_function(name, at / 'context' / key)}")
         return lines
 

@@ -50,7 +50,7 @@ def plan_function(signature: Signature) -> FunctionPlan:
         [*_RECEIVERS.get(signature.role, []), *signature.declarations],
         signature.annotation,
         body,
-        _DECORATORS.get(signature.role, []),
+        _DECORATORS.get(signature.role, []) + ["preparable(library)"] * signature.is_preparable,
         spec.summary or ("Create the object." if signature.created else f"Call {function.name}."),
         prototype(function),
         notes,

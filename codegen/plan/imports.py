@@ -28,7 +28,7 @@ _RUNTIME = {
         "streams",
     ],
     "rocbind.runtime.arrays": ["NULL", "ArrayLike", "Buffer", "Layout"],
-    "rocbind.runtime.calls": ["Call", "Context", "Launch"],
+    "rocbind.runtime.calls": ["Call", "Context", "Launch", "preparable"],
     "rocbind.runtime.enums": ["HISTORIES", "ElementTypes", "Enum", "Flags", "History"],
     "rocbind.runtime.lifetime": ["Descriptor", "fact"],
     "rocbind.runtime.operands": ["ArrayDescriptor", "Described", "Operand"],

@@ -90,6 +90,18 @@ class Signature:
         return found
 
     @property
+    def is_preparable(self) -> bool:
+        """Whether it launches and does nothing after that, so that the launch can be repeated."""
+        spec, arguments = self.wrapped.spec, self.arguments.values()
+        has_effects = spec.effect or spec.assign or spec.remember or spec.ensure
+        return (
+            self.checks_status
+            and any(isinstance(each, objects.LaunchHandle) for each in arguments)
+            and any(each.uses_device for each in arguments)
+            and not (has_effects or any(each.is_output or each.spec.keep for each in arguments))
+        )
+
+    @property
     def created(self) -> outputs.Created | None:
         return next((e for e in self.arguments.values() if isinstance(e, outputs.Created)), None)
 

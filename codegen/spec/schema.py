@@ -81,6 +81,7 @@ class ArraySpec(Node):
 class ContextSpec(Node):
     get_stream: Name | None = None
     set_stream: Name | None = None
+    needs_device: bool = False
 
 
 class ClassSpec(Node):

@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from rocbind.runtime import attributes, buffers, check, shapes
 from rocbind.runtime.arrays import NULL, ArrayLike, Buffer
-from rocbind.runtime.calls import Launch
+from rocbind.runtime.calls import Launch, preparable
 from rocbind.runtime.operands import Operand
 from rocbind.runtime.streams import StreamLike
 
@@ -14,10 +14,12 @@ from ._algo import MatmulAlgo
 from ._core import Handle
 from ._heuristics import matmul_algo_check
 from ._layout import MatrixLayout
+from ._library import library
 from ._matmul_descriptor import MatmulDescriptor
 from .enums import ELEMENT_TYPES, Epilogue, PointerMode
 
 
+@preparable(library)
 def matmul(
     handle: Handle,
     desc: MatmulDescriptor,

@@ -8,7 +8,7 @@ from typing import Any
 
 from rocbind.runtime import attributes, check
 from rocbind.runtime.arrays import NULL, ArrayLike
-from rocbind.runtime.calls import Launch
+from rocbind.runtime.calls import Launch, preparable
 from rocbind.runtime.lifetime import Descriptor, fact
 from rocbind.runtime.operands import Operand
 from rocbind.runtime.streams import StreamLike
@@ -103,6 +103,7 @@ class MatrixTransformDescriptor(Descriptor):
         return -1 if self.transpose_b in (Operation.T, Operation.C) else 1
 
 
+@preparable(library)
 def matrix_transform(
     handle: Handle,
     desc: MatrixTransformDescriptor,

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, overload
 
 from rocbind.runtime import buffers, check
 from rocbind.runtime.arrays import NULL, Buffer
-from rocbind.runtime.calls import Launch
+from rocbind.runtime.calls import Launch, preparable
 from rocbind.runtime.lifetime import Descriptor
 from rocbind.runtime.operands import Described, Operand
 
@@ -111,6 +111,7 @@ class LRNDescriptor(Descriptor):
             raw.miopenLRNGetWorkSpaceSize.check(y_desc, byref(workspace_size))
             return workspace_size.value
 
+    @preparable(library)
     def forward(
         self,
         handle: Handle,
@@ -170,6 +171,7 @@ class LRNDescriptor(Descriptor):
                 workspace_data,
             )
 
+    @preparable(library)
     def backward(
         self,
         handle: Handle,

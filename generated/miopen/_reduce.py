@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, overload
 
 from rocbind.runtime import buffers, check
 from rocbind.runtime.arrays import NULL, Buffer
-from rocbind.runtime.calls import Launch
+from rocbind.runtime.calls import Launch, preparable
 from rocbind.runtime.lifetime import Descriptor
 from rocbind.runtime.operands import Described, Operand
 
@@ -185,6 +185,7 @@ class ReduceTensorDescriptor(Descriptor):
             )
             return size_in_bytes.value
 
+    @preparable(library)
     def reduce(
         self,
         handle: Handle,

@@ -4,15 +4,17 @@
 from __future__ import annotations
 
 from rocbind.runtime import check
-from rocbind.runtime.calls import Launch
+from rocbind.runtime.calls import Launch, preparable
 from rocbind.runtime.operands import Operand
 
 from . import raw
 from ._handle import Handle
+from ._library import library
 from ._tensor import TensorDescriptor
 from .enums import TensorOp
 
 
+@preparable(library)
 def set_tensor(handle: Handle, y: Operand[TensorDescriptor], alpha: float) -> None:
     """Set every element of `y` to `alpha`.
 
@@ -30,6 +32,7 @@ def set_tensor(handle: Handle, y: Operand[TensorDescriptor], alpha: float) -> No
         call.run(raw.miopenSetTensor, handle, y_desc, y_data, alpha_value)
 
 
+@preparable(library)
 def scale_tensor(handle: Handle, y: Operand[TensorDescriptor], alpha: float) -> None:
     """Multiply `y` by `alpha`.
 
@@ -47,6 +50,7 @@ def scale_tensor(handle: Handle, y: Operand[TensorDescriptor], alpha: float) -> 
         call.run(raw.miopenScaleTensor, handle, y_desc, y_data, alpha_value)
 
 
+@preparable(library)
 def transform_tensor(
     handle: Handle,
     x: Operand[TensorDescriptor],
@@ -85,6 +89,7 @@ def transform_tensor(
         )
 
 
+@preparable(library)
 def op_tensor(
     handle: Handle,
     op: TensorOp,

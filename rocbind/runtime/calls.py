@@ -1,11 +1,13 @@
 """One call that involves device memory: its buffers, its stream and its scratch."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterator
 from ctypes import byref, c_void_p
 from functools import cache
 from importlib import import_module
+from threading import get_ident
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, TypeVar
 
+from ..errors import Error
 from . import buffers, check, streams
 from .arrays import NULL, View
 from .dtypes import size_in_bytes
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
     from ..device.platform import Platform
 
 DescriptorT = TypeVar("DescriptorT", bound=Descriptor)
+FunctionT = TypeVar("FunctionT", bound=Callable[..., None])
 
 _SCRATCH_STREAMS = 8  # per handle; the least recently used scratch beyond that is freed
 
@@ -43,6 +46,11 @@ class Context(Descriptor):
         self._resource.notes["device"] = platform_of(self._library).current_device()
         return self
 
+    def _require_device(self) -> None:
+        platform = platform_of(self._library)
+        if not platform.device_count:
+            raise Error(f"{self._library.title} needs a {platform.title} device, and there is none")
+
     def _given_stream(self) -> Queue | None:
         """The stream that was set on the C handle, unless `_follow` set it."""
         address, kept = self._stream_in_c(), self._resource.kept
@@ -58,7 +66,7 @@ class Context(Descriptor):
     def _follow(self, stream: Queue) -> None:
         if self._set_stream is not None and self._stream_in_c() != stream.address:
             self._set_stream.check(self, stream)
-            self._keep("followed", stream)
+            self._resource.keep("followed", stream)
 
     def _stream_in_c(self) -> int:
         address = c_void_p()
@@ -83,7 +91,8 @@ class Call:
         self._library = library
         self._lock = library.lock
         self._stream: Queue | None = None
-        self._uses: list[Use] = []
+        self.uses: list[Use] = []
+        self.descriptors: list[Descriptor] = []  # those made for arrays
 
     def __enter__(self) -> Self:
         self._lock.acquire()
@@ -97,7 +106,7 @@ class Call:
     ) -> View:
         platform = self._library.platform
         view = buffers.take(buffer, platform, name, writes=writes, stream=self._stream)
-        self._uses.append(Use(name, view, writes, in_place))
+        self.uses.append(Use(name, view, writes, in_place))
         return view
 
     def operand(
@@ -119,7 +128,9 @@ class Call:
         if isinstance(value, int | Descriptor):
             raise TypeError(f"{name} must be an array, or a {cls.__name__} bound with bind()")
         view = self.buffer(value, name, writes=writes, in_place=in_place)
-        return cls._shared(view.described, name), view
+        descriptor = cls._shared(view.described, name)
+        self.descriptors.append(descriptor)
+        return descriptor, view
 
     def operands(
         self, values: object, cls: type[ArrayDescriptorT], name: str, *, writes: bool = False
@@ -170,8 +181,25 @@ class Call:
         return view
 
 
+def preparable(library: Library) -> Callable[[FunctionT], FunctionT]:
+    """Mark a function that does nothing but check and launch, so that it can be prepared."""
+
+    def mark(function: FunctionT) -> FunctionT:
+        vars(function)["_prepared_by"] = library
+        return function
+
+    return mark
+
+
 class Launch(Call):
     """A call that queues work: on the right device and stream, after its inputs are ready."""
+
+    # By thread: what the next launch is to be instead. This is how a call is recorded.
+    substitutes: ClassVar[dict[int, "Launch"]] = {}
+
+    def __new__(cls, *arguments: Any) -> "Launch":
+        substitute = cls.substitutes.pop(get_ident(), None) if cls.substitutes else None
+        return substitute or super().__new__(cls)
 
     def __init__(self, cls: type[Context], handle: Any, name: str, stream: Any = None) -> None:
         super().__init__(cls._library)
@@ -222,7 +250,7 @@ class Launch(Call):
     def stream(self) -> Queue:
         """The stream given to the call or its handle, else the framework's current one."""
         if self._stream is None:
-            current = (use.view.stream for use in self._uses if use.view.current)
+            current = (use.view.stream for use in self.uses if use.view.current)
             self._stream = next(current, None) or streams.DEFAULT
         return self._stream
 
@@ -234,25 +262,43 @@ class Launch(Call):
         array = pool.pop(self.stream.address, None)
         if array is None or array.nbytes < nbytes:
             del array  # free the old block before asking for a larger one
-            array = import_module(f"rocbind.device.{self._platform.name}").empty(nbytes, "uint8")
+            array = self._allocate(nbytes)
         pool[self.stream.address] = array
         if len(pool) > _SCRATCH_STREAMS:
             del pool[next(iter(pool))]
         return self.buffer(array, "scratch", writes=True)
 
+    def _allocate(self, nbytes: int) -> "Array":
+        array: Array = import_module(f"rocbind.device.{self._platform.name}").empty(nbytes, "uint8")
+        return array
+
+    @property
+    def switched_device(self) -> bool:
+        return self._restore_device is not None
+
+    def surroundings(self) -> Iterator[Callable[[], object]]:
+        """Readers of what else decided where this launch ran."""
+        if self._platform.device_count > 1:
+            yield self._platform.api.get_device
+        if self._context._get_stream is not None:
+            yield self._context._stream_in_c
+
     def run(self, function: Function, *arguments: Any) -> None:
         platform, stream = self._platform, self.stream
-        for use in self._uses:
-            self._require_device(use)
-            if use.writes:
-                self._require_separate(use)
-        views = [use.view for use in self._uses]
+        self._require_placement()
+        views = [use.view for use in self.uses]
         self._context._follow(stream)
         platform.ordering.before(views, stream)
         try:
             function.check(*arguments)
         finally:  # a call that fails may have queued some of its work
             platform.ordering.after(views, stream)
+
+    def _require_placement(self) -> None:
+        for use in self.uses:
+            self._require_device(use)
+            if use.writes:
+                self._require_separate(use)
 
     def _require_device(self, use: Use) -> None:
         view = use.view
@@ -268,7 +314,7 @@ class Launch(Call):
             )
 
     def _require_separate(self, output: Use) -> None:
-        for other in self._uses:
+        for other in self.uses:
             if other is not output and buffers.overlap(output.view, other.view):
                 same = output.view.address, output.view.layout
                 if other.name in output.in_place or output.name in other.in_place:

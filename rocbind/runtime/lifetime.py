@@ -199,6 +199,7 @@ class Descriptor:
         with self._library.lock:
             resource, self._resource = self._resource, CLOSED
             owned, self._owned = self._owned, False
+            resource.cache = {}
             if owned:
                 resource.abandon()
 
@@ -246,9 +247,11 @@ class Descriptor:
     def _keep(self, slot: Hashable, value: object) -> None:
         """Keep alive what C now points to: an object, a buffer, a callback or a stream."""
         self._resource.keep(slot, value._resource if isinstance(value, Descriptor) else value)
+        self._resource.cache = {}
 
     def _remember(self, **notes: object) -> None:
         self._resource.notes.update(notes)
+        self._resource.cache = {}
 
     def _expect(self, name: str, **expected: object) -> None:
         """Refuse this object as the argument `name`, unless its facts have these values."""

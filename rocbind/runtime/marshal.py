@@ -16,7 +16,9 @@ def array(ctype: Any, values: Sequence[Any] | None) -> Any:
 
 def pointers(values: Sequence[Any]) -> Any:
     """The addresses of objects or of buffers."""
-    return (c_void_p * len(values))(*(each._as_parameter_ for each in values))
+    addresses: Any = (c_void_p * len(values))(*(each._as_parameter_ for each in values))
+    addresses.owners = values
+    return addresses
 
 
 def room(ctype: Any, length: int) -> Any:

@@ -1,0 +1,81 @@
+"""The cheapest way to tell that an array lies as another did, for the arrays that allow it."""
+
+import sys
+from collections.abc import Callable, Hashable
+from functools import partial
+from typing import Any, NamedTuple, TypeAlias
+
+from .arrays import View
+
+# An address, and a key that is equal for arrays of one kind, layout and device.
+Fingerprint: TypeAlias = tuple[int, Hashable]
+
+
+class Guard(NamedTuple):
+    """Something that a launch relies on: `read()` must still give `expected`."""
+
+    read: Callable[[], object]
+    expected: object
+
+
+def _of_torch(tensor: Any) -> Fingerprint:
+    try:
+        key = (tensor.dtype, tensor.shape, tensor.stride(), tensor.get_device(), tensor.is_neg())
+        return tensor.data_ptr(), (*key, tensor.is_conj()) if key[0].is_complex else key
+    except RuntimeError:  # it has no strided memory
+        return UNKNOWN
+
+
+def _of_cupy(array: Any) -> Fingerprint:
+    data = array.data
+    return data.ptr, (array.dtype, array.shape, array.strides, data.device_id)
+
+
+def _of_own(array: Any) -> Fingerprint:
+    memory = array._memory
+    return memory.address, (array._layout, memory.platform, memory.device, memory.stream)
+
+
+UNKNOWN: Fingerprint = (0, None)
+
+
+class _Readers(dict[type, Callable[[Any], Fingerprint]]):
+    def __missing__(self, cls: type) -> Callable[[Any], Fingerprint]:
+        torch, cupy = sys.modules.get("torch"), sys.modules.get("cupy")
+        if cls is int:
+            self[cls] = lambda address: (address, int) if 0 < address < 1 << 64 else UNKNOWN
+        elif hasattr(cls, "_rocbind_view"):
+            self[cls] = _of_own
+        elif torch is not None and issubclass(cls, torch.Tensor):
+            self[cls] = _of_torch
+        elif cupy is not None and issubclass(cls, cupy.ndarray):
+            self[cls] = _of_cupy
+        else:
+            return lambda array: UNKNOWN
+        return self[cls]
+
+
+READERS = _Readers()
+
+
+def stream_guard(view: View) -> Guard | None:
+    """That the current stream of the array's framework stays what it is now."""
+    reader = READERS[type(view.source)]
+    if reader is _of_torch:
+        read = partial(sys.modules["torch"]._C._cuda_getCurrentRawStream, view.device)
+    elif reader is _of_cupy:
+        read = partial(sys.modules["cupy"].cuda.get_current_stream, view.device)
+    else:
+        return None
+    return Guard(read, read())
+
+
+def array_guard(view: View) -> Guard | None:
+    """That a tensor has not been moved, or one of our arrays used on another stream."""
+    source: Any = view.source
+    reader = READERS[type(source)]
+    if reader is _of_torch:
+        return Guard(source.data_ptr, view.address)
+    if reader is _of_own:
+        return Guard(partial(getattr, source._memory, "stream"), source._memory.stream)
+    return None
