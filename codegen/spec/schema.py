@@ -105,6 +105,7 @@ class EnumSpec(Node):
     macros: bool = False
     names: dict[Name, PythonName] = {}
     omit: list[Line] = []
+    not_renamed: list[Name] = []
     dtypes: dict[Name, Line] = {}
 
 
@@ -139,8 +140,15 @@ class VersionSpec(Node):
     divisors: list[int] = []
     header: RelativePath | None = None
     macros: list[Name] = []
+    build_file: RelativePath | None = None
+    stated_after: Line = ""
     names_release: bool = False
     baseline: Line | None = None
+
+
+class UpstreamSpec(Node):
+    repositories: list[Line] = []
+    tag_prefix: Line = ""
 
 
 class StatusSpec(Node):
@@ -175,6 +183,7 @@ class LibrarySpec(Node):
     header: HeaderSpec
     load: LoadSpec
     version: VersionSpec = VersionSpec()
+    upstream: UpstreamSpec = UpstreamSpec()
     status: StatusSpec | None = None
     conventions: ConventionsSpec = ConventionsSpec()
 

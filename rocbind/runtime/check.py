@@ -123,6 +123,8 @@ def flags(value: object, cls: type[FlagsT], ctype: Any, name: str) -> FlagsT:
     defined = reduce(operator.or_, map(int, cls.__members__.values()))
     if number < 0 or (number & ~defined and number != limits(ctype)[1]):
         raise ValueError(f"{name}: {number:#x} has bits that {cls.__name__} does not define")
+    if history := HISTORIES.get(cls):
+        history.require(cls(number))
     return cls(number)
 
 

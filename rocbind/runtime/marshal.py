@@ -4,14 +4,22 @@ from collections.abc import Sequence
 from ctypes import c_void_p
 from typing import Any
 
-from .enums import Enum
+from .enums import HISTORIES, Enum, Flags
 
 
 def array(ctype: Any, values: Sequence[Any] | None) -> Any:
     if values is None:
         return None
-    items = [each._to_c() if isinstance(each, Enum) else each for each in values]
+    items = [each._to_c() if isinstance(each, Enum | Flags) else each for each in values]
     return (ctype * len(items))(*items)
+
+
+def chosen(value: int) -> int:
+    """The loaded release's number for an enumerator that the spec gives."""
+    if isinstance(value, Enum | Flags):
+        HISTORIES[type(value)].require(value)
+        return value._to_c()
+    return value
 
 
 def pointers(values: Sequence[Any]) -> Any:

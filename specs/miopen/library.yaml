@@ -26,7 +26,14 @@ library:
     function: miopenGetVersion
     header: miopen/version.h
     macros: [MIOPEN_VERSION_MAJOR, MIOPEN_VERSION_MINOR, MIOPEN_VERSION_PATCH]
+    build_file: CMakeLists.txt
+    stated_after: rocm_setup_version(VERSION
     baseline: 7.2.4
+  upstream:
+    repositories:
+      - https://github.com/ROCm/rocm-libraries.git
+      - https://github.com/ROCm/MIOpen.git
+    tag_prefix: rocm-
   # miopenStatusGpuOperationsSkipped is no success: the call has written no result.
   status: {type: miopenStatus_t, success: [miopenStatusSuccess], text: miopenGetErrorString}
   conventions:

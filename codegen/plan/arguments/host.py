@@ -35,6 +35,12 @@ class Fixed(Argument):
     def prepare(self) -> list[str]:
         return [f"{self.name} = {self._code}"]
 
+    @property
+    def passed(self) -> str:
+        enums = (self.catalog.enums.get(each) for each in self.catalog.spellings(self.c_type))
+        differs = any(each and each.history for each in enums)
+        return f"marshal.chosen({self.name})" if differs else self.name
+
 
 class _Plain(Argument):
     def _plain_type(self, ctype: CType) -> ValueType:

@@ -123,14 +123,16 @@ class Mask(Kind[FlagsT]):
         self.ctype, self.flags = ctype, flags
 
     def encode(self, value: Any, name: str, owner: Descriptor) -> tuple[Any, object]:
-        return int(check.flags(value, self.flags, self.ctype, name)), None
+        return check.flags(value, self.flags, self.ctype, name)._to_c(), None
 
     def decode(self, stored: int, name: str, owner: Descriptor) -> FlagsT:
-        return self.flags(stored)
+        return self.flags._from_c(stored)
 
     def shortcut(self, name: str) -> Shortcut | None:
         return _choice_shortcut(
-            self.ctype, self.flags, lambda value: check.flags(value, self.flags, self.ctype, name)
+            self.ctype,
+            self.flags,
+            lambda value: check.flags(value, self.flags, self.ctype, name)._to_c(),
         )
 
 
