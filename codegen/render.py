@@ -18,9 +18,10 @@ REPORT = "coverage.md"
 
 def render(plan: PackagePlan) -> dict[str, str]:
     """The files of the package, by name."""
-    exports = {module.name: module.exports for module in plan.modules}
+    exports = {module.name: module.exports for module in plan.modules if module.exports}
     exports |= {"enums": [each.name for each in plan.enums]} if plan.enums else {}
     homes = HOMES | {name: f".{module}" for module, names in exports.items() for name in names}
+    homes |= {each.name: f".{module.name}" for module in plan.modules for each in module.formulas}
     names = {name for each in exports.values() for name in each}
     lazy, public = import_groups(names, homes), sorted({*names, "raw"}, key=export_order)
     files = {

@@ -95,7 +95,8 @@ class Body:
             for message, text in spec.require.items()
         ]
         early = [each for each in own if each not in sized]
-        return [*inputs, *early, *required, *related, *sized, *outputs]
+        named = [self._steps[name] for name in spec.let]  # some are read only after the call
+        return [*inputs, *early, *required, *related, *sized, *outputs, *named]
 
     def _ordered(self, wanted: list[_Step]) -> list[str]:
         lines: list[str] = []

@@ -17,6 +17,7 @@ from .names import Names, raw_name
 from .raw import RawPlanner
 
 if TYPE_CHECKING:
+    from .formulas import Formula
     from .signatures import Signature
 
 NONE = "none"  # for `create` and `destroy`: the library has no such function
@@ -79,6 +80,7 @@ class Catalog:
         self.classes: dict[str, ClassInfo] = {}
         self.records: dict[str, RecordInfo] = {}
         self.wrapped: dict[str, Wrapped] = {}
+        self.formulas: dict[str, Formula] = {}
         self.broken: set[str] = set()  # C and Python names whose entry has a reported problem
         self.signature: Callable[[str], Signature]
         self._skipped = {each.name: each.reason for each in raw.plan.skipped}

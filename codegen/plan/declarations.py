@@ -13,6 +13,7 @@ from ..spec.schema import ClassSpec, EnumSpec, FunctionSpec, RecordSpec
 from .attributes import key_enum, property_name
 from .catalog import NONE, Catalog, ClassInfo, RecordInfo, Wrapped
 from .enums import plan_enum
+from .formulas import Formula
 from .names import Namespace, is_reserved_type_name
 from .raw import RawPlanner
 from .signatures import Signature
@@ -48,6 +49,11 @@ class Declarer:
         for topic in self._spec.topics:
             for name, function in topic.spec.functions.items():
                 self._wrap(name, function, topic.at / "functions" / name, topic.name, None)
+            for name, formula in topic.spec.formulas.items():
+                at = topic.at / "formulas" / name
+                with self._entry(name):
+                    self._exports.claim(f"_{name}", f"a formula in {topic.name}", at)
+                    catalog.formulas[name] = Formula(catalog, name, formula, at, topic.name)
         catalog.signature = cache(self._signature)
         return catalog
 

@@ -79,7 +79,8 @@ _OPPOSITE: dict[type[ast.cmpop], type[ast.cmpop]] = {
 _OPPOSITE |= {value: key for key, value in _OPPOSITE.items()}
 _CONSTANTS = {"true": True, "false": False, "null": None}
 _HELPERS = {name: name for name in ("abs", "all", "any", "len", "max", "min", "range", "sum")}
-_HELPERS |= {name: name for name in ("sorted", "tuple", "zip")}
+_HELPERS |= {name: name for name in ("dict", "sorted", "tuple", "zip")}
+_HELPERS |= {"layout_of": "layout_of", "from_messagepack": "messagepack.decode"}
 _HELPERS |= {name: f"shapes.{name}" for name in shapes.__all__}
 _HELPERS |= {"dtype": "ELEMENT_TYPES.dtype", "element_type": "ELEMENT_TYPES.member"}
 _OPERATORS = (ast.Add, ast.Sub, ast.Mult, ast.FloorDiv, ast.Mod, ast.BitAnd, ast.BitOr, ast.RShift)
@@ -236,11 +237,15 @@ class _Compiler:
             raise self._at.error("an expression may call only helpers and wrapped C functions")
         if function.id in self._catalog.wrapped:
             return self._wrapped_call(function.id, node.args)
+        if function.id in self._catalog.formulas:
+            return self._formula_call(function.id, node.args)
+        if function.id in self._catalog.classes:
+            return self._description(self._catalog.classes[function.id], node.args)
         if function.id in self._catalog.broken:
             raise AlreadyReported
         helper = _HELPERS.get(function.id)
         if helper is None:
-            known = {*_HELPERS, *self._catalog.wrapped}
+            known = {*_HELPERS, *self._catalog.wrapped, *self._catalog.formulas}
             raise self._at.error(unknown("helper or wrapped function", function.id, known))
         if helper.startswith("ELEMENT") and not any(e.dtypes for e in self._catalog.enums.values()):
             raise self._at.error(f"{function.id}() needs an enum with `dtypes`")
@@ -251,7 +256,26 @@ class _Compiler:
             call.keywords = [ast.keyword("strict", ast.Constant(False))]
             items = [each.item if isinstance(each, Items) else None for each in types]
             return call, Items(Fields({str(index): each for index, each in enumerate(items)}))
+        if helper == "layout_of":
+            return call, LAYOUT
         return call, types[0] if helper == "tuple" and types else None
+
+    def _formula_call(self, name: str, given: list[ast.expr]) -> tuple[ast.expr, Type]:
+        formula = self._catalog.formulas[name]
+        is_spread = any(isinstance(each, ast.Starred) for each in given)
+        if len(given) != len(formula.spec.takes) and not is_spread:
+            raise self._at.error(f"{name} takes ({', '.join(formula.spec.takes)})")
+        arguments = [self.visit(each)[0] for each in given]
+        return ast.Call(ast.Name(formula.name), arguments, []), formula.type
+
+    def _description(self, info: ClassInfo, given: list[ast.expr]) -> tuple[ast.expr, Type]:
+        """`Class(dtype, shape)` describes an array that the caller need not give."""
+        if not (info.spec.array and info.spec.array.from_array) or len(given) not in (2, 3):
+            raise self._at.error(
+                "only a class with `from_array` can be called, with (dtype, shape[, strides])"
+            )
+        arguments = [self.visit(each)[0] for each in given]
+        return ast.Call(_code(f"{info.name}._of_shape"), arguments, []), Object(info)
 
     def _wrapped_call(self, name: str, given: list[ast.expr]) -> tuple[ast.expr, Type]:
         """Arguments come in C's order. `f(...)` passes the parameters of the same names."""

@@ -15,6 +15,7 @@ _IN_USE = {
     *("self", "cls", "raw", "call", "check", "library", "buffers", "shapes", "streams", "_"),
     *("byref", "callbacks", "marshal", "returned", "buffer_of", "attributes", "fact"),
     *("len", "sum", "min", "max", "all", "any", "zip", "range", "tuple", "abs", "sorted"),
+    *("dict", "layout_of", "messagepack"),
 }
 
 

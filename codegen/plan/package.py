@@ -25,6 +25,7 @@ class ModulePlan:
     tuples: list[TuplePlan] = field(default_factory=list)
     classes: list[ClassPlan] = field(default_factory=list)
     functions: list[FunctionPlan] = field(default_factory=list)
+    formulas: list[FunctionPlan] = field(default_factory=list)
 
     @property
     def exports(self) -> list[str]:
@@ -72,7 +73,7 @@ def plan_package(spec: Spec, history: History, problems: Problems) -> PackagePla
         library,
         catalog.raw.plan,
         sorted({each.name: each for each in catalog.enums.values()}.values(), key=lambda e: e.name),
-        [each for each in modules if each.exports],
+        [each for each in modules if each.exports or each.formulas],
         coverage,
         catalog,
     )
@@ -96,6 +97,10 @@ def _module(topic: Topic, catalog: Catalog, exports: Namespace, problems: Proble
                         raise wrapped.at.error(f"{name} needs a `name`: {signature.name} is taken")
                     exports.claim(signature.name, name, wrapped.at)
                     module.functions.append(plan_function(signature))
+    for formula in catalog.formulas.values():
+        if formula.topic == topic.name:
+            with problems.collecting():
+                module.formulas.append(formula.plan)
     for info in catalog.classes.values():
         if info.topic == topic.name:
             with problems.collecting():
@@ -115,7 +120,11 @@ def _library(catalog: Catalog) -> str:
     if library.version.function:
         function = catalog.function(library.version.function, at / "version" / "function").name
         divisors = f", {tuple(library.version.divisors)}" * bool(library.version.divisors)
-        parts.append(f"version=VersionQuery({function!r}{divisors})")
+        handle = library.version.handle
+        if handle is not None and handle not in catalog.classes:
+            raise (at / "version" / "handle").error(unknown("class", handle, catalog.classes))
+        options = divisors + f", handle={handle!r}" * bool(handle)
+        parts.append(f"version=VersionQuery({function!r}{options})")
     if library.status:
         parts.append(f"status={_status(catalog)}")
     if library.platform:

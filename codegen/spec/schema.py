@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 from pydantic import StringConstraints
 
 from .attributes import FamilySpec
+from .entries import EntriesSpec
+from .formulas import FormulaSpec
 from .nodes import Conditions, Expression, Line, Name, Node, PythonName, RelativePath
 
 FORMAT = "1"
@@ -21,6 +23,7 @@ class ParameterSpec(Node):
     address: bool = False
     stream: bool = False
     out: bool = False
+    instead: Expression | None = None
     length: Expression | None = None
     capacity: Expression | None = None
     probe: bool = False
@@ -37,6 +40,7 @@ class ParameterSpec(Node):
     has: dict[PythonName, Expression] = {}
     like: Name | None = None
     otherwise: Name | None = None
+    entries: EntriesSpec | None = None
     access: Literal["read", "write"] | None = None
     in_place: list[Name] = []
     bytes: Expression | None = None
@@ -137,6 +141,7 @@ class LoadSpec(Node):
 
 class VersionSpec(Node):
     function: Name | None = None
+    handle: PythonName | None = None
     divisors: list[int] = []
     header: RelativePath | None = None
     macros: list[Name] = []
@@ -196,6 +201,7 @@ class TopicSpec(Node):
     summary: Line = ""
     enums: dict[PythonName, EnumSpec] = {}
     records: dict[PythonName, RecordSpec] = {}
+    formulas: dict[PythonName, FormulaSpec] = {}
     classes: dict[PythonName, ClassSpec] = {}
     functions: dict[Name, FunctionSpec] = {}
     raw_only: dict[Name, Line] = {}

@@ -14,6 +14,7 @@ from .dtypes import size_in_bytes
 from .library import Function, Library
 from .lifetime import Descriptor, Resource
 from .operands import ArrayDescriptor, ArrayDescriptorT, Bound
+from .shapes import regroups
 from .streams import Queue
 
 if TYPE_CHECKING:
@@ -153,21 +154,23 @@ class Call:
             own._expect(
                 name, dtype=descriptor._dtype, shape=descriptor._shape, strides=descriptor._strides
             )
-            value = value.buffer
-        view = self.buffer(value, name, writes=writes, in_place=in_place)
+        buffer = value.buffer if isinstance(value, Bound) else value
+        view = self.buffer(buffer, name, writes=writes, in_place=in_place)
         descriptor._require_fit(view, name, writes=writes)
+        if buffer is value and view.layout and not regroups(view.layout.shape, descriptor._shape):
+            raise ValueError(f"{name} must have shape {descriptor._shape}, not {view.layout.shape}")
         return view
 
     def use(self, descriptor: Descriptor) -> None:
         descriptor._use()
-        self._track(descriptor._resource, f"the {type(descriptor).__name__}")
+        self._track(descriptor._resource, f"the {type(descriptor).__name__}", descriptor._written)
 
     def instance(self, value: object, cls: type[DescriptorT], name: str) -> DescriptorT:
         descriptor = check.instance(value, cls, name)
-        self._track(descriptor._resource, name)
+        self._track(descriptor._resource, name, descriptor._written)
         return descriptor
 
-    def _track(self, resource: Resource, name: str) -> None:
+    def _track(self, resource: Resource, name: str, written: Collection[str] = ()) -> None:
         """Note an object that the call reads."""
 
     def scalar(self, value: Any, dtype: str, name: str, on_device: int = 0) -> bytes | View:
@@ -234,15 +237,15 @@ class Launch(Call):
         finally:
             self._lock.release()
 
-    def _track(self, resource: Resource, name: str) -> None:
-        """Take the buffers that an object points to: they are inputs of this call too."""
+    def _track(self, resource: Resource, name: str, written: Collection[str] = ()) -> None:
+        """Take the buffers that an object points to: this call uses them too."""
         for slot, kept in resource.kept.items():
             for each in kept if type(kept) is tuple else (kept,):
                 if isinstance(each, Resource) and slot != "lender":
                     self._track(each, name)
                 elif isinstance(each, View) and each.layout is not None:
                     label = f"{name}'s {slot}"
-                    view = self.buffer(each.source, label)
+                    view = self.buffer(each.source, label, writes=slot in written)
                     if (view.address, view.layout) != (each.address, each.layout):
                         raise ValueError(f"{label} has been moved or resized since it was set")
 

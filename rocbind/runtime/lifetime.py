@@ -118,6 +118,8 @@ class Descriptor:
     _destroy: ClassVar[Function | None] = None
     _starts_ready: ClassVar[bool] = True
 
+    _written: Any = ()  # a fact: the kept buffers, by slot, that a launch writes
+
     _resource: Resource
     _owned: bool
 

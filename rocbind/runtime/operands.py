@@ -59,6 +59,12 @@ class ArrayDescriptor(Descriptor):
             raise type(failure)(f"{name}: {failure}") from None
         return descriptor
 
+    @classmethod
+    def _of_shape(
+        cls, dtype: str, shape: tuple[int, ...], strides: tuple[int, ...] | None = None
+    ) -> Self:
+        return cls._shared(arrays.layout_of(dtype, shape, strides), f"shape {shape}")
+
     def _require_valid(self, name: str) -> None:
         """Refuse a descriptor that the library would misread, whatever its buffer."""
 
@@ -79,8 +85,8 @@ class ArrayDescriptor(Descriptor):
                 f"{name} has {layout.nbytes} bytes, but its descriptor needs {self._nbytes}"
             )
         # A contiguous array is plain memory. Any other view must be the one described.
-        if not layout.contiguous and (
-            shapes.steps(layout.shape, layout.strides) != shapes.steps(self._shape, self._strides)
+        if not layout.contiguous and not shapes.is_walked_as(
+            layout.shape, layout.strides, shapes.steps(self._shape, self._strides)
         ):
             raise ValueError(f"{name} is {layout}, but is described as {self._describe()}")
 

@@ -1,7 +1,9 @@
 """Arithmetic on shapes and strides, for the runtime and for the expressions of specs."""
 
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from math import prod
+from operator import mul
 
 from .dtypes import size_in_bytes
 
@@ -44,6 +46,31 @@ def span(shape: Sequence[int], strides: Sequence[int]) -> int:
 def steps(shape: Sequence[int], strides: Sequence[int]) -> tuple[tuple[int, int], ...]:
     """The (stride, size) of each axis that matters, innermost first."""
     return tuple(sorted(axis for axis in zip(strides, shape, strict=True) if axis[1] != 1))
+
+
+def as_one_axis(shape: Sequence[int], strides: Sequence[int]) -> tuple[int, int] | None:
+    """The (stride, size) of a single axis that visits the same elements in order, if any does."""
+    axes = [axis for axis in zip(strides, shape, strict=True) if axis[1] != 1]
+    if any(outer != inner * size for (outer, _), (inner, size) in pairwise(axes)):
+        return None
+    return axes[-1][0] if axes else 0, prod(shape)
+
+
+def is_walked_as(
+    shape: Sequence[int], strides: Sequence[int], other: Sequence[tuple[int, int]]
+) -> bool:
+    """Whether an array has these `steps`, with repeats aside and any batch axes taken as one."""
+    own = [steps(shape, strides)]
+    if batch := as_one_axis(shape[:-2], strides[:-2]):
+        own.append(steps((batch[1], *shape[-2:]), (batch[0], *strides[-2:])))
+    moving = [[step for step in each if step[0]] for each in (other, *own)]
+    return moving[0] in moving[1:]
+
+
+def regroups(one: Sequence[int], other: Sequence[int]) -> bool:
+    """Whether one shape is the other with adjacent axes merged, axes of size 1 aside."""
+    first, second = ({1, *accumulate(shape, mul)} for shape in (one, other))
+    return prod(one) == prod(other) and (first <= second or second <= first)
 
 
 def repeats_elements(shape: Sequence[int], strides: Sequence[int]) -> bool:

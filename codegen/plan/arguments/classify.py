@@ -8,7 +8,7 @@ from ...problems import Problems, unknown
 from ...spec.schema import ParameterSpec
 from ..catalog import ClassInfo, Wrapped
 from ..site import Site
-from . import device, host, objects, outputs
+from . import device, entries, host, objects, outputs
 from .base import Argument, Derived, Deriving
 
 REQUIRED = "required"  # as a `default`: lifts the one that the conventions give
@@ -35,7 +35,7 @@ class Classifier:
         problems.raise_any()
         self._this = self._find_this()
         self._is_launch = spec.launches or any(
-            each.descriptor or each.bytes for each in self._specs.values()
+            each.descriptor or each.bytes or each.entries for each in self._specs.values()
         )
         arguments: dict[str, Argument] = {}
         for name, parameter in self._parameters.items():
@@ -76,8 +76,10 @@ class Classifier:
         return ParameterSpec.model_construct(**values)
 
     def _class_of(self, name: str) -> ClassInfo | None:
-        parameter = self._parameters.get(name)
-        return self._catalog.class_of(parameter.type) if parameter else None
+        """The class of a `descriptor`: a parameter, or a class if C takes the buffer alone."""
+        if name not in self._parameters:
+            return self._catalog.classes.get(name)
+        return self._catalog.class_of(self._parameters[name].type)
 
     def _points_to_void(self, parameter: Parameter) -> bool:
         target = self._catalog.pointee(parameter.type)
@@ -86,12 +88,13 @@ class Classifier:
     def _find_derived(self, problems: Problems) -> None:
         described: dict[str, list[str]] = {}
         for name, spec in self._specs.items():
-            for key in ("descriptor", "size", *["capacity"] * spec.probe):
+            is_alone = spec.descriptor in self._catalog.classes
+            for key in (*["descriptor"] * (not is_alone), "size", *["capacity"] * spec.probe):
                 other = getattr(spec, key)
                 if (other is not None or key == "capacity") and other not in self._parameters:
                     place = (self._wrapped.at / "parameters" / name / key).place
                     problems.add(place, unknown("parameter", other or "", self._parameters))
-            if spec.descriptor:
+            if spec.descriptor and not is_alone:
                 described.setdefault(spec.descriptor, []).append(name)
             counts = spec.length if not spec.out and not spec.optional else None
             for other in (spec.size, spec.capacity if spec.probe else None, counts):
@@ -177,6 +180,10 @@ class Classifier:
             return host.Address
         if spec.scalar is not None:
             return device.PointedScalar
+        if spec.entries is not None:
+            return entries.Entries
+        if spec.descriptor in catalog.classes:
+            return device.Operand
         if spec.descriptor is not None:
             if self._sources.get(spec.descriptor) != name:
                 return device.Sharing

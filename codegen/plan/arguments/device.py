@@ -107,9 +107,12 @@ _MEMORY_KEYS = frozenset({"access", "optional", "default", "needed", "in_place",
 class _Described(_Memory):
     @cached_property
     def info(self) -> ClassInfo:
-        described = self.siblings[self.spec.descriptor or ""].c_type
-        pointed = self.catalog.pointee(described)
-        info = self.catalog.class_of(described) or (pointed and self.catalog.class_of(pointed))
+        name = self.spec.descriptor or ""
+        info = self.catalog.classes.get(name)
+        if info is None:
+            described = self.siblings[name].c_type
+            pointed = self.catalog.pointee(described)
+            info = self.catalog.class_of(described) or self.catalog.class_of(pointed or described)
         if not info or info.spec.array is None:
             raise (self.at / "descriptor").error(f"{self.spec.descriptor} does not describe arrays")
         return info

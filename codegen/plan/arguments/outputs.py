@@ -26,7 +26,7 @@ class Output(Argument):
 
 
 class OutValue(Output):
-    KEYS = frozenset({"out", "holds", "record", "address", "stream"})
+    KEYS = frozenset({"out", "holds", "record", "address", "stream", "instead"})
     is_length = False  # of an array that is returned, so not worth returning itself
 
     @cached_property
@@ -42,6 +42,8 @@ class OutValue(Output):
 
     @property
     def value(self) -> Value:
+        if self.spec.instead is not None:  # what C writes here is known to be wrong
+            return Value(self.code("instead"), type_of(self.type))
         stored = self.name if self.type.info else f"{self.name}.value"
         return Value(self.type.from_c.format(stored), type_of(self.type))
 
