@@ -11,7 +11,9 @@ from jinja2 import Environment, FunctionLoader, StrictUndefined
 from . import markdown, wrapping
 from .output import MARK
 from .plan.imports import HOMES, export_order, import_groups, used_names
+from .plan.interface import interface_json
 from .plan.package import PackagePlan
+from .plan.reference import plan_reference
 
 REPORT = "coverage.md"
 
@@ -29,6 +31,8 @@ def render(plan: PackagePlan) -> dict[str, str]:
         "_library.py": _fill("library.py", plan=plan),
         "py.typed": "",
         REPORT: _fill("coverage.md", plan=plan),
+        "reference.md": _fill("reference.md", plan=plan, reference=plan_reference(plan)),
+        "interface.json": interface_json(plan.catalog),
     }
     raw = _fill("raw.py", raw=plan.raw)
     ctypes_homes = {name: home for name, home in HOMES.items() if home == "ctypes"}
