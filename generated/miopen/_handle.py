@@ -3,10 +3,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from ctypes import byref, c_float, c_uint, c_void_p
 from typing import Self
 
-from rocbind.runtime import check, streams
+from rocbind.runtime import callbacks, check, streams
 from rocbind.runtime.calls import Context
 from rocbind.runtime.streams import StreamLike
 
@@ -78,6 +79,47 @@ class Handle(Context):
             stream_id = c_void_p()
             raw.miopenGetStream.check(self, byref(stream_id))
             return stream_id.value or 0
+
+    def set_allocator(
+        self, allocator: Callable[[int], int] | None, deallocator: Callable[[int], object] | None
+    ) -> None:
+        """Have MIOpen get its own device memory from `allocator(size)`, which returns an
+        address, and return it to `deallocator(address)`. None for both restores the defaults.
+
+        Give both allocator and deallocator, or neither.
+
+        miopenStatus_t miopenSetAllocator(miopenHandle_t handle,
+            miopenAllocatorFunction allocator, miopenDeallocatorFunction deallocator,
+            void* allocatorContext)
+        """
+        with library.lock:
+            self._use()
+            allocator_pointer = (
+                None
+                if allocator is None
+                else callbacks.wrap(
+                    allocator, raw.miopenSetAllocator.argtypes[1], "allocator", omit=(0,)
+                )
+            )
+            deallocator_pointer = (
+                None
+                if deallocator is None
+                else callbacks.wrap(
+                    deallocator, raw.miopenSetAllocator.argtypes[2], "deallocator", omit=(0,)
+                )
+            )
+            allocator_context = None
+            if (allocator is None) != (deallocator is None):
+                raise check.refusal(
+                    "Give both allocator and deallocator, or neither",
+                    allocator=allocator,
+                    deallocator=deallocator,
+                )
+            raw.miopenSetAllocator.check(
+                self, allocator_pointer, deallocator_pointer, allocator_context
+            )
+            callbacks.keep(allocator_pointer, self)
+            callbacks.keep(deallocator_pointer, self)
 
     def enable_profiling(self, enable: bool) -> None:
         """Time each kernel, which makes calls wait for it.

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, overload
 from rocbind.runtime import buffers, check
 from rocbind.runtime.arrays import NULL, Buffer
 from rocbind.runtime.calls import Launch, preparable
-from rocbind.runtime.lifetime import Descriptor
+from rocbind.runtime.lifetime import Descriptor, fact
 from rocbind.runtime.operands import Described, Operand
 
 from . import raw
@@ -60,7 +60,7 @@ class LRNDescriptor(Descriptor):
     def set(self, mode: LRNMode, n: int, alpha: float, beta: float, k: float) -> None:
         """Normalize over `n` channels, or over `n` by `n` pixels of one channel.
 
-        n: at least 1.
+        n: at least 1, at most 0x7FFFFFFF.
 
         miopenStatus_t miopenSetLRNDescriptor(miopenLRNDescriptor_t lrnDesc,
             miopenLRNMode_t mode, unsigned int lrnN, double lrnAlpha, double lrnBeta,
@@ -69,7 +69,7 @@ class LRNDescriptor(Descriptor):
         with library.lock:
             self._use(ready=False)
             mode = check.enum(mode, LRNMode, "mode")
-            n = check.integer(n, c_uint, "n", minimum=1)
+            n = check.integer(n, c_uint, "n", minimum=1, maximum=2147483647)
             alpha = check.real(alpha, c_double, "alpha")
             beta = check.real(beta, c_double, "beta")
             k = check.real(k, c_double, "k")
@@ -130,6 +130,8 @@ class LRNDescriptor(Descriptor):
         alpha: only 1.
         beta: only 0.
         workspace: device memory, written; required whenever the call uses it.
+        A tensor must have under 2^31 elements.
+        The workspace is filled only with do_backward.
 
         miopenStatus_t miopenLRNForward(miopenHandle_t handle,
             miopenLRNDescriptor_t lrnDesc, const void* alpha, miopenTensorDescriptor_t xDesc,
@@ -152,6 +154,12 @@ class LRNDescriptor(Descriptor):
             )
             x_desc._expect("x", contiguous=True, rank=4)
             y_desc._expect("y", contiguous=True)
+            if not x_desc._size < 2147483648:
+                raise check.refusal("A tensor must have under 2^31 elements", x=x_desc)
+            if not (do_backward or not workspace_data.holds(1)):
+                raise check.refusal(
+                    "The workspace is filled only with do_backward", do_backward=do_backward
+                )
             y_desc._expect("y", dtype=x_desc._dtype, shape=x_desc._shape, strides=x_desc._strides)
             if workspace is None and do_backward:
                 raise ValueError("workspace is required here: this call would read or fill it")
@@ -193,6 +201,8 @@ class LRNDescriptor(Descriptor):
         workspace: device memory, read.
         alpha: only 1.
         beta: only 0.
+        A tensor must have under 2^31 elements.
+        A window of over 15 channels must not be wider than the tensor.
 
         miopenStatus_t miopenLRNBackward(miopenHandle_t handle,
             miopenLRNDescriptor_t lrnDesc, const void* alpha, miopenTensorDescriptor_t yDesc,
@@ -217,6 +227,15 @@ class LRNDescriptor(Descriptor):
             dy_desc._expect("dy", contiguous=True)
             x_desc._expect("x", contiguous=True)
             dx_desc._expect("dx", contiguous=True)
+            if not y_desc._size < 2147483648:
+                raise check.refusal("A tensor must have under 2^31 elements", y=y_desc)
+            if not (
+                self._settings.mode != LRNMode.CROSS_CHANNEL
+                or self._settings.n <= max(y_desc._shape[1], 15)
+            ):
+                raise check.refusal(
+                    "A window of over 15 channels must not be wider than the tensor", y=y_desc
+                )
             dy_desc._expect("dy", dtype=y_desc._dtype, shape=y_desc._shape, strides=y_desc._strides)
             x_desc._expect("x", dtype=y_desc._dtype, shape=y_desc._shape, strides=y_desc._strides)
             dx_desc._expect("dx", dtype=y_desc._dtype, shape=y_desc._shape, strides=y_desc._strides)
@@ -238,3 +257,7 @@ class LRNDescriptor(Descriptor):
                 dx_data,
                 workspace_data,
             )
+
+    @fact
+    def _settings(self) -> Any:
+        return self.get()

@@ -9,14 +9,21 @@ from typing import Any, NamedTuple, overload
 from rocbind.runtime import buffers, check
 from rocbind.runtime.arrays import NULL, Buffer
 from rocbind.runtime.calls import Launch, preparable
-from rocbind.runtime.lifetime import Descriptor
+from rocbind.runtime.lifetime import Descriptor, fact
 from rocbind.runtime.operands import Described, Operand
 
 from . import raw
 from ._handle import Handle
 from ._library import library
 from ._tensor import TensorDescriptor
-from .enums import DataType, IndicesType, NanPropagation, ReduceTensorIndices, ReduceTensorOp
+from .enums import (
+    ELEMENT_TYPES,
+    DataType,
+    IndicesType,
+    NanPropagation,
+    ReduceTensorIndices,
+    ReduceTensorOp,
+)
 
 
 class ReduceTensorSettings(NamedTuple):
@@ -204,6 +211,13 @@ class ReduceTensorDescriptor(Descriptor):
         indices: device memory, written; required whenever the call uses it.
         workspace: device memory, written; allocated if omitted.
         The rank must be at most 6.
+        A tensor must span under 2^31 elements.
+        MIOpen writes 32-bit indices whatever indices_type says.
+        Indices are written only by MIN, MAX and AMAX with FLATTENED_INDICES.
+        The indices take the strides of c, so it must be contiguous.
+        An integer comp_type needs an integer a.
+        An integer comp_type or c needs whole scalars.
+        At most 1024 int8 elements can be summed or multiplied into each result.
 
         miopenStatus_t miopenReduceTensor(miopenHandle_t handle,
             miopenReduceTensorDescriptor_t reduceTensorDesc, void* indices,
@@ -219,20 +233,63 @@ class ReduceTensorDescriptor(Descriptor):
             )
             a_desc, a_data = call.operand(a, TensorDescriptor, "a")
             c_desc, c_data = call.operand(c, TensorDescriptor, "c", writes=True)
-            a_desc._expect("a", contiguous=True)
-            c_desc._expect("c", contiguous=True)
             if not a_desc._rank <= 6:
                 raise check.refusal("The rank must be at most 6", a=a_desc)
+            if not max(a_desc._span, c_desc._span) < 2147483648:
+                raise check.refusal("A tensor must span under 2^31 elements", a=a_desc, c=c_desc)
             index_bytes = self.get_indices_size(handle, a_desc, c_desc)
+            if not (index_bytes == 0 or self._settings.indices_type == IndicesType.INDICES_32BIT):
+                raise check.refusal(
+                    "MIOpen writes 32-bit indices whatever indices_type says",
+                    index_bytes=index_bytes,
+                )
+            if not (index_bytes > 0 or not indices_data.holds(1)):
+                raise check.refusal(
+                    "Indices are written only by MIN, MAX and AMAX with FLATTENED_INDICES",
+                    index_bytes=index_bytes,
+                )
+            if not (index_bytes == 0 or c_desc._contiguous):
+                raise check.refusal(
+                    "The indices take the strides of c, so it must be contiguous",
+                    index_bytes=index_bytes,
+                    c=c_desc,
+                )
+            computes_in = ELEMENT_TYPES.dtype(self._settings.comp_type)
+            if not ("int" not in computes_in or "int" in a_desc._dtype):
+                raise check.refusal(
+                    "An integer comp_type needs an integer a", computes_in=computes_in, a=a_desc
+                )
+            scalar_type = "float64" if a_desc._dtype == "float64" else "float32"
+            alpha_value = check.scalar(alpha, scalar_type, "alpha")
+            beta_value = check.scalar(beta, scalar_type, "beta")
+            if not (
+                alpha % 1 == beta % 1 == 0 or not ("int" in computes_in or "int" in c_desc._dtype)
+            ):
+                raise check.refusal(
+                    "An integer comp_type or c needs whole scalars",
+                    alpha=alpha,
+                    beta=beta,
+                    computes_in=computes_in,
+                    c=c_desc,
+                )
+            if not (
+                a_desc._dtype != "int8"
+                or a_desc._size <= 1024 * c_desc._size
+                or self._settings.op in (
+                    ReduceTensorOp.MIN, ReduceTensorOp.MAX, ReduceTensorOp.AMAX
+                )
+            ):
+                raise check.refusal(
+                    "At most 1024 int8 elements can be summed or multiplied into each result",
+                    a=a_desc,
+                    c=c_desc,
+                )
             if indices is None and index_bytes > 0:
                 raise ValueError("indices is required here: this call would read or fill it")
             indices_bytes = index_bytes
             buffers.require(indices_data, "indices", indices_bytes, dtype="int32")
             workspace_bytes = self.get_workspace_size(handle, a_desc, c_desc)
             buffers.require(workspace_data, "workspace", workspace_bytes)
-            scalar_type = "float64" if a_desc._dtype == "float64" else "float32"
-            alpha_value = check.scalar(alpha, scalar_type, "alpha")
-            beta_value = check.scalar(beta, scalar_type, "beta")
             if workspace is None:
                 workspace_data = call.scratch(workspace_bytes)
             call.run(
@@ -250,3 +307,7 @@ class ReduceTensorDescriptor(Descriptor):
                 c_desc,
                 c_data,
             )
+
+    @fact
+    def _settings(self) -> Any:
+        return self.get()

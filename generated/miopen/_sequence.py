@@ -5,14 +5,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from ctypes import byref, c_int, c_uint, c_void_p
-from typing import Any, NamedTuple, overload
+from typing import Any, NamedTuple, Self, overload
 
-from rocbind.runtime import check, marshal
-from rocbind.runtime.lifetime import Descriptor
+from rocbind.runtime import check, marshal, shapes
+from rocbind.runtime.arrays import Layout
+from rocbind.runtime.lifetime import fact
+from rocbind.runtime.operands import ArrayDescriptor
 
 from . import raw
 from ._library import library
-from .enums import DataType, RNNBaseLayout
+from .enums import ELEMENT_TYPES, DataType, RNNBaseLayout
 
 
 class RNNDataSeqTensor(NamedTuple):
@@ -25,7 +27,7 @@ class RNNDataSeqTensor(NamedTuple):
     sequence_lens: tuple[int, ...]
 
 
-class SeqTensorDescriptor(Descriptor):
+class SeqTensorDescriptor(ArrayDescriptor):
     """A batch of sequences of vectors, each sequence with its own length.
 
     `close()`, `with` or collection destroys it, through miopenDestroySeqTensorDescriptor.
@@ -144,3 +146,65 @@ class SeqTensorDescriptor(Descriptor):
                 vector_size.value,
                 tuple(sequence_lens[: batch_size.value]),
             )
+
+    @classmethod
+    def _from_layout(cls, array: Layout) -> Self:
+        if not (len(array.shape) == 3 and array.contiguous):
+            raise check.refusal(
+                "Only a contiguous array of (steps, batch, vector) describes itself", array=array
+            )
+        self = cls()
+        self.set_rnn_data_seq_tensor(
+            ELEMENT_TYPES.member(array.dtype),
+            RNNBaseLayout.SEQ_MAJOR_NOT_PADDED,
+            array.shape[0],
+            array.shape[2],
+            array.shape[:1] * array.shape[1],
+        )
+        return self
+
+    @fact
+    def _settings(self) -> Any:
+        return self.get_rnn_data_seq_tensor()
+
+    @fact
+    def _dtype(self) -> Any:
+        return ELEMENT_TYPES.dtype(self._settings.data_type)
+
+    @fact
+    def _layout(self) -> Any:
+        return self._settings.layout
+
+    @fact
+    def _max_sequence_len(self) -> Any:
+        return self._settings.max_sequence_len
+
+    @fact
+    def _sequence_lens(self) -> Any:
+        return self._settings.sequence_lens
+
+    @fact
+    def _batch_size(self) -> Any:
+        return len(self._sequence_lens)
+
+    @fact
+    def _vector_size(self) -> Any:
+        return self._settings.vector_size
+
+    @fact
+    def _shape(self) -> Any:
+        return (
+            (sum(self._sequence_lens), self._vector_size)
+            if self._layout == RNNBaseLayout.SEQ_MAJOR_NOT_PADDED
+            else (self._max_sequence_len, self._batch_size, self._vector_size)
+            if self._layout == RNNBaseLayout.SEQ_MAJOR_PADDED
+            else (self._batch_size, self._max_sequence_len, self._vector_size)
+        )
+
+    @fact
+    def _strides(self) -> Any:
+        return shapes.packed(self._shape)
+
+    @fact
+    def _nbytes(self) -> Any:
+        return shapes.size_in_bytes(shapes.prod(self._shape), self._dtype)

@@ -78,6 +78,7 @@ class TensorDescriptor(ArrayDescriptor):
         dims: at least 1.
         strides: at least 1.
         A tensor has at least one dimension.
+        The strides must be as many as the dims.
         A tensor must span under 2^60 elements.
 
         miopenStatus_t miopenSetTensorDescriptor(miopenTensorDescriptor_t tensorDesc,
@@ -92,7 +93,11 @@ class TensorDescriptor(ArrayDescriptor):
             )
             if not len(dims) > 0:
                 raise check.refusal("A tensor has at least one dimension", dims=dims)
-            steps = strides or shapes.packed(dims)
+            steps = shapes.packed(dims) if strides is None else strides
+            if len(steps) != len(dims):
+                raise check.refusal(
+                    "The strides must be as many as the dims", steps=steps, dims=dims
+                )
             if not shapes.span(dims, steps) < 1152921504606846976:
                 raise check.refusal(
                     "A tensor must span under 2^60 elements", dims=dims, steps=steps
@@ -117,6 +122,7 @@ class TensorDescriptor(ArrayDescriptor):
         dims: at least 1.
         strides: at least 1.
         A tensor has at least one dimension.
+        The strides must be as many as the dims.
         A tensor must span under 2^60 elements.
         Beta: the library may change or remove it.
 
@@ -133,7 +139,11 @@ class TensorDescriptor(ArrayDescriptor):
             )
             if not len(dims) > 0:
                 raise check.refusal("A tensor has at least one dimension", dims=dims)
-            steps = strides or shapes.packed(dims)
+            steps = shapes.packed(dims) if strides is None else strides
+            if len(steps) != len(dims):
+                raise check.refusal(
+                    "The strides must be as many as the dims", steps=steps, dims=dims
+                )
             if not shapes.span(dims, steps) < 1152921504606846976:
                 raise check.refusal(
                     "A tensor must span under 2^60 elements", dims=dims, steps=steps
@@ -264,7 +274,6 @@ class TensorDescriptor(ArrayDescriptor):
                 raise check.refusal(
                     "A layout needs as many dimensions as it has letters", dims=dims, layout=layout
                 )
-            channels_first = layout in (TensorLayout.CHWNC4, TensorLayout.CHWNC8)
             vector = (
                 4
                 if layout in (TensorLayout.NCHWC4, TensorLayout.CHWNC4)
@@ -272,12 +281,9 @@ class TensorDescriptor(ArrayDescriptor):
                 if layout in (TensorLayout.NCHWC8, TensorLayout.CHWNC8)
                 else 1
             )
-            if dims[0 if channels_first else 1] % vector != 0:
+            if dims[1] % vector != 0:
                 raise check.refusal(
-                    "A vectorized layout needs whole vectors of channels",
-                    dims=dims,
-                    channels_first=channels_first,
-                    vector=vector,
+                    "A vectorized layout needs whole vectors of channels", dims=dims, vector=vector
                 )
             if not shapes.prod(dims) < 1152921504606846976:
                 raise check.refusal("A tensor must span under 2^60 elements", dims=dims)
@@ -286,9 +292,11 @@ class TensorDescriptor(ArrayDescriptor):
             )
             self._changed()
             self._remember(
-                too_large=shapes.prod(dims) // dims[
-                    1 if layout == TensorLayout.CHWN else 0
-                ] > 2147483647,
+                too_large=2147483647 < shapes.prod(dims) // (
+                    dims[1] // vector
+                    if layout in (TensorLayout.CHWN, TensorLayout.CHWNC4, TensorLayout.CHWNC8)
+                    else dims[0]
+                ),
                 vectorized=vector > 1,
             )
 
@@ -455,8 +463,39 @@ class TensorDescriptor(ArrayDescriptor):
         return self._strides == shapes.packed(self._shape) and (not self._vectorized)
 
     @fact
+    def _span(self) -> Any:
+        return shapes.span(self._shape, self._strides)
+
+    @fact
+    def _axes(self) -> Any:
+        return tuple(axis for axis in zip(self._shape, self._strides, strict=False) if axis[0] > 1)
+
+    @fact
     def _dense(self) -> Any:
-        return self._nbytes == shapes.size_in_bytes(self._size, self._dtype)
+        return (
+            self._span == self._size
+            and all(
+                stride == shapes.prod(inner[0] for inner in self._axes if inner[1] < stride)
+                for size, stride in self._axes
+            )
+        )
+
+    @fact
+    def _row_major(self) -> Any:
+        return (
+            self._strides[-1] == 1
+            and all(
+                outer[1] >= shapes.prod(inner)
+                for outer, inner in zip(self._axes, self._axes[1:], strict=False)
+            )
+        )
+
+    @fact
+    def _flattens(self) -> Any:
+        return all(
+            outer[1] // inner[1] != inner[0] or outer[1] % inner[1] == 0
+            for outer, inner in zip(self._axes, self._axes[1:], strict=False)
+        )
 
     @property
     def _too_large(self) -> Any:

@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from rocbind.runtime import check
+from rocbind.runtime import check, shapes
 from rocbind.runtime.calls import Launch, preparable
 from rocbind.runtime.operands import Operand
 
@@ -19,15 +19,21 @@ def set_tensor(handle: Handle, y: Operand[TensorDescriptor], alpha: float) -> No
     """Set every element of `y` to `alpha`.
 
     y: device memory, written.
-    The rank must be at most 5.
+    A tensor with gaps may have at most 5 axes.
+    A tensor must span under 2^31 elements.
+    MIOpen would take two axes with these strides for one.
 
     miopenStatus_t miopenSetTensor(miopenHandle_t handle, miopenTensorDescriptor_t yDesc,
         void* y, const void* alpha)
     """
     with Launch(Handle, handle, "handle") as call:
         y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
-        if not y_desc._rank <= 5:
-            raise check.refusal("The rank must be at most 5", y=y_desc)
+        if not (y_desc._dense or len(y_desc._axes) <= 5):
+            raise check.refusal("A tensor with gaps may have at most 5 axes", y=y_desc)
+        if not y_desc._span < 2147483648:
+            raise check.refusal("A tensor must span under 2^31 elements", y=y_desc)
+        if not y_desc._flattens:
+            raise check.refusal("MIOpen would take two axes with these strides for one", y=y_desc)
         alpha_value = check.scalar(alpha, y_desc._dtype, "alpha")
         call.run(raw.miopenSetTensor, handle, y_desc, y_data, alpha_value)
 
@@ -37,15 +43,21 @@ def scale_tensor(handle: Handle, y: Operand[TensorDescriptor], alpha: float) -> 
     """Multiply `y` by `alpha`.
 
     y: device memory, written.
-    The rank must be at most 5.
+    A tensor with gaps may have at most 5 axes.
+    A tensor must span under 2^31 elements.
+    MIOpen would take two axes with these strides for one.
 
     miopenStatus_t miopenScaleTensor(miopenHandle_t handle,
         miopenTensorDescriptor_t yDesc, void* y, const void* alpha)
     """
     with Launch(Handle, handle, "handle") as call:
         y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
-        if not y_desc._rank <= 5:
-            raise check.refusal("The rank must be at most 5", y=y_desc)
+        if not (y_desc._dense or len(y_desc._axes) <= 5):
+            raise check.refusal("A tensor with gaps may have at most 5 axes", y=y_desc)
+        if not y_desc._span < 2147483648:
+            raise check.refusal("A tensor must span under 2^31 elements", y=y_desc)
+        if not y_desc._flattens:
+            raise check.refusal("MIOpen would take two axes with these strides for one", y=y_desc)
         alpha_value = check.scalar(alpha, y_desc._dtype, "alpha")
         call.run(raw.miopenScaleTensor, handle, y_desc, y_data, alpha_value)
 
@@ -63,7 +75,11 @@ def transform_tensor(
 
     x: device memory, read.
     y: device memory, written.
-    The rank must be at most 5.
+    The shapes must be equal, except for the channels of int8 tensors.
+    An int8 tensor must be contiguous, with alpha 1 and beta 0.
+    Tensors with gaps or different layouts may have at most 5 axes.
+    A tensor must span under 2^31 elements.
+    MIOpen would take two axes with these strides for one.
 
     miopenStatus_t miopenTransformTensor(miopenHandle_t handle, const void* alpha,
         miopenTensorDescriptor_t xDesc, const void* x, const void* beta,
@@ -72,11 +88,51 @@ def transform_tensor(
     with Launch(Handle, handle, "handle") as call:
         x_desc, x_data = call.operand(x, TensorDescriptor, "x")
         y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
-        if not y_desc._rank <= 5:
-            raise check.refusal("The rank must be at most 5", y=y_desc)
-        y_desc._expect("y", dtype=x_desc._dtype, shape=x_desc._shape)
-        alpha_value = check.scalar(alpha, y_desc._dtype, "alpha")
-        beta_value = check.scalar(beta, y_desc._dtype, "beta")
+        copies = y_desc._dtype == "int8"
+        if not (
+            x_desc._shape == y_desc._shape
+            or (
+                copies
+                and x_desc._rank > 2
+                and (x_desc._shape[0] == y_desc._shape[0])
+                and (x_desc._shape[2:] == y_desc._shape[2:])
+            )
+        ):
+            raise check.refusal(
+                "The shapes must be equal, except for the channels of int8 tensors",
+                x=x_desc,
+                y=y_desc,
+                copies=copies,
+            )
+        scalar_type = "float32" if copies else y_desc._dtype
+        alpha_value = check.scalar(alpha, scalar_type, "alpha")
+        beta_value = check.scalar(beta, scalar_type, "beta")
+        if not (
+            not copies
+            or (x_desc._contiguous and y_desc._contiguous and (alpha == 1) and (beta == 0))
+        ):
+            raise check.refusal(
+                "An int8 tensor must be contiguous, with alpha 1 and beta 0",
+                copies=copies,
+                x=x_desc,
+                y=y_desc,
+                alpha=alpha,
+                beta=beta,
+            )
+        if not (
+            len(y_desc._axes) <= 5
+            or (y_desc._dense and x_desc._layout.strides == y_desc._layout.strides)
+        ):
+            raise check.refusal(
+                "Tensors with gaps or different layouts may have at most 5 axes", y=y_desc, x=x_desc
+            )
+        if not max(x_desc._span, y_desc._span) < 2147483648:
+            raise check.refusal("A tensor must span under 2^31 elements", x=x_desc, y=y_desc)
+        if not (x_desc._flattens and y_desc._flattens):
+            raise check.refusal(
+                "MIOpen would take two axes with these strides for one", x=x_desc, y=y_desc
+            )
+        y_desc._expect("y", dtype=x_desc._dtype)
         call.run(
             raw.miopenTransformTensor,
             handle,
@@ -108,6 +164,11 @@ def op_tensor(
     c: device memory, written; may be a or b itself.
     The rank must be at most 5.
     Each size of b must be that of a, or 1.
+    A tensor must span under 2^31 elements.
+    At rank 2 and 3 the tensors must have exactly the row-major strides.
+    Above rank 3 the tensors must be row-major or, at rank 4, dense and all alike.
+    At rank 4 a b of one element needs a and c without gaps.
+    Integer tensors need whole scalars that their type and float32 hold exactly.
 
     miopenStatus_t miopenOpTensor(miopenHandle_t handle, miopenTensorOp_t tensorOp,
         const void* alpha1, miopenTensorDescriptor_t aDesc, const void* A, const void* alpha2,
@@ -122,9 +183,6 @@ def op_tensor(
         b_desc, b_data = call.operand(b, TensorDescriptor, "b")
         beta_value = check.scalar(beta, "float32", "beta")
         c_desc, c_data = call.operand(c, TensorDescriptor, "c", writes=True, in_place=("a", "b"))
-        a_desc._expect("a", contiguous=True)
-        b_desc._expect("b", contiguous=True)
-        c_desc._expect("c", contiguous=True)
         if not a_desc._rank <= 5:
             raise check.refusal("The rank must be at most 5", a=a_desc)
         if not (
@@ -134,8 +192,64 @@ def op_tensor(
             )
         ):
             raise check.refusal("Each size of b must be that of a, or 1", b=b_desc, a=a_desc)
+        if not max(a_desc._span, b_desc._span, c_desc._span) < 2147483648:
+            raise check.refusal(
+                "A tensor must span under 2^31 elements", a=a_desc, b=b_desc, c=c_desc
+            )
+        if not (
+            a_desc._rank not in (2, 3)
+            or (
+                b_desc._contiguous
+                and all(
+                    each._layout.strides == shapes.packed(each._shape) for each in (a_desc, c_desc)
+                )
+            )
+        ):
+            raise check.refusal(
+                "At rank 2 and 3 the tensors must have exactly the row-major strides",
+                a=a_desc,
+                b=b_desc,
+                c=c_desc,
+            )
+        if not (
+            a_desc._rank < 4
+            or (a_desc._row_major and b_desc._row_major and c_desc._row_major)
+            or (
+                a_desc._rank == 4
+                and a_desc._dense
+                and (a_desc._shape == b_desc._shape)
+                and (a_desc._strides == b_desc._strides == c_desc._strides)
+            )
+        ):
+            raise check.refusal(
+                "Above rank 3 the tensors must be row-major or, at rank 4, dense and all alike",
+                a=a_desc,
+                b=b_desc,
+                c=c_desc,
+            )
+        if not (a_desc._rank != 4 or b_desc._size > 1 or (a_desc._dense and c_desc._dense)):
+            raise check.refusal(
+                "At rank 4 a b of one element needs a and c without gaps",
+                a=a_desc,
+                b=b_desc,
+                c=c_desc,
+            )
+        if not (
+            "int" not in a_desc._dtype
+            or all(
+                each % 1 == 0 and abs(each) <= (127 if a_desc._dtype == "int8" else 16777216)
+                for each in (alpha1, alpha2, beta)
+            )
+        ):
+            raise check.refusal(
+                "Integer tensors need whole scalars that their type and float32 hold exactly",
+                a=a_desc,
+                alpha1=alpha1,
+                alpha2=alpha2,
+                beta=beta,
+            )
         b_desc._expect("b", dtype=a_desc._dtype)
-        c_desc._expect("c", dtype=a_desc._dtype, shape=a_desc._shape, strides=a_desc._strides)
+        c_desc._expect("c", dtype=a_desc._dtype, shape=a_desc._shape)
         call.run(
             raw.miopenOpTensor,
             handle,

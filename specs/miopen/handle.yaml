@@ -19,6 +19,17 @@ classes:
       miopenGetStream:
         summary: The address of the stream that the handle now queues work on.
         out: [streamID]
+      miopenSetAllocator:
+        summary: >-
+          Have MIOpen get its own device memory from `allocator(size)`, which returns an address,
+          and return it to `deallocator(address)`. None for both restores the defaults.
+        parameters:
+          allocator: {optional: true, omit: [0]}
+          deallocator: {optional: true, omit: [0]}
+          allocatorContext: {value: null}
+        require:
+          Give both allocator and deallocator, or neither: >-
+            (allocator is null) == (deallocator is null)
       miopenEnableProfiling: {summary: "Time each kernel, which makes calls wait for it."}
       miopenGetKernelTime:
         summary: The milliseconds that the last call's kernels took, if profiling is on.

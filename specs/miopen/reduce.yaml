@@ -13,6 +13,8 @@ enums:
 classes:
   ReduceTensorDescriptor:
     summary: A reduction. It runs over the axes in which the output has size 1.
+    facts:
+      settings: miopenGetReduceTensorDescriptor(self)
     methods:
       miopenSetReduceTensorDescriptor:
         summary: Choose the operation, the type it computes in, and whether it gives indices.
@@ -44,6 +46,7 @@ classes:
         let:
           index_bytes: miopenGetReductionIndicesSize(handle, self, A, C)
           scalar_type: "'float64' if A.dtype == 'float64' else 'float32'"
+          computes_in: dtype(self.settings.comp_type)
         parameters:
           indices:
             bytes: index_bytes
@@ -57,5 +60,21 @@ classes:
             scratch: true
           alpha: {scalar: scalar_type}
           beta: {scalar: scalar_type}
+          A: {has: {contiguous: any}}
+          C: {has: {contiguous: any}}
         require:
           The rank must be at most 6: A.rank <= 6
+          A tensor must span under 2^31 elements: max(A.span, C.span) < 0x80000000
+          MIOpen writes 32-bit indices whatever indices_type says: >-
+            index_bytes == 0 or self.settings.indices_type == MIOPEN_32BIT_INDICES
+          Indices are written only by MIN, MAX and AMAX with FLATTENED_INDICES: >-
+            index_bytes > 0 or not indices.holds(1)
+          The indices take the strides of c, so it must be contiguous: >-
+            index_bytes == 0 or C.contiguous
+          An integer comp_type needs an integer a: "'int' not in computes_in or 'int' in A.dtype"
+          An integer comp_type or c needs whole scalars: >-
+            alpha % 1 == beta % 1 == 0 or not ('int' in computes_in or 'int' in C.dtype)
+          # Longer reductions store their partial results in the type of a.
+          At most 1024 int8 elements can be summed or multiplied into each result: >-
+            A.dtype != 'int8' or A.size <= 1024 * C.size or self.settings.op in (
+              MIOPEN_REDUCE_TENSOR_MIN, MIOPEN_REDUCE_TENSOR_MAX, MIOPEN_REDUCE_TENSOR_AMAX)

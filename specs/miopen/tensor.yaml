@@ -21,7 +21,21 @@ classes:
       strides: tidy_strides(self.shape, self.layout.strides)
       nbytes: miopenGetTensorNumBytes(self)
       contiguous: self.strides == packed(self.shape) and not self.vectorized
-      dense: self.nbytes == size_in_bytes(self.size, self.dtype)
+      span: span(self.shape, self.strides)
+      # The size and stride of each axis that has more than one element.
+      axes: tuple(axis for axis in zip(self.shape, self.strides) if axis[0] > 1)
+      dense: >-
+        self.span == self.size and all(
+          stride == prod(inner[0] for inner in self.axes if inner[1] < stride)
+          for size, stride in self.axes)
+      # In row-major order, with gaps allowed between rows but not inside them.
+      row_major: >-
+        self.strides[-1] == 1
+        and all(outer[1] >= prod(inner) for outer, inner in zip(self.axes, self.axes[1:]))
+      # MIOpen merges two axes by a division of their strides, and overlooks its remainder.
+      flattens: >-
+        all(outer[1] // inner[1] != inner[0] or outer[1] % inner[1] == 0
+          for outer, inner in zip(self.axes, self.axes[1:]))
     notes:
       # The getters return 32-bit integers, whatever the descriptor holds.
       too_large: false
@@ -47,9 +61,10 @@ classes:
           dimsA: {name: dims, length: nbDims, min: 1}
           stridesA: {name: strides, length: nbDims, min: 1, optional: true}
         let:
-          steps: stridesA or packed(dimsA)
+          steps: packed(dimsA) if stridesA is null else stridesA
         require:
           A tensor has at least one dimension: len(dimsA) > 0
+          The strides must be as many as the dims: len(steps) == len(dimsA)
           A tensor must span under 2^60 elements: span(dimsA, steps) < 0x1000000000000000
         remember:
           too_large: max(*dimsA, *steps) > 0x7FFFFFFF
@@ -91,16 +106,17 @@ classes:
           vector: >-
             4 if tensorLayout in (miopenTensorNCHWc4, miopenTensorCHWNc4)
             else 8 if tensorLayout in (miopenTensorNCHWc8, miopenTensorCHWNc8) else 1
-          channels_first: tensorLayout in (miopenTensorCHWNc4, miopenTensorCHWNc8)
         require:
           A layout needs as many dimensions as it has letters: >-
             len(lens) == (5 if tensorLayout in (miopenTensorNCDHW, miopenTensorNDHWC) else 4)
-          A vectorized layout needs whole vectors of channels: >-
-            lens[0 if channels_first else 1] % vector == 0
+          A vectorized layout needs whole vectors of channels: lens[1] % vector == 0
           A tensor must span under 2^60 elements: prod(lens) < 0x1000000000000000
         remember:
           too_large: >-
-            prod(lens) // lens[1 if tensorLayout == miopenTensorCHWN else 0] > 0x7FFFFFFF
+            0x7FFFFFFF < prod(lens) // (
+              lens[1] // vector
+              if tensorLayout in (miopenTensorCHWN, miopenTensorCHWNc4, miopenTensorCHWNc8)
+              else lens[0])
           vectorized: vector > 1
       miopenGet4dTensorDescriptor:
         summary: The type, shape and strides of a tensor of rank 4.
