@@ -36,8 +36,7 @@ class Memory:
     def wait(self) -> None:
         """Block until the work that wrote this memory has ended."""
         stream = self.stream
-        # A stream that we know by its address alone may have been destroyed since.
-        if self.shared or (stream is not None and stream.owner is None):
+        if self.shared or (stream is not None and stream.may_be_gone):
             self.platform.synchronize()
         elif stream is not None:
             self.platform.api.stream_synchronize(stream.address)

@@ -37,10 +37,17 @@ class Ordering:
             stream.address and api.stream_is_capturing(stream.address)
         ):
             return
+        if earlier.may_be_gone:
+            api.device_synchronize()
+        else:
+            self._link(stream.address, address)
+
+    def _link(self, later: int, earlier: int) -> None:
+        api = self._platform.api
         event = api.event_create()
         try:
-            api.event_record(event, address)
-            api.stream_wait_event(stream.address, event)
+            api.event_record(event, earlier)
+            api.stream_wait_event(later, event)
         finally:
             api.event_destroy(event)
 
@@ -66,11 +73,19 @@ class Ordering:
             if stream.address and api.stream_is_capturing(stream.address):
                 return
             if foreign:
+                self._hand_back(foreign, stream)
                 event = api.event_create()
                 api.event_record(event, stream.address)
                 with self._lock:
                     self._pending.setdefault(stream.address, deque()).append((event, foreign))
             self.release_finished()
+
+    def _hand_back(self, views: Sequence[View], stream: Queue) -> None:
+        """Make the streams that array interfaces named wait: their owners will go on there."""
+        named = (view.stream for view in views if view.platform is None and view.stream)
+        for address in {streams.translate(each.address, self._platform.name) for each in named}:
+            if address != stream.address:
+                self._link(address, stream.address)
 
     def release_finished(self) -> None:
         """Let go of the arrays whose work has ended."""
@@ -82,5 +97,7 @@ class Ordering:
                     finished.append(queue.popleft())
                 if not queue:
                     self._pending.pop(address, None)
+            if self._pending:
+                self._platform.forget_error()  # "not ready" counts as one
         for event, _ in finished:
             api.event_destroy(event)

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from ctypes import c_int64
 from functools import cache, lru_cache
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
@@ -125,6 +126,8 @@ def view(array: Any, name: str, stream: Queue | None = None) -> View:
         raise TypeError(f"{name}: {failure}") from None
     except (ValueError, BufferError) as failure:
         raise ValueError(f"{name}: {failure}") from None
+    except OverflowError as failure:
+        raise OverflowError(f"{name}: {failure}") from None
 
 
 @lru_cache(maxsize=256)
@@ -214,13 +217,14 @@ def _read_dlpack(array: Any, stream: Queue) -> View:
     on_host = platform == "host"
     loan = dlpack.Loan(array, None if on_host else dlpack.stream_argument(stream.address, platform))
     tensor = loan.tensor
-    dtype = _DLPACK_NAMES.get((tensor.code, tensor.bits), f"DLPack type {tensor.code}")
+    kind = (tensor.code, tensor.bits)
+    dtype = _DLPACK_NAMES.get(kind, f"DLPack type {kind}")
     layout = layout_of(
         dtype if tensor.lanes == 1 else f"{dtype}_x{tensor.lanes}",
         tuple(tensor.shape[: tensor.ndim]),
         tuple(tensor.strides[: tensor.ndim]) if tensor.strides else None,
     )
-    address = (tensor.data or 0) + tensor.byte_offset
+    address = _aligned((tensor.data or 0) + tensor.byte_offset, layout)
     return View(
         array, address, layout, platform, device, stream, writable=loan.writable, owner=loan
     )
@@ -237,10 +241,21 @@ def _read_interface(array: object, interface: Mapping[str, Any]) -> View:
     if order == ">" or kind not in "iufcb":
         raise TypeError(f"arrays of {typestr!r} are not supported")
     dtype = "bool" if kind == "b" else f"{_KINDS[kind]}{8 * int(size)}"
+    shape = check.integers(interface["shape"], c_int64, "its shape", 0)
     strides = interface.get("strides")
-    layout = _layout_from_bytes(dtype, tuple(interface["shape"]), strides and tuple(strides))
+    if strides is not None:
+        strides = check.integers(strides, c_int64, "its strides")
+    layout = _layout_from_bytes(dtype, shape, strides)
     address, read_only = interface["data"]
     stream = interface.get("stream")
     queue = None if stream is None else Queue(check.address(stream, "its stream"), array)
-    address = check.address(address, "its address")
+    address = _aligned(check.address(address, "its address"), layout)
     return View(array, address, layout, stream=queue, writable=not read_only)
+
+
+def _aligned(address: int, layout: Layout) -> int:
+    size = shapes.size_in_bytes(1, layout.dtype)
+    # A complex number is a pair of numbers.
+    if address % (size // 2 if layout.dtype.startswith("complex") else size):
+        raise ValueError(f"its address {address:#x} is not aligned for {layout.dtype}")
+    return address

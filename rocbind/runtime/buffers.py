@@ -1,13 +1,16 @@
 """Checks that an array may serve as a device buffer."""
 
 from numbers import Integral
+from types import SimpleNamespace
+from typing import Any
 
 from . import arrays, check
 from .arrays import View
-from .dtypes import can_hold
+from .dtypes import BITS, can_hold
 from .streams import Queue
 
 _VENDORS = {"cuda": "CUDA", "rocm": "ROCm"}
+_MOST_WORK: Any = 100_000  # steps of NumPy's search, after which two views count as overlapping
 
 
 def take(
@@ -63,14 +66,35 @@ def size(view: View, needed: int) -> int:
 
 
 def overlap(first: View, second: View) -> bool:
-    """Whether two arrays certainly share memory. Views with gaps may interleave harmlessly."""
+    """Whether two arrays share memory. Views with gaps may interleave harmlessly."""
     one, other = first.layout, second.layout
     if one is None or other is None or not one.nbytes or not other.nbytes:
         return False
-    if first.address == second.address:
+    if first.address >= second.address + other.nbytes:
+        return False
+    if second.address >= first.address + one.nbytes:
+        return False
+    if first.address == second.address or (one.dense and other.dense):
         return True
-    return (
-        first.address < second.address + other.nbytes
-        and second.address < first.address + one.nbytes
-        and (one.dense or other.dense)
-    )
+    return _share_an_element(first, second)
+
+
+def _share_an_element(first: View, second: View) -> bool:
+    """Ask NumPy, which solves this from addresses and strides, and reads no memory."""
+    import numpy
+
+    outlines = []
+    for view in (first, second):
+        layout = view.described
+        size, rest = divmod(BITS[layout.dtype], 8)
+        if rest:
+            return True
+        interface = {
+            "version": 3,
+            "data": (view.address, True),
+            "shape": layout.shape,
+            "strides": tuple(stride * size for stride in layout.strides),
+            "typestr": f"|V{size}",
+        }
+        outlines.append(numpy.asarray(SimpleNamespace(__array_interface__=interface)))
+    return numpy.may_share_memory(outlines[0], outlines[1], _MOST_WORK)

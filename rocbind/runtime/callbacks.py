@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Collection
 from typing import Any
 
-from . import marshal
+from . import check, marshal
 from .lifetime import Descriptor
 
 _of_the_process: list[object] = []
@@ -19,22 +19,36 @@ def wrap(function: object, ctype: Any, name: str, omit: Collection[int] = ()) ->
     returns = ctype._restype_
 
     def call(*arguments: Any) -> Any:
-        given = zip(arguments, ctype._argtypes_, strict=True)
-        values = [
-            marshal.text(each) if kind is ctypes.c_char_p else each or 0 for each, kind in given
-        ]
         try:
+            values = map(_from_c, arguments, ctype._argtypes_)
             result = callee(*(each for index, each in enumerate(values) if index not in omit))
-            return returns and returns(result).value
-        except Exception:
+            return returns and _to_c(result, returns, f"the result of {name}")
+        except BaseException:  # not even an interrupt can pass through C
             sys.excepthook(*sys.exc_info())
             return returns and returns().value
 
     return ctype(call)
 
 
+def _from_c(value: Any, ctype: Any) -> Any:
+    if ctype is ctypes.c_char_p:
+        return marshal.text(value)
+    return 0 if value is None else value
+
+
+def _to_c(result: Any, ctype: Any, name: str) -> Any:
+    """Check an integer or an address, which ctypes would let wrap around."""
+    if ctype is ctypes.c_void_p:
+        return None if result is None else check.address(result, name)
+    if type(ctype().value) is int and not isinstance(result, bool):
+        return check.integer(result, ctype, name)
+    return ctype(result).value
+
+
 def keep(pointer: object, owner: Descriptor | None) -> None:
     """Keep a callback as long as its owner, or the process: C may hold on to a replaced one."""
+    if pointer is None:
+        return
     if owner is None:
         _of_the_process.append(pointer)
     else:

@@ -10,7 +10,7 @@ DEVICE_TYPES = {"cuda": 2, "rocm": 10}
 PLATFORMS = {1: "host", 2: "cuda", 3: "host", 10: "rocm", 11: "host", 13: "cuda"}
 NO_ORDERING = -1
 
-_READ_ONLY, _COPIED = 1, 2
+_READ_ONLY, _COPIED, _PADDED = 1, 2, 4
 # A capsule points to its name, so these must live as long as the process.
 _USED = {b"dltensor": b"used_dltensor", b"dltensor_versioned": b"used_dltensor_versioned"}
 
@@ -86,8 +86,11 @@ class Loan:
         if getattr(managed, "major", 1) != 1:
             raise BufferError(f"DLPack {managed.major} is not supported")
         self.tensor: Tensor = managed.tensor
+        flags = getattr(managed, "flags", 0)
+        if flags & _PADDED:
+            raise BufferError("elements that are padded to whole bytes are not supported")
         # Writing to a copy would leave the user's array unchanged.
-        self.writable = not getattr(managed, "flags", 0) & (_READ_ONLY | _COPIED)
+        self.writable = not flags & (_READ_ONLY | _COPIED)
 
     def __del__(self, is_finalizing: Callable[[], bool] = sys.is_finalizing) -> None:
         managed = self._managed

@@ -52,18 +52,21 @@ def can_hold(buffer: str, elements: str) -> bool:
 def pack(value: Any, dtype: str, name: str) -> bytes:
     """A number as C reads it through a pointer to `dtype`.
 
-    It is padded with zeros, as some libraries also read a short scalar as a `float`.
+    A short one is repeated, as some libraries also read it as a `float`, to test it for zero.
+    Padded with zeros it would be a subnormal number, which a processor can be set to flush.
     """
     if dtype == "bfloat16":
         single = int.from_bytes(pack(value, "float32", name), "little")
         half = 0x7FC0 if math.isnan(value) else (single + 0x7FFF + (single >> 16 & 1)) >> 16
         if half & 0x7FFF == 0x7F80 and math.isfinite(value):
             raise OverflowError(f"{name}: {value} does not fit in bfloat16")
-        return struct.pack("<Q", half)
+        return struct.pack("<H", half) * 4
     code = _STRUCT_CODES.get(dtype)
     if code is None:
         raise TypeError(f"{name}: a number cannot be passed as {dtype}")
     parts: tuple[Any, ...] = (value,)
+    if isinstance(value, bool):
+        raise TypeError(f"{name} must be a number, not bool")
     if len(code) == 2 and isinstance(value, Complex):
         parts = (value.real, value.imag)
     elif type(value) not in (float, int) and not isinstance(value, Real):
@@ -73,6 +76,7 @@ def pack(value: Any, dtype: str, name: str) -> bytes:
             raise ValueError(f"{name} must be a whole number for {dtype}, not {value}")
         parts = (int(value),)
     try:
-        return struct.pack(f"<{code}", *parts).ljust(8, b"\0")
+        packed = struct.pack(f"<{code}", *parts)
     except (OverflowError, struct.error):
         raise OverflowError(f"{name}: {value} does not fit in {dtype}") from None
+    return packed * (8 // len(packed) or 1)

@@ -34,6 +34,11 @@ class Queue(NamedTuple):
     def _as_parameter_(self) -> int:
         return self.address
 
+    @property
+    def may_be_gone(self) -> bool:
+        """A stream that is known by its address alone may be destroyed once a call returns."""
+        return self.owner is None and self.address != 0
+
 
 DEFAULT = Queue(0)
 
