@@ -353,6 +353,22 @@ class MatmulDescriptor(Descriptor):
         )
 
     @fact
+    def _reads_aux(self) -> Any:
+        return self.epilogue in (
+            Epilogue.DRELU, Epilogue.DRELU_BGRAD, Epilogue.DGELU, Epilogue.DGELU_BGRAD
+        )
+
+    @fact
+    def _written(self) -> Any:
+        return (
+            "amax_d_pointer",
+            "epilogue_aux_amax_pointer",
+            "d_out_scale_pointer",
+            *("bias_pointer",) * self._writes_bias,
+            *("epilogue_aux_pointer",) * (self._uses_aux and (not self._reads_aux)),
+        )
+
+    @fact
     def _scaled(self) -> Any:
         return any(
             (
@@ -384,7 +400,7 @@ class MatmulDescriptor(Descriptor):
                 MatmulMatrixScale.PER_BATCH_SCALAR_32F: ("float32", (1, 0, 0), (1, 1, 1)),
                 MatmulMatrixScale.OUTER_VEC_32F: ("float32", (1, 1, 0), (1, 1, 1)),
                 MatmulMatrixScale.VEC128_32F: ("float32", (1, 1, 128), (1, 4, 1)),
-                MatmulMatrixScale.BLK128_X128_32_F: ("float32", (1, 128, 128), (1, 1, 4)),
+                MatmulMatrixScale.BLK128X128_32F: ("float32", (1, 128, 128), (1, 1, 4)),
                 MatmulMatrixScale.VEC16_UE4M3: ("float8_e4m3fn", (1, 1, 16), (1, 128, 4)),
                 MatmulMatrixScale.VEC16_UE5M3: ("uint8", (1, 1, 16), (1, 128, 4)),
                 MatmulMatrixScale.VEC32_UE8M0: ("float8_e8m0fnu", (1, 1, 32), (1, 128, 4)),

@@ -387,7 +387,7 @@ class MatmulMatrixScale(Enum):
     VEC32_UE8M0 = 2
     OUTER_VEC_32F = 3
     VEC128_32F = 4
-    BLK128_X128_32_F = 5
+    BLK128X128_32F = 5
     PER_BATCH_SCALAR_32F = 6
     VEC16_UE5M3 = 8
     VEC128_MN_K4_UE8M0 = 12

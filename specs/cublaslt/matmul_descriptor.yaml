@@ -9,6 +9,7 @@ enums:
     summary: How many elements share a scale factor, and the factor's type.
     prefix: CUBLASLT_MATMUL_MATRIX_SCALE_
     omit: ["*_END", "*_RESERVED"]
+    names: {CUBLASLT_MATMUL_MATRIX_SCALE_BLK128x128_32F: BLK128X128_32F}
   MatmulBatchInvarianceFlags: {prefix: CUBLASLT_BATCH_INVARIANCE_}
   MatmulDescriptorAttribute: {type: cublasLtMatmulDescAttributes_t, prefix: CUBLASLT_MATMUL_DESC_}
 
@@ -45,6 +46,13 @@ classes:
         self.aux_is_mask
         or self.epilogue in (CUBLASLT_EPILOGUE_GELU_AUX, CUBLASLT_EPILOGUE_GELU_AUX_BIAS,
                              CUBLASLT_EPILOGUE_DGELU, CUBLASLT_EPILOGUE_DGELU_BGRAD)
+      reads_aux: >-
+        self.epilogue in (CUBLASLT_EPILOGUE_DRELU, CUBLASLT_EPILOGUE_DRELU_BGRAD,
+                          CUBLASLT_EPILOGUE_DGELU, CUBLASLT_EPILOGUE_DGELU_BGRAD)
+      written: >-
+        ('amax_d_pointer', 'epilogue_aux_amax_pointer', 'd_out_scale_pointer',
+         *('bias_pointer',) * self.writes_bias,
+         *('epilogue_aux_pointer',) * (self.uses_aux and not self.reads_aux))
 
       scaled: >-
         any((self.a_scale_pointer.address, self.b_scale_pointer.address,

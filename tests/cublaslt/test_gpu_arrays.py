@@ -1,0 +1,195 @@
+"""Arrays and streams of PyTorch and CuPy: views, sharing, and the order of queued work."""
+
+import gc
+
+import numpy as np
+import pytest
+
+from rocbind import cublaslt
+from rocbind.cublaslt import Epilogue
+from rocbind.device import cuda
+
+from .support import assert_computed, descriptor, download, random, unwritten
+
+pytestmark = pytest.mark.gpu
+
+DELAY = 200_000_000  # clock cycles: about 0.1 s, far longer than it takes to queue a call
+
+
+@pytest.fixture
+def torch():
+    import torch
+
+    yield torch
+    torch.cuda.synchronize()
+
+
+@pytest.fixture
+def operands(handle, rng, torch):
+    """a, b, d and the product. The kernels are loaded, as loading one waits for the device."""
+    (a, x), (b, y) = (random(rng, (64, 64), library="torch") for _ in range(2))
+    d = torch.empty_like(a)
+    cublaslt.matmul(handle, descriptor(), a, b, None, d)
+    d.fill_(np.nan).clone()
+    torch.cuda._sleep(1)
+    torch.cuda.synchronize()
+    return a, b, d, x @ y
+
+
+class OnlyDLPack:
+    def __init__(self, array):
+        self.__dlpack__, self.__dlpack_device__ = array.__dlpack__, array.__dlpack_device__
+
+
+class OnlyInterface:
+    def __init__(self, array):
+        self.array, self.__cuda_array_interface__ = array, array.__cuda_array_interface__
+
+
+@pytest.mark.parametrize("library", ["torch", "cupy"])
+@pytest.mark.parametrize("dtype", ["float32", "float16"])
+@pytest.mark.parametrize("offer", [lambda array: array, OnlyDLPack, OnlyInterface])
+def test_misaligned_views_with_gaps(handle, rng, library, dtype, offer):
+    (a, x), (b, y), (d, z) = (random(rng, (4, 48, 48), dtype, library=library) for _ in range(3))
+    left, right = a[1::2, 3:35, 1:17], b[:2, 5:13, 7:23].swapaxes(1, 2)
+    cublaslt.matmul(handle, descriptor(), offer(left), offer(right), None, offer(d[2:, :32, 1:9]))
+    z[2:, :32, 1:9] = x[1::2, 3:35, 1:17] @ y[:2, 5:13, 7:23].mT
+    assert_computed(d, z)
+
+
+def test_an_expanded_tensor_is_a_repeated_matrix(handle, rng, torch):
+    (a, x), (b, y) = random(rng, (3, 9, 5), library="torch"), random(rng, (5, 7), library="torch")
+    d = unwritten((3, 9, 7), library="torch")
+    cublaslt.matmul(handle, descriptor(), a, b.expand(3, 5, 7), None, d)
+    assert_computed(d, x @ y)
+
+
+def test_tensors_that_require_grad(handle, operands, torch):
+    a, b, d, product = operands
+    cublaslt.matmul(handle, descriptor(), torch.nn.Parameter(a), b.requires_grad_() * 1, None, d)
+    assert_computed(d, product)
+
+
+def test_three_libraries_in_one_call(handle, rng):
+    (a, x), (b, y) = random(rng, (9, 5), library="torch"), random(rng, (5, 7), library="cupy")
+    d = unwritten((9, 7))
+    cublaslt.matmul(handle, descriptor(), a, b, None, d)
+    assert_computed(d, x @ y)
+
+
+def test_host_memory_is_refused(handle, operands):
+    a, b, d, _ = operands
+    for on_host in a.cpu(), a.cpu().pin_memory(), a.cpu().numpy():
+        with pytest.raises(ValueError, match="a is in host memory"):
+            cublaslt.matmul(handle, descriptor(), on_host, b, None, d)
+    with pytest.raises(ValueError, match="bias_pointer is in host memory"):
+        descriptor(epilogue=Epilogue.BIAS, bias_pointer=a.cpu())
+
+
+@pytest.mark.parametrize("consumer", ["torch", "cupy"])
+def test_dlpack_export_waits_for_the_matmul(handle, operands, torch, consumer):
+    import cupy
+
+    a, b, _, product = operands
+    d, stream = unwritten((64, 64)), torch.cuda.Stream()
+    with torch.cuda.stream(stream):
+        torch.cuda._sleep(DELAY)
+        cublaslt.matmul(handle, descriptor(), a, b, None, d)
+    shared = (torch if consumer == "torch" else cupy).from_dlpack(d)
+    del d
+    gc.collect()
+    assert_computed(shared, product)
+
+
+def warm_stream(handle, operands, stream):
+    """The first call on a stream allocates its scratch, which may wait for the device."""
+    a, b, d, _ = operands
+    cublaslt.matmul(handle, descriptor(), a, b, None, d.clone(), stream=stream)
+    cuda.synchronize()
+    return stream
+
+
+def test_a_call_follows_the_current_stream_of_pytorch(handle, operands, torch):
+    a, b, d, product = operands
+    stream, late = warm_stream(handle, operands, torch.cuda.Stream()), torch.zeros_like(a)
+    torch.cuda.synchronize()
+    with torch.cuda.stream(stream):
+        torch.cuda._sleep(DELAY)
+        late.copy_(a)
+        cublaslt.matmul(handle, descriptor(), late, b, None, d)
+        assert not stream.query(), "the call waited for the device"
+        assert_computed(d, product)
+
+
+def test_a_call_follows_the_current_stream_of_cupy(handle, operands, torch):
+    import cupy
+
+    a, b, d = map(cupy.asarray, operands[:3])
+    stream, late = warm_stream(handle, operands, cupy.cuda.Stream(non_blocking=True)), a * 0
+    cuda.synchronize()
+    with stream, torch.cuda.stream(torch.cuda.ExternalStream(stream.ptr)):
+        torch.cuda._sleep(DELAY)
+        late.data.copy_from_device_async(a.data, a.nbytes)
+        cublaslt.matmul(handle, descriptor(), late, b, None, d)
+        assert not stream.done, "the call waited for the device"
+        assert_computed(d, operands[3])
+
+
+@pytest.mark.parametrize("kind", ["torch", "cupy", "rocbind", "address"])
+@pytest.mark.parametrize("offer", [lambda array: array, OnlyDLPack])
+def test_a_given_stream_waits_for_the_one_that_makes_an_input(handle, operands, torch, kind, offer):
+    import cupy
+
+    a, b, _, product = operands
+    made = {"cupy": lambda: cupy.cuda.Stream(non_blocking=True), "rocbind": cuda.Stream}
+    owner = made.get(kind, torch.cuda.Stream)()
+    stream = warm_stream(handle, operands, owner.cuda_stream if kind == "address" else owner)
+    late, d = torch.zeros_like(a), unwritten((64, 64))
+    torch.cuda.synchronize()
+    with torch.cuda.stream(torch.cuda.Stream()):
+        torch.cuda._sleep(DELAY)
+        late.copy_(a)
+        cublaslt.matmul(handle, descriptor(), offer(late), b, None, d, stream=stream)
+    assert_computed(d, product)
+
+
+def test_a_bias_that_is_still_being_computed_is_waited_for(handle, rng, torch):
+    (a, x), (b, y), (bias, z) = (random(rng, (64, 64), "float32", "col", "torch") for _ in range(3))
+    late, d, stream = (
+        torch.zeros(64, device="cuda"),
+        unwritten((64, 64), order="col"),
+        cuda.Stream(),
+    )
+    desc = descriptor(epilogue=Epilogue.BIAS, bias_pointer=late)
+    cublaslt.matmul(handle, desc, a, b, None, d, stream=stream)
+    torch.cuda.synchronize()
+    torch.cuda._sleep(DELAY)
+    late.copy_(bias[:, 0])
+    a, b = cuda.to_device(x.T, "float32").transpose(), cuda.to_device(y.T, "float32").transpose()
+    cublaslt.matmul(handle, desc, a, b, None, d, stream=stream)
+    assert_computed(d, x @ y + z[:, :1])
+
+
+def test_a_tensor_that_is_dropped_while_work_is_queued_is_not_reused(handle, operands, torch):
+    a, b, d, product = operands
+    stream, dropped = warm_stream(handle, operands, torch.cuda.Stream()), a.clone()
+    with torch.cuda.stream(stream):
+        torch.cuda._sleep(DELAY)
+    cublaslt.matmul(handle, descriptor(), dropped, b, None, d, stream=stream)
+    del dropped
+    successors = [torch.full_like(a, np.nan) for _ in range(8)]
+    torch.cuda.synchronize()
+    assert np.isnan(download(successors[0])).all()
+    assert_computed(d, product)
+
+
+def test_all_that_a_queued_call_used_may_be_dropped(rng, torch):
+    (a, x), (b, y), d = random(rng, (64, 64)), random(rng, (64, 64)), unwritten((64, 64))
+    with cublaslt.Handle() as handle, cuda.Stream() as stream, descriptor() as desc:
+        with torch.cuda.stream(torch.cuda.ExternalStream(stream.as_raw())):
+            torch.cuda._sleep(DELAY)
+        cublaslt.matmul(handle, desc, a, b, None, d, stream=stream)
+        del a, b
+    successors = [unwritten((64, 64)) for _ in range(2)]
+    assert np.isnan(download(successors[0])).all()
+    assert_computed(d, x @ y)
