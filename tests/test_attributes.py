@@ -11,7 +11,7 @@ from rocbind.cublaslt import DataType, MatrixLayout, Order, raw
 from rocbind.cublaslt import MatrixLayoutAttribute as Key
 from rocbind.runtime import attributes
 from rocbind.runtime.lifetime import Descriptor
-from tests.support import run_python
+from tests.support import InterfaceArray, run_python
 
 
 class Forgetful(Descriptor):
@@ -92,6 +92,14 @@ def test_repeated_sets_run_the_guard():
     with pytest.raises(ValueError, match="even"):
         layout.ld = 7
     assert layout.ld == 6
+
+
+def test_repeated_sets_run_a_guard_of_kept_buffers(layout):
+    arrays = (InterfaceArray((3,), "<i4", 0x10000 * index) for index in (1, 2, 3))
+    grouped = MatrixLayout.create_grouped(DataType.R_32F, *arrays)
+    layout.batch_count, grouped.batch_count = 4, 3
+    with pytest.raises(ValueError, match="must not exceed"):
+        grouped.batch_count = 4
 
 
 def test_a_refused_set_raises_each_time():

@@ -12,7 +12,7 @@ from .enums import EnumPlan
 from .expressions import Memory, Object, Value
 from .functions import FunctionPlan
 from .names import Namespace, safe
-from .site import Site
+from .site import Site, block
 
 POINTER = "void*"
 _NUMBERS = {"int": "Integer", "float": "Real"}
@@ -62,9 +62,10 @@ def plan_attributes(info: ClassInfo, namespace: Namespace, catalog: Catalog) -> 
                 key = f"{keys.name}.{keys.by_c_name[c_name]}"
                 parts = [variable, key, _kind(spec, where, catalog), repr(spec.summary or c_name)]
                 parts += _access(spec, where, catalog)
-                if spec.require:
+                if spec.require or spec.require_if_keeping:
                     plan.methods.append(_guard(info, name, spec, where, catalog))
                     parts.append(f"guard={plan.methods[-1].name!r}")
+                    parts += ["guards_kept=True"] * (not spec.require and not spec.unreadable)
                 runtime = "Unreadable" if spec.unreadable else "Attribute"
                 plan.statements.append(f"{name} = attributes.{runtime}({', '.join(parts)})")
     problems.raise_any()
@@ -122,11 +123,14 @@ def _guard(
     is_pointer = spec.type == POINTER
     value = Value("value", Memory("value")) if is_pointer else Value("value", shown=name)
     site = Site(catalog, info, scope={"self": Value("self", Object(info)), "value": value})
-    body = [
-        line
-        for message, text in spec.require.items()
-        for line in site.refusal(message, text, at / "require" / message)
-    ]
+
+    def refusals(key: str) -> list[str]:
+        conditions = getattr(spec, key).items()
+        return [
+            line for why, text in conditions for line in site.refusal(why, text, at / key / why)
+        ]
+
+    body = [*refusals("require"), *block("if self._resource.kept:", refusals("require_if_keeping"))]
     return FunctionPlan(f"_require_{name}", ["self", "value: Any"], "None", body)
 
 

@@ -21,6 +21,7 @@ class AttributeSpec(Node):
     dtype: Line | None = None
     bytes: int = 0
     require: Conditions = {}
+    require_if_keeping: Conditions = {}
 
 
 class FamilySpec(Node):

@@ -69,6 +69,7 @@ class MatrixLayout(ArrayDescriptor):
         attributes.Integer(c_int32, minimum=1),
         "How many matrices there are.",
         guard="_require_batch_count",
+        guards_kept=True,
     )
     strided_batch_offset = attributes.Attribute(
         _attributes,
@@ -201,19 +202,20 @@ class MatrixLayout(ArrayDescriptor):
             return self
 
     def _require_batch_count(self, value: Any) -> None:
-        if not (
-            not self._grouped
-            or not attributes.buffer_of(self, "rows_array").address
-            or (
-                attributes.buffer_of(self, "rows_array").holds(value * self._size_bits // 8)
-                and attributes.buffer_of(self, "cols_array").holds(value * self._size_bits // 8)
-                and attributes.buffer_of(self, "ld_array").holds(value * self._ld_bits // 8)
-            )
-        ):
-            raise check.refusal(
-                "batch_count must not exceed the length of rows_array, cols_array and ld_array",
-                batch_count=value,
-            )
+        if self._resource.kept:
+            if not (
+                not self._grouped
+                or not attributes.buffer_of(self, "rows_array").address
+                or (
+                    attributes.buffer_of(self, "rows_array").holds(value * self._size_bits // 8)
+                    and attributes.buffer_of(self, "cols_array").holds(value * self._size_bits // 8)
+                    and attributes.buffer_of(self, "ld_array").holds(value * self._ld_bits // 8)
+                )
+            ):
+                raise check.refusal(
+                    "batch_count must not exceed the length of rows_array, cols_array and ld_array",
+                    batch_count=value,
+                )
 
     def get_attribute(self, attribute: MatrixLayoutAttribute) -> Any:
         """Read the property that an enumerator names."""

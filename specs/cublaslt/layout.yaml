@@ -133,7 +133,7 @@ classes:
             summary: How many matrices there are.
             type: int32_t
             min: 1
-            require:
+            require_if_keeping:
               batch_count must not exceed the length of rows_array, cols_array and ld_array: >-
                 not self.grouped or not self.rows_array.address
                 or (self.rows_array.holds(value * self.size_bits // 8)

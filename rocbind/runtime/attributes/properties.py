@@ -40,14 +40,18 @@ class Attribute(property, Generic[Value]):
         *,
         read_only: bool = False,
         guard: str = "",
+        guards_kept: bool = False,
     ) -> None:
+        """`guard` names a method that checks each value; with `guards_kept`, it can only refuse
+        one while the object keeps something alive."""
         self.family, self.key, self.kind, self.summary = family, key, kind, summary
         self.read_only = read_only or family.set is None
-        self._guard_name = guard
+        self._guard_name, self._guards_kept = guard, guards_kept
         family.members[key] = self
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
+        self._may_be_quick = getattr(owner, "_starts_ready", False) and type(self.family) is Family
         self.guard: Callable[[Descriptor, Any], None] | None = vars(owner).get(self._guard_name)
         self._first_setter = self._set_first
         self._install(self._first_setter)
@@ -64,10 +68,11 @@ class Attribute(property, Generic[Value]):
 
     def _setter(self) -> Setter:
         function, shortcut = self.family.set, self.kind.shortcut(self.name)
-        if shortcut is None or function is None or self.guard or type(self.family) is not Family:
+        guarded = self.guard is not None and not self._guards_kept
+        if shortcut is None or function is None or guarded or not self._may_be_quick:
             return self.set
-        size = sizeof(self.kind.ctype)
-        return quick_setter(function, self.key._to_c(), size, shortcut, self.set)
+        number, size = self.key._to_c(), sizeof(self.kind.ctype)
+        return quick_setter(function, number, size, shortcut, self.set, self._guards_kept)
 
     def stored(self, owner: Descriptor) -> Any:
         """The value as C holds it."""

@@ -10,9 +10,16 @@ from .kinds import Shortcut
 
 Setter: TypeAlias = Callable[[Descriptor, Any], None]
 
+_ONE_DIGIT = 2**30 - 1  # CPython compares integers up to this without a call
+
 
 def quick_setter(
-    function: Function, number: int, nbytes: int, shortcut: Shortcut, general: Setter
+    function: Function,
+    number: int,
+    nbytes: int,
+    shortcut: Shortcut,
+    general: Setter,
+    guards_kept: bool,
 ) -> Setter:
     """A setter that passes C ready-made arguments, and leaves all that is unusual to `general`.
 
@@ -20,8 +27,12 @@ def quick_setter(
     The value travels as `bytes`, so calls share no storage. Each step here shows in
     `benchmarks/attributes.py`.
     """
+    if 0 not in function.success:
+        return general
     exact, low, high, pack = shortcut
-    call, success = function.bare, function.success[0]
+    if exact is int and nbytes <= 4:
+        high = min(high, _ONE_DIGIT)
+    call = function.bare
     key, size = c_int.from_param(number), c_size_t.from_param(nbytes)
     acquire, release = function.library.lock.acquire, function.library.lock.release
 
@@ -33,8 +44,8 @@ def quick_setter(
                 pointer = resource.pointer
                 if (
                     pointer is not None
-                    and resource.ready
-                    and call(pointer, key, pack(value), size) == success
+                    and not (resource.kept and guards_kept)
+                    and not call(pointer, key, pack(value), size)
                 ):
                     resource.cache = {}
                     return
