@@ -1,15 +1,38 @@
 import os
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import settings
+
+from tests.proof.scope import Scope
+from tests.proof.witness import Witness
+from tests.sweep.child import Sweeper
+from tests.sweep.parent import Scout
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
 # The one reason, beside a missing GPU, for which CI accepts a skip.
 RELEASE_GONE = "Debian no longer offers"
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--refresh-proofs", action="store_true", help="write what this run proves to proof.json"
+    )
+    parser.addoption("--sweep-into", type=Path, help="makes this run a child of the misuse sweep")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "last: judges what the other tests in its folder did")
+    folder = config.getoption("sweep_into")
+    interceptor, witness = Sweeper(folder) if folder else Scout(), Witness()
+    for name, plugin in {"sweep": interceptor, "witness": witness, "scope": Scope(config)}.items():
+        config.pluginmanager.register(plugin, name)
+    interceptor.install()
+    witness.install()
 
 
 @cache

@@ -10,6 +10,7 @@ from ..spec.attributes import AttributeSpec
 from ..spec.schema import ParameterSpec
 from .arguments import device, host, objects
 from .arguments.base import Argument
+from .arguments.entries import Entries
 from .attributes import POINTER, key_enum, property_name
 from .catalog import Catalog, ClassInfo, ValueType
 from .signatures import Signature
@@ -79,6 +80,10 @@ def _argument(argument: Argument) -> Data:
         return _sequence(argument, item | ({"writes": True} if argument.writes else {}))
     if isinstance(argument, device.Operand | device.Sharing):
         return _object(argument.info) | {"kind": "operand"}
+    if isinstance(argument, Entries):
+        item = _object(argument._info) | {"kind": "operand"}
+        keys = {"kind": "enum", "class": argument._keys.name}
+        return {"kind": "mapping", "key": keys, "item": item}
     if isinstance(argument, device.PointedScalar):
         return {"kind": "scalar"} | ({} if spec.only is None else {"only": _constant(spec.only)})
     if isinstance(argument, host.Stream):
@@ -138,7 +143,7 @@ def attribute_entries(info: ClassInfo, catalog: Catalog) -> dict[str, Data]:
 def _by_enumerator(info: ClassInfo, catalog: Catalog) -> dict[str, Data]:
     entries = {}
     for family in info.spec.attributes[:1]:
-        keys = {"kind": "enum", "ctype": "c_int", "class": key_enum(family, info.at, catalog).name}
+        keys = {"kind": "enum", "class": key_enum(family, info.at, catalog).name}
         parameters = {"self": _object(info), "attribute": keys}
         for name, function, more in (
             ("get_attribute", family.get, {}),

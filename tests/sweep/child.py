@@ -1,0 +1,101 @@
+"""The pytest plugin of the child process: after each new valid call, it makes the spoiled ones."""
+
+import json
+import re
+from functools import partial
+
+import pytest
+
+import rocbind
+from rocbind.runtime.operands import Bound
+
+from . import journal
+from .cases import Spoiler
+from .interception import Interceptor
+from .valid import is_valid
+
+
+class Sweeper(Interceptor):
+    def __init__(self, folder):
+        super().__init__()
+        self._order = json.loads((folder / "order.json").read_text())
+        self._journal = journal.Writer(folder / "journal")
+        self._skipped = set(journal.read(folder / "journal").faults)
+        self._traits = set()
+
+    def pytest_collection_modifyitems(self, items):
+        wanted, done = self._order["tests"], self._order["done"]
+        items[:] = [
+            each
+            for each in items
+            if (wanted is None or each.nodeid in wanted)
+            and each.nodeid not in done
+            and bool(each.get_closest_marker("gpu")) == self._order["gpu"]
+            and not each.get_closest_marker("last")
+        ]
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_setup(self, item):
+        self._journal.write("test", item.nodeid)
+        self.start_test(self._traits)
+
+    def pytest_sessionfinish(self):
+        self.paused = True
+        self._journal.write("finished")
+        self._journal.close()
+
+    def make(self, call, directly):
+        if not hasattr(call.function, "_prepared_by"):
+            return directly()
+        # Launching the test's call as a prepared one opens that call's quickest path to the cases.
+        call.prepared = rocbind.prepare(call.function, **call.arguments)
+        return call.prepared()
+
+    def found(self, call):
+        if call.entry.package != self._order["package"]:
+            return
+        for name in call.entry.parameters:
+            try:
+                cases = Spoiler(call, name).cases()
+            except Exception as error:  # the test might expect it, and so hide it
+                self._journal.write("fault", f"{call.entry.name}({name})", f"no cases: {error!r}")
+                continue
+            for case in cases:
+                label = f"{call.entry.name}({name}): {case.what}"
+                if not is_valid(label):
+                    for way, attempt in _attempts(call, name, case):
+                        self._try(label + way, attempt, case, _blamed(call.entry, name))
+        self._journal.write("swept", call.entry.name)
+
+    def _try(self, label, attempt, case, blamed):
+        if label in self._skipped:
+            return
+        self._journal.write("case", label)
+        try:
+            attempt()
+        except case.errors as error:
+            if case.is_relative or re.search(rf"\b{blamed}\b", str(error)):
+                return
+            fault = f"the error does not name {blamed}: {error!r}"
+        except Exception as error:
+            fault = f"raised {error!r}"
+        else:
+            fault = "accepted"
+        self._skipped.add(label)
+        self._journal.write("fault", label, fault)
+
+
+def _attempts(call, name, case):
+    arguments = call.arguments | {name: case.value}
+    yield "", partial(call.function, **arguments)
+    if call.prepared is not None:
+        yield ", prepared", lambda: rocbind.prepare(call.function, **arguments)()
+        if case.is_buffer:
+            buffer = case.value.buffer if isinstance(case.value, Bound) else case.value
+            yield ", relaunched", partial(call.prepared, **{name: buffer})
+
+
+def _blamed(entry, name):
+    """What the error message must name."""
+    owner, _, member = entry.name.partition(".")
+    return owner if name == "self" else member if entry.role == "attribute" else name

@@ -1,0 +1,15 @@
+"""Spoiled calls that are valid after all, and so are not tried."""
+
+from fnmatch import fnmatchcase
+
+# By the reason: patterns of case names.
+VALID = {
+    "The only array of a call may have any shape and type.": [
+        "s*_tensor(y): halved*",
+        "s*_tensor(y): of a narrower type",
+    ],
+}
+
+
+def is_valid(case):
+    return any(fnmatchcase(case, each) for patterns in VALID.values() for each in patterns)
