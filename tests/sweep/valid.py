@@ -8,6 +8,10 @@ VALID = {
         "s*_tensor(y): halved*",
         "s*_tensor(y): of a narrower type",
     ],
+    "Each matrix is read as the type of its own layout, and many mixtures are supported.": [
+        "matmul(?): of a narrower type",
+        "matrix_transform(?): of a narrower type",
+    ],
 }
 
 
