@@ -32,6 +32,12 @@ class BatchNormMode(Enum):
     SPATIAL = 1
 
 
+class CTCLossAlgo(Enum):
+    """C's `miopenCTCLossAlgo_t`."""
+
+    DETERMINISTIC = 0
+
+
 class DataType(Enum):
     """The type of a tensor's elements."""
 
@@ -86,6 +92,20 @@ class NanPropagation(Enum):
     PROPAGATE_NAN = 1
 
 
+class RNGType(Enum):
+    """C's `miopenRNGType_t`."""
+
+    PSEUDO_XORWOW = 0
+
+
+class RNNAlgo(Enum):
+    """C's `miopenRNNAlgo_t`."""
+
+    DEFAULT = 0
+    FUNDAMENTAL = 1
+    ROUNDED_DYNAMIC = 2
+
+
 class RNNBaseLayout(Enum):
     """C's `miopenRNNBaseLayout_t`."""
 
@@ -93,6 +113,50 @@ class RNNBaseLayout(Enum):
     SEQ_MAJOR_NOT_PADDED = 1
     SEQ_MAJOR_PADDED = 2
     BATCH_MAJOR_PADDED = 3
+
+
+class RNNBiasMode(Enum):
+    """C's `miopenRNNBiasMode_t`."""
+
+    NO_BIAS = 0
+    WITH_BIAS = 1
+
+
+class RNNDirectionMode(Enum):
+    """C's `miopenRNNDirectionMode_t`."""
+
+    UNIDIRECTION = 0
+    BIDIRECTION = 1
+
+
+class RNNFWDMode(Enum):
+    """C's `miopenRNNFWDMode_t`."""
+
+    TRAINING = 0
+    INFERENCE = 1
+
+
+class RNNInputMode(Enum):
+    """C's `miopenRNNInputMode_t`."""
+
+    LINEAR = 0
+    SKIP = 1
+
+
+class RNNMode(Enum):
+    """C's `miopenRNNMode_t`."""
+
+    RELU = 0
+    TANH = 1
+    LSTM = 2
+    GRU = 3
+
+
+class RNNPaddingMode(Enum):
+    """C's `miopenRNNPaddingMode_t`."""
+
+    NOT_PADDED = 0
+    WITH_PADDING = 1
 
 
 class ReduceTensorIndices(Enum):
