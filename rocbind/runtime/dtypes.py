@@ -56,7 +56,7 @@ def pack(value: Any, dtype: str, name: str) -> bytes:
     Padded with zeros it would be a subnormal number, which a processor can be set to flush.
     """
     if dtype == "bfloat16":
-        single = int.from_bytes(pack(value, "float32", name), "little")
+        single = int.from_bytes(pack(value, "float32", name)[:4], "little")
         half = 0x7FC0 if math.isnan(value) else (single + 0x7FFF + (single >> 16 & 1)) >> 16
         if half & 0x7FFF == 0x7F80 and math.isfinite(value):
             raise OverflowError(f"{name}: {value} does not fit in bfloat16")
