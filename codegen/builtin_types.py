@@ -26,6 +26,8 @@ BUILTIN_TYPES = {
     "double": BuiltinType("c_double", 8, "float"),
     "long double": BuiltinType("c_longdouble", 16, "float"),
     "wchar_t": BuiltinType("c_wchar", 4, "int"),
+    "char16_t": BuiltinType("c_uint16", 2, "int"),
+    "char32_t": BuiltinType("c_uint32", 4, "int"),
     "size_t": BuiltinType("c_size_t", 8, "int"),
     "ssize_t": BuiltinType("c_ssize_t", 8, "int"),
     **{

@@ -82,6 +82,7 @@ class Field:
     bit_offset: int
     bit_width: int | None = None
     anonymous: bool = False
+    size: int | None = None  # only where ctypes has no such type, as for `_Complex`
 
 
 @_exact
@@ -161,6 +162,16 @@ class Model:
     @cached_property
     def typedef(self) -> dict[str, Typedef]:
         return {each.name: each for each in self.typedefs}
+
+    @cached_property
+    def macro(self) -> dict[str, Macro]:
+        return {each.name: each for each in self.macros}
+
+    @cached_property
+    def constants(self) -> dict[str, int | float | str | None]:
+        """The value of each enumerator and constant macro."""
+        enumerators = {each.name: each.value for enum in self.enums for each in enum.enumerators}
+        return enumerators | {e.name: e.value for e in self.macros if e.form == "constant"}
 
     def resolve(self, ctype: CType) -> CType:
         """Look through typedefs, at the outermost level."""

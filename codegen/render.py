@@ -14,12 +14,17 @@ from .plan.imports import HOMES, export_order, import_groups, used_names
 from .plan.interface import interface_json
 from .plan.package import PackagePlan
 from .plan.reference import plan_reference
+from .problems import InputError, Problem
 
 REPORT = "coverage.md"
+_IN_REGISTERS = "from rocbind.runtime.registers import in_registers as _in_registers"
 
 
 def render(plan: PackagePlan) -> dict[str, str]:
     """The files of the package, by name."""
+    if plan.raw.clashes:
+        place = (plan.catalog.spec.at / "header" / "include").place
+        raise InputError(Problem(place, message) for message in plan.raw.clashes)
     exports = {module.name: module.exports for module in plan.modules if module.exports}
     exports |= {"enums": [each.name for each in plan.enums]} if plan.enums else {}
     homes = HOMES | {name: f".{module}" for module, names in exports.items() for name in names}
@@ -36,7 +41,9 @@ def render(plan: PackagePlan) -> dict[str, str]:
     }
     raw = _fill("raw.py", raw=plan.raw)
     ctypes_homes = {name: home for name, home in HOMES.items() if home == "ctypes"}
-    groups = import_groups(used_names(raw), ctypes_homes)
+    used = used_names(raw)
+    groups = import_groups(used, ctypes_homes)
+    groups += [[_IN_REGISTERS]] * ("_in_registers" in used)
     groups += [["from ._library import library as _library"]] * bool(plan.raw.functions)
     summary = f"All of {plan.title}'s header under its C names. Nothing is checked but types."
     files["raw.py"] = _fill("module.py", summary=summary, imports=groups, body=raw)

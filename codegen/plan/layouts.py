@@ -1,9 +1,15 @@
-"""Proves that ctypes lays a struct out as C does, or says why it cannot."""
+"""Finds how ctypes can lay a struct out and pass it as C does, or says why it cannot."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from ..builtin_types import BUILTIN_TYPES, POINTER_SIZE
-from ..model import Array, Builtin, CType, Model, Named, Pointer, Record, spell
+from ..model import Array, Builtin, CType, Field, Model, Named, Pointer, Record, spell
+
+_PACKS = (0, 1, 2, 4, 8)
+_ALIGNERS = {2: "c_uint16", 4: "c_uint32", 8: "c_uint64", 16: "c_longdouble"}
+_WORD = 8
+_MOST_IN_REGISTERS = 2 * _WORD
 
 
 class Unbindable(Exception):
@@ -15,41 +21,76 @@ class Extent(NamedTuple):
     alignment: int
 
 
+class Arrangement(NamedTuple):
+    """What a record needs, beside its fields, to get C's layout."""
+
+    pack: int = 0
+    padding: Mapping[int, int] = {}  # bytes, by the index of the field that they precede
+    aligner: str = ""  # an empty array of this type raises the alignment
+
+
+class _Scalar(NamedTuple):
+    offset: int
+    size: int
+    is_float: bool
+
+
+class _Contents(NamedTuple):
+    scalars: frozenset[_Scalar]
+    is_plain: bool  # ctypes describes it rightly to libffi
+
+
 class Layouts:
     def __init__(self, model: Model) -> None:
         self._model = model
-        self._packing: dict[str, int] = {}
+        self._arrangements: dict[str, Arrangement | str] = {}  # or the reason that there is none
+        self._contents: dict[str, _Contents] = {}
 
-    def packing(self, record: Record) -> int:
-        """The `_pack_` that gives the record C's layout; 0 if it needs none."""
-        if record.name not in self._packing:
-            if any(each.bit_width is not None for each in record.fields):
-                raise Unbindable("it has bit-fields")
-            extents = [self._extent(each.type) for each in record.fields]
-            offsets = [each.bit_offset // 8 for each in record.fields]
-            actual = (offsets, Extent(record.size or 0, record.alignment or 1))
-            fitting = [
-                pack
-                for pack in (0, 1, 2, 4, 8)
-                if not record.fields or _lay_out(extents, record.union, pack) == actual
-            ]
-            if not fitting:
-                raise Unbindable("ctypes cannot express its packing or alignment")
-            self._packing[record.name] = fitting[0]
-        return self._packing[record.name]
+    def arrangement(self, record: Record) -> Arrangement:
+        if record.name not in self._arrangements:
+            try:
+                self._arrangements[record.name] = self._arrange(record)
+            except Unbindable as reason:
+                self._arrangements[record.name] = str(reason)
+        found = self._arrangements[record.name]
+        if isinstance(found, str):
+            raise Unbindable(found)
+        return found
 
-    def require_passable(self, ctype: CType) -> None:
-        """Refuse a value that libffi would pass in the wrong registers."""
+    def registers(self, ctype: CType) -> list[str]:
+        """The words in which a value must travel; none if ctypes passes it rightly by itself.
+
+        x86-64 puts each 8 bytes of a small struct in a register of the kind that they hold.
+        """
         ctype = self._model.resolve(ctype)
-        if isinstance(ctype, Array):
-            self.require_passable(ctype.of)
-        elif isinstance(ctype, Named) and ctype.kind == "record":
-            record = self._model.record[ctype.name]
-            in_registers = self._extent(ctype).size <= 2 * POINTER_SIZE
-            if in_registers and (record.union or self.packing(record) or not record.fields):
-                raise Unbindable(f"ctypes cannot pass {record.name} by value")
-            for each in record.fields if in_registers else ():
-                self.require_passable(each.type)
+        if not isinstance(ctype, Named) or ctype.kind != "record":
+            return []
+        size, alignment = self._extent(ctype)
+        if size > _MOST_IN_REGISTERS:
+            return []
+        scalars, is_plain = self._contents_of(ctype)
+        words = [
+            {each.is_float for each in scalars if each.offset // _WORD == index}
+            for index in range(-(-size // _WORD))
+        ]
+        is_aligned = alignment <= _WORD and not any(e.offset % e.size for e in scalars)
+        if not (is_aligned and words and all(words)):
+            raise Unbindable(f"ctypes cannot pass {ctype.name} by value")
+        return [] if is_plain else ["c_double" if all(each) else "c_uint64" for each in words]
+
+    def _arrange(self, record: Record) -> Arrangement:
+        if any(each.bit_width is not None for each in record.fields):
+            raise Unbindable("it has bit-fields")
+        if not record.size:
+            return Arrangement()
+        extents = [self._field_extent(each) for each in record.fields]
+        fitting = [found for pack in _PACKS if (found := _fit(record, extents, pack))]
+        if not fitting:
+            raise Unbindable("ctypes cannot express its packing or alignment")
+        return min(fitting, key=lambda each: bool(each.padding or each.aligner))
+
+    def _field_extent(self, field: Field) -> Extent:
+        return self._extent(field.type) if field.size is None else Extent(field.size, 1)
 
     def _extent(self, ctype: CType) -> Extent:
         match self._model.resolve(ctype):
@@ -65,18 +106,59 @@ class Layouts:
             case Named(kind="record", name=name) if self._model.record[name].size is not None:
                 record = self._model.record[name]
                 try:
-                    self.packing(record)
+                    self.arrangement(record)
                 except Unbindable:
                     raise Unbindable(f"it needs {name}, which is skipped") from None
                 return Extent(record.size or 0, record.alignment or 1)
         raise Unbindable(f"ctypes has no {spell(ctype)}")
 
+    def _contents_of(self, ctype: CType) -> _Contents:
+        """The numbers and pointers in a value of at most 16 bytes."""
+        ctype = self._model.resolve(ctype)
+        if isinstance(ctype, Named) and ctype.kind == "record":
+            if ctype.name not in self._contents:
+                record = self._model.record[ctype.name]
+                parts = [(each.bit_offset // 8, each.type) for each in record.fields]
+                is_plain = not record.union and self.arrangement(record) == Arrangement()
+                self._contents[ctype.name] = self._joined(parts, is_plain)
+            return self._contents[ctype.name]
+        size = self._extent(ctype).size
+        if isinstance(ctype, Array):
+            offsets = range(0, size, size // ctype.length) if size else ()
+            is_plain = size > 0 and not isinstance(self._model.resolve(ctype.of), Array)
+            return self._joined([(offset, ctype.of) for offset in offsets], is_plain)
+        is_float = isinstance(ctype, Builtin) and BUILTIN_TYPES[ctype.builtin].kind == "float"
+        return _Contents(frozenset([_Scalar(0, size, is_float)]), True)
 
-def _lay_out(fields: list[Extent], union: bool, pack: int) -> tuple[list[int], Extent]:
-    offsets, end, widest = [], 0, 1
-    for size, natural in fields:
-        alignment = min(natural, pack or natural)
-        offset = 0 if union else -(-end // alignment) * alignment
-        offsets.append(offset)
+    def _joined(self, parts: list[tuple[int, CType]], is_plain: bool) -> _Contents:
+        scalars: set[_Scalar] = set()
+        for offset, ctype in parts:
+            inner = self._contents_of(ctype)
+            scalars |= {each._replace(offset=offset + each.offset) for each in inner.scalars}
+            is_plain &= inner.is_plain
+        return _Contents(frozenset(scalars), is_plain)
+
+
+def _fit(record: Record, extents: list[Extent], pack: int) -> Arrangement | None:
+    """Pad wherever ctypes, with this `_pack_`, would put something sooner than C does."""
+    padding, end, widest = {}, 0, 1
+    for index, (field, (size, natural)) in enumerate(zip(record.fields, extents, strict=True)):
+        offset, alignment = field.bit_offset // 8, min(natural, pack or natural)
+        if offset % alignment or (offset < end and not record.union):
+            return None
+        if offset > _round_up(end, alignment):
+            padding[index] = offset - end
         end, widest = max(end, offset + size), max(widest, alignment)
-    return offsets, Extent(-(-end // widest) * widest, widest)
+    size, alignment = record.size or 0, record.alignment or 1
+    can_raise = alignment in _ALIGNERS and alignment <= (pack or alignment)
+    if widest > alignment or (widest < alignment and not can_raise) or size % alignment:
+        return None
+    if size < end:
+        return None
+    if size > _round_up(end, alignment):
+        padding[len(extents)] = size if record.union else size - end
+    return Arrangement(pack, padding, _ALIGNERS[alignment] if widest < alignment else "")
+
+
+def _round_up(number: int, step: int) -> int:
+    return -(-number // step) * step

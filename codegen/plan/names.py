@@ -3,8 +3,10 @@
 import builtins
 import keyword
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 
+from ..builtin_types import BUILTIN_TYPES
 from ..spec.document import At
 from ..spec.schema import LibrarySpec
 
@@ -17,6 +19,11 @@ _IN_USE = {
     *("len", "sum", "min", "max", "all", "any", "zip", "range", "tuple", "abs", "sorted"),
     *("dict", "layout_of", "messagepack"),
 }
+_CTYPES = {"c_void_p", "c_char_p", *(each.ctype for each in BUILTIN_TYPES.values())}
+_IN_USE |= _CTYPES
+_IN_USE_IN_RAW = {"_library", "_in_registers", "POINTER", "CFUNCTYPE", "Structure", "Union"}
+_IN_USE_IN_RAW |= _CTYPES
+_SPECIAL = re.compile(r"__[a-z]+__")
 
 
 class Names:
@@ -77,8 +84,14 @@ def safe(name: str) -> str:
 
 
 def raw_name(c_name: str) -> str:
-    """C's own name, unless Python reserves it."""
-    return f"{c_name}_" if keyword.iskeyword(c_name) else c_name
+    """C's own name, unless Python or the raw module itself needs it."""
+    name = field_name(c_name)
+    return f"{name}_" if name in _IN_USE_IN_RAW or _SPECIAL.fullmatch(name) else name
+
+
+def field_name(c_name: str) -> str:
+    name = unicodedata.normalize("NFKC", c_name).replace("$", "_")  # as Python reads names
+    return f"{name}_" if keyword.iskeyword(name) else name
 
 
 def camel(name: str) -> str:

@@ -12,6 +12,7 @@ from ..model import (
     Builtin,
     CType,
     Enum,
+    Field,
     Function,
     Macro,
     Named,
@@ -21,7 +22,7 @@ from ..model import (
     spell,
 )
 from .layouts import Layouts, Unbindable
-from .names import raw_name
+from .names import field_name, raw_name
 
 _MACRO_REASONS = {
     "empty": "it has no value",
@@ -32,8 +33,6 @@ _LINKAGE_REASONS = {
     "inline": "it is defined in the header, so the library does not export it",
     "c++": "it has C++ linkage",
 }
-_TAKEN = {"_library", "POINTER", "CFUNCTYPE", "Structure", "Union", "c_void_p", "c_char_p"}
-_TAKEN |= {each.ctype for each in BUILTIN_TYPES.values()}
 
 
 class Skipped(NamedTuple):
@@ -62,6 +61,7 @@ class RawPlan:
     functions: list[tuple[str, bool]] = field(default_factory=list)
     aliases: list[str] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
+    clashes: list[str] = field(default_factory=list)  # C names that Python cannot tell apart
 
 
 class RawPlanner:
@@ -71,9 +71,11 @@ class RawPlanner:
         self._history, self._model, self._handles = history, history.model, handles
         self._layouts = Layouts(self._model)
         self._defined: set[tuple[str, str]] = set()
+        self._bound_functions: set[str] = set()
+        self._origins: dict[tuple[str, str], str] = {}
         model = self._model
-        self._ordinary = {*model.function, *model.typedef, *(each.name for each in model.macros)}
-        self._ordinary |= {each.name for enum in model.enums for each in enum.enumerators}
+        self._ordinary = {*model.function, *model.typedef, *model.constants}
+        self._ordinary |= {each.name for each in model.macros if each.form == "alias"}
         self.plan = RawPlan()
         for kind, declarations, bind in (
             ("enum", model.enums, self._enum),
@@ -84,7 +86,6 @@ class RawPlanner:
         ):
             for each in declarations:
                 try:
-                    _require_usable(each.name)
                     bind(each)  # type: ignore[arg-type]
                 except Unbindable as reason:
                     self.plan.skipped.append(Skipped(kind, each.name, str(reason)))
@@ -94,10 +95,20 @@ class RawPlanner:
 
     def type_name(self, named: Named) -> str:
         """C keeps tags apart from other names; where two meet, the tag takes its keyword."""
-        _require_usable(named.name)
-        if named.kind != "typedef" and named.name in self._ordinary:
-            return f"{'enum' if named.kind == 'enum' else 'struct'}_{named.name}"
-        return raw_name(named.name)
+        if named.kind == "typedef" or named.name not in self._ordinary:
+            return self._name(named.name)
+        is_union = named.kind == "record" and self._model.record[named.name].union
+        keyword = "enum" if named.kind == "enum" else "union" if is_union else "struct"
+        return self._claim(raw_name(f"{keyword}_{named.name}"), f"{keyword} {named.name}")
+
+    def _name(self, c_name: str) -> str:
+        return self._claim(raw_name(c_name), c_name)
+
+    def _claim(self, name: str, origin: str, record: str = "") -> str:
+        first = self._origins.setdefault((record, name), origin)
+        if first != origin:
+            self.plan.clashes.append(f"{first} and {origin} would both be called {name!r} in raw")
+        return name
 
     def ctype(self, ctype: CType) -> str:
         """The ctypes expression for a value of this type, once all that it needs is defined."""
@@ -107,24 +118,34 @@ class RawPlanner:
             case Builtin(builtin=name) if name in BUILTIN_TYPES:
                 return BUILTIN_TYPES[name].ctype
             case Array():
-                return f"{self.ctype(ctype.of)} * {ctype.length}"
+                return f"{self._held(ctype.of)} * {ctype.length}"
             case Pointer():
                 return self._pointer(ctype.to)
             case Signature() if not ctype.variadic:
-                parts = map(self._passed, (ctype.returns, *ctype.takes))
-                return f"CFUNCTYPE({', '.join(parts)})"
+                parts = (ctype.returns, *ctype.takes)
+                if not any(map(self._layouts.registers, parts)):
+                    return f"CFUNCTYPE({', '.join(map(self._passed, parts))})"
             case Named(kind="record", name=name):
-                self._define_fields(self._model.record[name])
+                self._layouts.arrangement(self._model.record[name])
                 return self.type_name(ctype)
             case Named(kind="typedef"):
                 self._define_typedef(ctype)
                 return self.type_name(ctype)
             case Named():
+                self.ctype(Builtin(self._model.enum[ctype.name].storage))
                 return self.type_name(ctype)
         raise Unbindable(f"ctypes has no {spell(ctype)}")
 
+    def _held(self, ctype: CType) -> str:
+        """The type of a field or of an array's item: ctypes needs its own fields first."""
+        resolved = self._model.resolve(ctype)
+        if isinstance(resolved, Named) and resolved.kind == "record":
+            self._define_fields(self._model.record[resolved.name])
+        return self.ctype(ctype)
+
     def _passed(self, ctype: CType) -> str:
-        self._layouts.require_passable(ctype)
+        if words := self._layouts.registers(ctype):
+            return f"_in_registers({', '.join([self.ctype(ctype), *words])})"
         expression = self.ctype(ctype)
         return "None" if self._model.resolve(ctype) == Builtin("void") else expression
 
@@ -140,7 +161,7 @@ class RawPlanner:
                     return self.ctype(target)
                 case Named(kind="record", name=name):
                     record = self._model.record[name]
-                    self._layouts.packing(record)
+                    self._layouts.arrangement(record)
                     return f"POINTER({self.type_name(resolved)})" if record.fields else "c_void_p"
             return f"POINTER({self.ctype(target)})"
         except Unbindable:
@@ -156,20 +177,31 @@ class RawPlanner:
                 self.plan.definitions.append(f"{self.type_name(named)} = {value}")
 
     def _define_fields(self, record: Record) -> None:
-        pack = self._layouts.packing(record)
+        pack, padding, aligner = self._layouts.arrangement(record)
         if ("record", record.name) in self._defined or not record.size:
             return
         self._defined.add(("record", record.name))
         name = self.type_name(Named("record", record.name))
-        fields = [f"({each.name!r}, {self.ctype(each.type)})" for each in record.fields]
-        # C++ gives a struct with no members one byte.
-        fields = fields or [f"('_empty', c_char * {record.size})"]
+        fields = [self._field(each, record) for each in record.fields]
+        for index, size in sorted(padding.items(), reverse=True):
+            filler = f"_padding{index}" if record.fields else "_empty"  # C++ gives it one byte
+            fields.insert(index, (filler, f"c_char * {size}"))
+        fields += [("_alignment", f"{aligner} * 0")] * bool(aligner)
         lines = self.plan.definitions
         if pack:
             lines += [f"{name}._pack_ = {pack}", f"{name}._layout_ = 'ms'"]
         if anonymous := [each.name for each in record.fields if each.anonymous]:
             lines.append(f"{name}._anonymous_ = {anonymous!r}")
-        lines.append(f"{name}._fields_ = [{', '.join(fields)}]")
+        lines.append(f"{name}._fields_ = [{', '.join(f'({a!r}, {b})' for a, b in fields)}]")
+        lines += [
+            f"setattr({name}, {each.name!r}, {name}.{field_name(each.name)})"
+            for each in record.fields
+            if field_name(each.name) != each.name
+        ]
+
+    def _field(self, member: Field, record: Record) -> tuple[str, str]:
+        name = self._claim(field_name(member.name), f"{record.name}.{member.name}", record.name)
+        return name, self._held(member.type) if member.size is None else f"c_ubyte * {member.size}"
 
     def _record(self, record: Record) -> None:
         self._define_fields(record)
@@ -178,12 +210,9 @@ class RawPlanner:
         self.plan.records.append(RawRecord(name, "Union" if record.union else "Structure", summary))
 
     def _enum(self, enum: Enum) -> None:
-        lines = [
-            f"{self.type_name(Named('enum', enum.name))} = {self.ctype(Builtin(enum.storage))}"
-        ]
-        for each in enum.enumerators:
-            _require_usable(each.name)
-            lines.append(f"{raw_name(each.name)} = {each.value}")
+        storage = self.ctype(Builtin(enum.storage))
+        lines = [f"{self.type_name(Named('enum', enum.name))} = {storage}"]
+        lines += [f"{self._name(each.name)} = {each.value}" for each in enum.enumerators]
         self.plan.enums.append(RawEnum(enum.beta, lines))
 
     def _function(self, function: Function) -> None:
@@ -194,25 +223,19 @@ class RawPlanner:
         options = {"symbol": function.symbol}
         options |= self._history.function_presence(function.name)._asdict()
         arguments += [f"{key}={value!r}" for key, value in options.items() if value]
-        line = f"{raw_name(function.name)} = _library.function({', '.join(arguments)})"
+        self._bound_functions.add(function.name)
+        line = f"{self._name(function.name)} = _library.function({', '.join(arguments)})"
         self.plan.functions.append((line, function.beta))
 
     def _macro(self, macro: Macro) -> None:
-        name, value = raw_name(macro.name), macro.value
         if macro.form in _MACRO_REASONS:
             raise Unbindable(_MACRO_REASONS[macro.form])
+        name, value = self._name(macro.name), macro.value
         if macro.form == "alias":
-            if value not in self._model.function or any(
-                each.name == value for each in self.plan.skipped
-            ):
+            if value not in self._bound_functions:
                 raise Unbindable(f"it stands for {value}, which is skipped")
             self.plan.aliases.append(f"{name} = {raw_name(str(value))}")
         elif isinstance(value, float) and not math.isfinite(value):
             self.plan.macros.append(f"{name} = float('{value}')")
         else:
             self.plan.macros.append(f"{name} = {value!r}")
-
-
-def _require_usable(name: str) -> None:
-    if not name.isidentifier() or name in _TAKEN or (name[:2] == name[-2:] == "__"):
-        raise Unbindable("Python cannot use its name")
