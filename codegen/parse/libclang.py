@@ -53,6 +53,15 @@ def holds(question: str, cursor: Cursor) -> bool:
     return bool(function(question, ctypes.c_uint, cindex.Cursor)(cursor))
 
 
+def item_type(array: Type) -> Type:
+    return cindex.conf.lib.clang_getArrayElementType(array)
+
+
+def parameter_types(signature: Type) -> list[Type]:
+    count = cindex.conf.lib.clang_getNumArgTypes(signature)
+    return [cindex.conf.lib.clang_getArgType(signature, index) for index in range(count)]
+
+
 def children(cursor: Cursor) -> list[Cursor]:
     found = []
 

@@ -91,9 +91,9 @@ class Types:
             return c.Pointer(self.of(ctype.get_pointee(), nested_name))
         if kind in ARRAYS:
             length = max(ctype.get_array_size(), 0)
-            return c.Array(self.of(ctype.element_type, nested_name), length)
+            return c.Array(self.of(libclang.item_type(ctype), nested_name), length)
         if kind in _FUNCTIONS:
-            takes = ctype.argument_types() if kind == TypeKind.FUNCTIONPROTO.value else ()
+            takes = libclang.parameter_types(ctype)
             returns = self.of(ctype.get_result())
             return c.Signature(returns, tuple(map(self.of_parameter, takes)), is_variadic(ctype))
         if kind in (TypeKind.RECORD.value, TypeKind.ENUM.value):
