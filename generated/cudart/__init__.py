@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from . import raw
     from ._core import (
         PointerAttributes,
+        device_get_attribute,
         device_synchronize,
         event_create,
         event_destroy,
@@ -30,13 +31,14 @@ if TYPE_CHECKING:
         stream_synchronize,
         stream_wait_event,
     )
-    from .enums import MemcpyKind, MemoryType, Status, StreamCaptureStatus
+    from .enums import DeviceAttribute, MemcpyKind, MemoryType, Status, StreamCaptureStatus
 else:
     __getattr__, __dir__ = lazy_exports(
         __name__,
         {
             "_core": [
                 "PointerAttributes",
+                "device_get_attribute",
                 "device_synchronize",
                 "event_create",
                 "event_destroy",
@@ -58,17 +60,21 @@ else:
                 "stream_synchronize",
                 "stream_wait_event",
             ],
-            "enums": ["MemcpyKind", "MemoryType", "Status", "StreamCaptureStatus"],
+            "enums": [
+                "DeviceAttribute", "MemcpyKind", "MemoryType", "Status", "StreamCaptureStatus"
+            ],
             "raw": [],
         },
     )
 
 __all__ = [
+    "DeviceAttribute",
     "MemcpyKind",
     "MemoryType",
     "PointerAttributes",
     "Status",
     "StreamCaptureStatus",
+    "device_get_attribute",
     "device_synchronize",
     "event_create",
     "event_destroy",

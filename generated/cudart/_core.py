@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 from rocbind.runtime import check
 
 from . import raw
-from .enums import MemcpyKind, MemoryType, StreamCaptureStatus
+from .enums import DeviceAttribute, MemcpyKind, MemoryType, StreamCaptureStatus
 
 
 class PointerAttributes(NamedTuple):
@@ -50,6 +50,18 @@ def set_device(device: int) -> None:
     """
     device = check.integer(device, c_int, "device")
     raw.cudaSetDevice.check(device)
+
+
+def device_get_attribute(attr: DeviceAttribute, device: int) -> int:
+    """Call cudaDeviceGetAttribute.
+
+    cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attr, int device)
+    """
+    attr = check.enum(attr, DeviceAttribute, "attr")
+    device = check.integer(device, c_int, "device")
+    value = c_int()
+    raw.cudaDeviceGetAttribute.check(byref(value), attr, device)
+    return value.value
 
 
 def device_synchronize() -> None:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 from rocbind.runtime import check
 
 from . import raw
-from .enums import MemcpyKind, MemoryType, StreamCaptureStatus
+from .enums import DeviceAttribute, MemcpyKind, MemoryType, StreamCaptureStatus
 
 
 class PointerAttributes(NamedTuple):
@@ -50,6 +50,18 @@ def set_device(device_id: int) -> None:
     """
     device_id = check.integer(device_id, c_int, "device_id")
     raw.hipSetDevice.check(device_id)
+
+
+def device_get_attribute(attr: DeviceAttribute, device_id: int) -> int:
+    """Call hipDeviceGetAttribute.
+
+    hipError_t hipDeviceGetAttribute(int* pi, hipDeviceAttribute_t attr, int deviceId)
+    """
+    attr = check.enum(attr, DeviceAttribute, "attr")
+    device_id = check.integer(device_id, c_int, "device_id")
+    pi = c_int()
+    raw.hipDeviceGetAttribute.check(byref(pi), attr, device_id)
+    return pi.value
 
 
 def device_synchronize() -> None:

@@ -27,6 +27,12 @@ enums:
   Status: {type: cudaError_t, prefix: [cudaError, cuda]}
   MemcpyKind: {prefix: cudaMemcpy}
   MemoryType: {prefix: cudaMemoryType}
+  DeviceAttribute:
+    type: cudaDeviceAttr
+    prefix: cudaDevAttr
+    names:  # as HIP calls them
+      cudaDevAttrMultiProcessorCount: MULTIPROCESSOR_COUNT
+      cudaDevAttrGlobalMemoryBusWidth: MEMORY_BUS_WIDTH
   StreamCaptureStatus: {prefix: cudaStreamCaptureStatus}
 
 records:
@@ -36,6 +42,7 @@ functions:
   cudaGetDeviceCount: {out: [count]}
   cudaGetDevice: {out: [device]}
   cudaSetDevice:
+  cudaDeviceGetAttribute: {out: [value]}
   cudaDeviceSynchronize:
   cudaGetLastError:
   cudaMalloc: {out: [devPtr]}

@@ -31,6 +31,10 @@ enums:
   Status: {type: hipError_t, prefix: [hipError, hip], omit: [hipErrorTbd]}
   MemcpyKind: {type: hipMemcpyKind, prefix: hipMemcpy}
   MemoryType: {type: hipMemoryType, prefix: hipMemoryType}
+  DeviceAttribute:
+    type: hipDeviceAttribute_t
+    prefix: hipDeviceAttribute
+    omit: [hipDeviceAttributePciDomainID, "*Begin", "*End", "*Unused*"]
   StreamCaptureStatus: {type: hipStreamCaptureStatus, prefix: hipStreamCaptureStatus}
 
 records:
@@ -40,6 +44,7 @@ functions:
   hipGetDeviceCount: {out: [count]}
   hipGetDevice: {out: [deviceId]}
   hipSetDevice:
+  hipDeviceGetAttribute: {out: [pi]}
   hipDeviceSynchronize:
   hipGetLastError:
   hipMalloc: {out: [ptr]}
