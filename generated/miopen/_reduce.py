@@ -80,7 +80,7 @@ class ReduceTensorDescriptor(Descriptor):
         indices: ReduceTensorIndices,
         indices_type: IndicesType,
     ) -> None:
-        """Choose the operation, the type it computes in, and whether it gives indices.
+        """Choose the operation, the type it computes in, and whether it gives (32-bit) indices.
 
         miopenStatus_t miopenSetReduceTensorDescriptor(miopenReduceTensorDescriptor_t reduceTensorDesc,
             miopenReduceTensorOp_t reduceTensorOp, miopenDataType_t reduceTensorCompType,
@@ -212,7 +212,6 @@ class ReduceTensorDescriptor(Descriptor):
         workspace: device memory, written; allocated if omitted.
         The rank must be at most 6.
         A tensor must span under 2^31 elements.
-        MIOpen writes 32-bit indices whatever indices_type says.
         Indices are written only by MIN, MAX and AMAX with FLATTENED_INDICES.
         The indices take the strides of c, so it must be contiguous.
         An integer comp_type needs an integer a.
@@ -238,11 +237,6 @@ class ReduceTensorDescriptor(Descriptor):
             if not max(a_desc._span, c_desc._span) < 2147483648:
                 raise check.refusal("A tensor must span under 2^31 elements", a=a_desc, c=c_desc)
             index_bytes = self.get_indices_size(handle, a_desc, c_desc)
-            if not (index_bytes == 0 or self._settings.indices_type == IndicesType.INDICES_32BIT):
-                raise check.refusal(
-                    "MIOpen writes 32-bit indices whatever indices_type says",
-                    index_bytes=index_bytes,
-                )
             if not (index_bytes > 0 or not indices_data.holds(1)):
                 raise check.refusal(
                     "Indices are written only by MIN, MAX and AMAX with FLATTENED_INDICES",
@@ -287,9 +281,14 @@ class ReduceTensorDescriptor(Descriptor):
             if indices is None and index_bytes > 0:
                 raise ValueError("indices is required here: this call would read or fill it")
             indices_bytes = index_bytes
-            buffers.require(indices_data, "indices", indices_bytes, dtype="int32")
+            buffers.require(
+                indices_data,
+                "indices",
+                indices_bytes,
+                dtype="uint32" if indices_data.holds(1, "uint32") else "int32",
+            )
             workspace_bytes = self.get_workspace_size(handle, a_desc, c_desc)
-            buffers.require(workspace_data, "workspace", workspace_bytes)
+            buffers.require(workspace_data, "workspace", workspace_bytes, alignment=64)
             if workspace is None:
                 workspace_data = call.scratch(workspace_bytes)
             call.run(

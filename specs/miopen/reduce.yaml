@@ -17,7 +17,7 @@ classes:
       settings: miopenGetReduceTensorDescriptor(self)
     methods:
       miopenSetReduceTensorDescriptor:
-        summary: Choose the operation, the type it computes in, and whether it gives indices.
+        summary: Choose the operation, the type it computes in, and whether it gives (32-bit) indices.
         effect: set
       miopenGetReduceTensorDescriptor:
         summary: What `set` was given.
@@ -50,13 +50,14 @@ classes:
         parameters:
           indices:
             bytes: index_bytes
-            dtype: "'int32'"
+            dtype: "'uint32' if indices.holds(1, 'uint32') else 'int32'"
             size: indicesSizeInBytes
             default: null
             needed: index_bytes > 0
           workspace:
             bytes: miopenGetReductionWorkspaceSize(handle, self, A, C)
             size: workspaceSizeInBytes
+            alignment: 64
             scratch: true
           alpha: {scalar: scalar_type}
           beta: {scalar: scalar_type}
@@ -65,8 +66,6 @@ classes:
         require:
           The rank must be at most 6: A.rank <= 6
           A tensor must span under 2^31 elements: max(A.span, C.span) < 0x80000000
-          MIOpen writes 32-bit indices whatever indices_type says: >-
-            index_bytes == 0 or self.settings.indices_type == MIOPEN_32BIT_INDICES
           Indices are written only by MIN, MAX and AMAX with FLATTENED_INDICES: >-
             index_bytes > 0 or not indices.holds(1)
           The indices take the strides of c, so it must be contiguous: >-
