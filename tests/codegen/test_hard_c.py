@@ -261,7 +261,7 @@ def test_macros_with_casts_and_shifts(bind, project):
     ).raw
     assert raw.TERA == raw.tera() == 2**40
     assert (raw.TOP, raw.ALL, raw.WRAPPED, raw.LETTER) == (2**63, 2**32 - 1, -56, 97)
-    assert (raw.ENDLESS, raw.BYTES, raw.NO_HANDLE, raw.TEXT) == (math.inf, 16, -1, 'café\0"\\\n')
+    assert (math.inf, 16, -1, 'café\0"\\\n') == (raw.ENDLESS, raw.BYTES, raw.NO_HANDLE, raw.TEXT)
     others = ["BEGIN", "STARTS", "WIDE", "LATIN", "HUGE_NUMBER", "PAIR", "TYPE", "GONE"]
     reasons = dict.fromkeys(others, "it is not a constant") | {"BIT": "it takes arguments"}
     assert project.skipped() == reasons
