@@ -226,10 +226,7 @@ class MatrixLayout(ArrayDescriptor):
         attributes.find(attribute, self._attributes).__set__(self, value)
 
     def _require_valid(self, name: str) -> None:
-        if not (
-            not self._planar
-            or self._element in ("complex32", "bfloat16_x2", "complex64", "complex128", "int8_x2")
-        ):
+        if not (self._planar or self.plane_offset == 0):
             raise self._invalid(name, "Only a complex type can have a plane_offset")
         if not (
             not self._planar or self.plane_offset % shapes.size_in_bytes(1, self._plane_type) == 0
@@ -293,18 +290,22 @@ class MatrixLayout(ArrayDescriptor):
         return self.batch_count
 
     @fact
-    def _plane_type(self) -> Any:
+    def _part_types(self) -> Any:
         return {
             "complex32": "float16",
             "bfloat16_x2": "bfloat16",
             "complex64": "float32",
             "complex128": "float64",
             "int8_x2": "int8",
-        }[self._element]
+        }
 
     @fact
     def _planar(self) -> Any:
-        return self.plane_offset != 0
+        return self.plane_offset != 0 and self._element in self._part_types
+
+    @fact
+    def _plane_type(self) -> Any:
+        return self._part_types[self._element] if self._planar else self._element
 
     @fact
     def _tile_rows(self) -> Any:
@@ -330,9 +331,7 @@ class MatrixLayout(ArrayDescriptor):
 
     @fact
     def _dtype(self) -> Any:
-        return (
-            "pointer" if not self._strided else self._plane_type if self._planar else self._element
-        )
+        return "pointer" if not self._strided else self._plane_type
 
     @fact
     def _item_size(self) -> Any:

@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from rocbind.runtime import attributes, buffers, check, shapes
+from rocbind.runtime import buffers, check
 from rocbind.runtime.arrays import NULL, ArrayLike, Buffer
 from rocbind.runtime.calls import Launch, preparable
 from rocbind.runtime.operands import Operand
@@ -15,8 +15,9 @@ from ._core import Handle
 from ._heuristics import matmul_algo_check
 from ._layout import MatrixLayout
 from ._library import library
+from ._matmul_buffers import _aux_fits, _bias_fits, _scales_fit
 from ._matmul_descriptor import MatmulDescriptor
-from .enums import ELEMENT_TYPES, Epilogue, PointerMode
+from .enums import PointerMode
 
 
 @preparable(library)
@@ -54,15 +55,8 @@ def matmul(
     A grouped matmul takes no vector for alpha.
     alpha_batch_stride and beta_batch_stride must be 0, or 1 for groups in the DEVICE
         mode.
-    bias_pointer must have the size and type that the epilogue needs.
-    epilogue_aux_ld must be at least the rows of d.
-    epilogue_aux_pointer must have the size and type that the epilogue needs.
-    a_scale_pointer must have the size and type that its mode reads.
-    b_scale_pointer must have the size and type that its mode reads.
-    c_scale_pointer must have the size and type that its mode reads.
-    d_scale_pointer must have the size and type that its mode reads.
-    d_out_scale_pointer must have the size and type that its mode writes.
-    epilogue_aux_scale_pointer must have the size and type that its mode reads.
+    The bias and aux buffers must have the size and type that the epilogue needs.
+    Each scale must have the size and type that its mode needs.
 
     cublasStatus_t cublasLtMatmul(cublasLtHandle_t lightHandle,
         cublasLtMatmulDesc_t computeDesc, const void* alpha, const void* A,
@@ -180,158 +174,23 @@ def matmul(
                 desc=desc,
                 d=d_desc,
             )
-        bias_type = (
-            ""
-            if not desc._uses_bias
-            else "pointer"
-            if d_desc._grouped and desc.bias_batch_stride
-            else ELEMENT_TYPES.dtype(desc.bias_data_type)
-            if desc.bias_data_type is not None
-            else ELEMENT_TYPES.dtype(desc.scale_type)
-            if d_desc._element == "int8"
-            else d_desc._element
-            if shapes.size_in_bytes(1, a_desc._element) > 1 or a_desc._element == "int8"
-            else "float16"
-            if c_desc._element == "float16"
-            else "bfloat16"
-        )
-        n = d_desc._matrix[1]
-        bias_bytes = (
-            0
-            if not bias_type
-            else shapes.size_in_bytes(
-                batch
-                if bias_type == "pointer"
-                else (batch - 1) * desc.bias_batch_stride
-                + (n if desc.epilogue == Epilogue.BGRADB else m),
-                bias_type,
-            )
-        )
         if not (
-            not desc._uses_bias
-            or attributes.buffer_of(desc, "bias_pointer").holds(bias_bytes, bias_type)
+            (not desc._uses_bias or _bias_fits(desc, a_desc, c_desc, d_desc))
+            and (not desc._uses_aux or _aux_fits(desc, d_desc))
         ):
             raise check.refusal(
-                "bias_pointer must have the size and type that the epilogue needs",
+                "The bias and aux buffers must have the size and type that the epilogue needs",
                 desc=desc,
-                bias_bytes=bias_bytes,
-                bias_type=bias_type,
+                a=a_desc,
+                c=c_desc,
+                d=d_desc,
             )
-        if not (not desc._uses_aux or desc.epilogue_aux_ld >= m):
-            raise check.refusal("epilogue_aux_ld must be at least the rows of d", desc=desc, m=m)
-        aux_type = (
-            ""
-            if not desc._uses_aux or desc._aux_is_mask
-            else d_desc._element
-            if desc.epilogue_aux_data_type is None
-            else ELEMENT_TYPES.dtype(desc.epilogue_aux_data_type)
-        )
-        aux_bytes = (
-            0
-            if not desc._uses_aux
-            else shapes.ceil_div(
-                (batch - 1) * desc.epilogue_aux_batch_stride + n * desc.epilogue_aux_ld, 8
-            )
-            if desc._aux_is_mask
-            else shapes.size_in_bytes(
-                shapes.span(
-                    (batch, n, m), (desc.epilogue_aux_batch_stride, desc.epilogue_aux_ld, 1)
-                ),
-                aux_type,
-            )
-        )
-        if not (
-            not desc._uses_aux
-            or attributes.buffer_of(desc, "epilogue_aux_pointer").holds(aux_bytes, aux_type)
-        ):
+        if not (not desc._scaled or _scales_fit(desc, d_desc, k)):
             raise check.refusal(
-                "epilogue_aux_pointer must have the size and type that the epilogue needs",
+                "Each scale must have the size and type that its mode needs",
                 desc=desc,
-                aux_bytes=aux_bytes,
-                aux_type=aux_type,
-            )
-        scales = (
-            tuple(
-                (shapes.size_in_bytes(batch, "pointer"), "pointer")
-                if blocks[0] and (not d_desc._strided)
-                else (
-                    shapes.size_in_bytes(
-                        shapes.prod(
-                            shapes.round_up(shapes.ceil_div(size, block), pad) if block else 1
-                            for size, block, pad in zip(sizes, blocks, pads, strict=False)
-                        ),
-                        factor,
-                    ),
-                    factor,
-                )
-                for (factor, blocks, pads), sizes in zip(
-                    desc._scale_grids,
-                    ((batch, m, k), (batch, n, k), *((batch, n, m),) * 4),
-                    strict=False,
-                )
-            )
-            if desc._scaled
-            else ()
-        )
-        if not (
-            not scales
-            or not attributes.buffer_of(desc, "a_scale_pointer").address
-            or attributes.buffer_of(desc, "a_scale_pointer").holds(*scales[0])
-        ):
-            raise check.refusal(
-                "a_scale_pointer must have the size and type that its mode reads",
-                scales=scales,
-                desc=desc,
-            )
-        if not (
-            not scales
-            or not attributes.buffer_of(desc, "b_scale_pointer").address
-            or attributes.buffer_of(desc, "b_scale_pointer").holds(*scales[1])
-        ):
-            raise check.refusal(
-                "b_scale_pointer must have the size and type that its mode reads",
-                scales=scales,
-                desc=desc,
-            )
-        if not (
-            not scales
-            or not attributes.buffer_of(desc, "c_scale_pointer").address
-            or attributes.buffer_of(desc, "c_scale_pointer").holds(*scales[2])
-        ):
-            raise check.refusal(
-                "c_scale_pointer must have the size and type that its mode reads",
-                scales=scales,
-                desc=desc,
-            )
-        if not (
-            not scales
-            or not attributes.buffer_of(desc, "d_scale_pointer").address
-            or attributes.buffer_of(desc, "d_scale_pointer").holds(*scales[3])
-        ):
-            raise check.refusal(
-                "d_scale_pointer must have the size and type that its mode reads",
-                scales=scales,
-                desc=desc,
-            )
-        if not (
-            not scales
-            or not attributes.buffer_of(desc, "d_out_scale_pointer").address
-            or attributes.buffer_of(desc, "d_out_scale_pointer").holds(*scales[4])
-        ):
-            raise check.refusal(
-                "d_out_scale_pointer must have the size and type that its mode writes",
-                scales=scales,
-                desc=desc,
-            )
-        if not (
-            not scales
-            or not attributes.buffer_of(desc, "epilogue_aux_scale_pointer").address
-            or attributes.buffer_of(desc, "epilogue_aux_scale_pointer").holds(*scales[5])
-        ):
-            raise check.refusal(
-                "epilogue_aux_scale_pointer must have the size and type that its mode reads",
-                scales=scales,
-                desc=desc,
+                d=d_desc,
+                k=k,
             )
         if c is None and (desc._beta_on_device or beta != 0):
             raise ValueError("c is required here: this call would read or fill it")

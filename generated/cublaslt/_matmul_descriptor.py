@@ -380,32 +380,3 @@ class MatmulDescriptor(Descriptor):
                 attributes.buffer_of(self, "epilogue_aux_scale_pointer").address,
             )
         )
-
-    @fact
-    def _scale_modes(self) -> Any:
-        return (
-            self.a_scale_mode,
-            self.b_scale_mode,
-            self.c_scale_mode,
-            self.d_scale_mode,
-            self.d_out_scale_mode,
-            self.epilogue_aux_scale_mode,
-        )
-
-    @fact
-    def _scale_grids(self) -> Any:
-        return tuple(
-            {
-                MatmulMatrixScale.SCALAR_32F: ("float32", (0, 0, 0), (1, 1, 1)),
-                MatmulMatrixScale.PER_BATCH_SCALAR_32F: ("float32", (1, 0, 0), (1, 1, 1)),
-                MatmulMatrixScale.OUTER_VEC_32F: ("float32", (1, 1, 0), (1, 1, 1)),
-                MatmulMatrixScale.VEC128_32F: ("float32", (1, 1, 128), (1, 4, 1)),
-                MatmulMatrixScale.BLK128X128_32F: ("float32", (1, 128, 128), (1, 1, 4)),
-                MatmulMatrixScale.VEC16_UE4M3: ("float8_e4m3fn", (1, 1, 16), (1, 128, 4)),
-                MatmulMatrixScale.VEC16_UE5M3: ("uint8", (1, 1, 16), (1, 128, 4)),
-                MatmulMatrixScale.VEC32_UE8M0: ("float8_e8m0fnu", (1, 1, 32), (1, 128, 4)),
-                MatmulMatrixScale.VEC128_MN_K4_UE8M0: ("float8_e8m0fnu", (1, 1, 128), (1, 4, 4)),
-                MatmulMatrixScale.VEC32_MN_K4_UE8M0: ("float8_e8m0fnu", (1, 1, 32), (1, 4, 4)),
-            }[mode]
-            for mode in self._scale_modes
-        )

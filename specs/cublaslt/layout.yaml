@@ -21,10 +21,11 @@ classes:
       # The sizes of a group's matrices are on the device, where we cannot see them.
       matrix: (0, 0) if self.grouped else (self.rows, self.cols)
       batch: self.batch_count
-      plane_type: >-
+      part_types: >-
         {'complex32': 'float16', 'bfloat16_x2': 'bfloat16', 'complex64': 'float32',
-         'complex128': 'float64', 'int8_x2': 'int8'}[self.element]
-      planar: self.plane_offset != 0
+         'complex128': 'float64', 'int8_x2': 'int8'}
+      planar: self.plane_offset != 0 and self.element in self.part_types
+      plane_type: self.part_types[self.element] if self.planar else self.element
       tile_rows: >-
         {CUBLASLT_ORDER_COL: 0, CUBLASLT_ORDER_ROW: 0, CUBLASLT_ORDER_COL32: 1,
          CUBLASLT_ORDER_COL4_4R2_8C: 8, CUBLASLT_ORDER_COL32_2R_4R4: 32}[self.order]
@@ -35,7 +36,7 @@ classes:
       matrix_strides: (1, self.ld) if self.order == CUBLASLT_ORDER_COL else (self.ld, 1)
       least_ld: self.matrix_shape[0 if self.order == CUBLASLT_ORDER_COL else 1]
       # What follows describes the buffer that is bound, which may be an array of pointers.
-      dtype: "'pointer' if not self.strided else self.plane_type if self.planar else self.element"
+      dtype: "'pointer' if not self.strided else self.plane_type"
       item_size: size_in_bytes(1, self.dtype)
       shape: >-
         (*(2,) * self.planar, *(self.batch,) * (self.batch > 1), *self.matrix_shape)
@@ -55,9 +56,7 @@ classes:
       ld_type: "'int32' if self.ld_bits == 32 else 'int64'"
     array:
       require:
-        Only a complex type can have a plane_offset: >-
-          not self.planar
-          or self.element in ('complex32', 'bfloat16_x2', 'complex64', 'complex128', 'int8_x2')
+        Only a complex type can have a plane_offset: self.planar or self.plane_offset == 0
         plane_offset must be a whole number of elements: >-
           not self.planar or self.plane_offset % size_in_bytes(1, self.plane_type) == 0
         ld must span a column in column order, a row in row order, or a band of tiles: >-

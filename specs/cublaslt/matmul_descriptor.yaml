@@ -58,24 +58,6 @@ classes:
         any((self.a_scale_pointer.address, self.b_scale_pointer.address,
              self.c_scale_pointer.address, self.d_scale_pointer.address,
              self.d_out_scale_pointer.address, self.epilogue_aux_scale_pointer.address))
-      scale_modes: >-
-        (self.a_scale_mode, self.b_scale_mode, self.c_scale_mode, self.d_scale_mode,
-         self.d_out_scale_mode, self.epilogue_aux_scale_mode)
-      # A factor's type. Then, along the batch, the outer and the inner axis: how many elements
-      # share a factor (0 for all), and the multiple to which the number of factors is padded.
-      scale_grids: >-
-        tuple({
-          CUBLASLT_MATMUL_MATRIX_SCALE_SCALAR_32F: ('float32', (0, 0, 0), (1, 1, 1)),
-          CUBLASLT_MATMUL_MATRIX_SCALE_PER_BATCH_SCALAR_32F: ('float32', (1, 0, 0), (1, 1, 1)),
-          CUBLASLT_MATMUL_MATRIX_SCALE_OUTER_VEC_32F: ('float32', (1, 1, 0), (1, 1, 1)),
-          CUBLASLT_MATMUL_MATRIX_SCALE_VEC128_32F: ('float32', (1, 1, 128), (1, 4, 1)),
-          CUBLASLT_MATMUL_MATRIX_SCALE_BLK128x128_32F: ('float32', (1, 128, 128), (1, 1, 4)),
-          CUBLASLT_MATMUL_MATRIX_SCALE_VEC16_UE4M3: ('float8_e4m3fn', (1, 1, 16), (1, 128, 4)),
-          CUBLASLT_MATMUL_MATRIX_SCALE_VEC16_UE5M3: ('uint8', (1, 1, 16), (1, 128, 4)),
-          CUBLASLT_MATMUL_MATRIX_SCALE_VEC32_UE8M0: ('float8_e8m0fnu', (1, 1, 32), (1, 128, 4)),
-          CUBLASLT_MATMUL_MATRIX_SCALE_VEC128_MN_K4_UE8M0: ('float8_e8m0fnu', (1, 1, 128), (1, 4, 4)),
-          CUBLASLT_MATMUL_MATRIX_SCALE_VEC32_MN_K4_UE8M0: ('float8_e8m0fnu', (1, 1, 32), (1, 4, 4)),
-        }[mode] for mode in self.scale_modes)
     methods:
       cublasLtMatmulDescCreate:
         summary: Multiply and accumulate in `compute_type`. Alpha and beta are of `scale_type`.

@@ -1,8 +1,13 @@
 """Helpers for the tests of cuBLASLt."""
 
-import numpy as np
+import copy
+import ctypes
+from contextlib import nullcontext
 
-from rocbind import cublaslt
+import numpy as np
+import pytest
+
+from rocbind import UnsupportedError, cublaslt
 from rocbind.device import cuda
 from tests.support import TOLERANCES, assert_equals_reference
 
@@ -18,6 +23,23 @@ LIBRARIES_AND_TYPES = [
 def loaded_version():
     major, rest = divmod(cublaslt.get_version(), 10000)
     return major, *divmod(rest, 100)
+
+
+def raises_before(version):
+    """Expect `UnsupportedError`, if the loaded library is older than this."""
+    if loaded_version() >= version:
+        return nullcontext()
+    return pytest.raises(UnsupportedError, match=".".join(map(str, version)))
+
+
+def current_members(*enums):
+    return [each for enum in enums for each in enum if "ATOMIC_SYNC" not in each.name]
+
+
+def blank_algo():
+    """With no GPU no algorithm can be found, but the settings of a zeroed one work."""
+    struct = cublaslt.raw.cublasLtMatmulAlgo_t()
+    return copy.copy(cublaslt.MatmulAlgo.from_raw(ctypes.addressof(struct)))
 
 
 def descriptor(compute_type="COMPUTE_32F", scale_type="R_32F", **attributes):

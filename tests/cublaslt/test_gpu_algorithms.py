@@ -9,7 +9,15 @@ from rocbind import StatusError, UnsupportedError, cublaslt
 from rocbind.cublaslt import ComputeType, DataType, MatmulAlgoCapAttribute, raw
 from rocbind.device import cuda
 
-from .support import assert_computed, descriptor, loaded_version, random, unwritten, with_attributes
+from .support import (
+    assert_computed,
+    current_members,
+    descriptor,
+    loaded_version,
+    random,
+    unwritten,
+    with_attributes,
+)
 
 pytestmark = pytest.mark.gpu
 
@@ -99,7 +107,7 @@ def test_settings_that_an_algorithm_lacks_are_a_status_error(handle, problem):
         cublaslt.MatmulAlgo(handle, *HALF_TYPES, 123456)
 
 
-@pytest.mark.parametrize("key", MatmulAlgoCapAttribute, ids=lambda key: key.name)
+@pytest.mark.parametrize("key", current_members(MatmulAlgoCapAttribute), ids=lambda key: key.name)
 def test_each_capability_has_the_size_that_the_library_reports(handle, key):
     for number in cublaslt.matmul_algo_get_ids(handle, *HALF_TYPES):
         algo, size = cublaslt.MatmulAlgo(handle, *HALF_TYPES, number), ctypes.c_size_t()
