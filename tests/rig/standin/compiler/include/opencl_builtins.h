@@ -96,6 +96,7 @@ BUILT_IN uint clz(uint x) { return x ? __builtin_clz(x) : 32; }
     LANE_BY_LANE(fabs, Vector, lanes)    \
     LANE_BY_LANE(log, Vector, lanes)     \
     LANE_BY_LANE(rsqrt, Vector, lanes)   \
+    ORDERING(Vector)                     \
     BUILT_IN Vector mad(Vector a, Vector b, Vector c) { return a * b + c; }
 VECTOR_ARITHMETIC(half2, 2)
 VECTOR_ARITHMETIC(half3, 3)

@@ -29,6 +29,11 @@
 #define CK_USE_AMD_INNER_PRODUCT_INLINE_ASM 0
 #define CK_BLOCK_SYNC_LDS_WITHOUT_SYNC_VMEM 0
 
+// Clang 16 rejects static_assert(false) even in a template that is never used, as batch norm has.
+#if __clang_major__ < 17
+#define static_assert(...)
+#endif
+
 // Qualifiers
 
 #define __global__ STANDIN_KERNEL  // compile_kernel.py looks for this.
@@ -79,6 +84,13 @@ T atomicAdd(T* target, T value) {
     return before;
 }
 
+template <class T>
+T atomicCAS(T* target, T expected, T value) {
+    T before = *target;
+    if (before == expected) *target = value;
+    return before;
+}
+
 // Types
 
 using uchar = unsigned char;
@@ -115,6 +127,7 @@ T rsqrt(T x) {
 
 inline unsigned __umulhi(unsigned a, unsigned b) { return uint64_t{a} * b >> 32; }
 inline unsigned __float_as_uint(float x) { return __builtin_bit_cast(unsigned, x); }
+inline float __uint_as_float(unsigned x) { return __builtin_bit_cast(float, x); }
 inline float __builtin_amdgcn_rcpf(float x) { return 1 / x; }
 
 // Named by the reduction kernels' headers, but never called.
