@@ -8,11 +8,24 @@ from rocbind.runtime.packages import lazy_exports
 if TYPE_CHECKING:
     from . import raw
     from ._activation import ActivationDescriptor, ActivationSettings
+    from ._batch_norm import (
+        batch_norm_backward_activation,
+        batch_norm_forward_inference_activation,
+        batch_norm_forward_training_activation,
+        batch_normalization_backward,
+        batch_normalization_backward_v2,
+        batch_normalization_forward_inference,
+        batch_normalization_forward_inference_v2,
+        batch_normalization_forward_training,
+        batch_normalization_forward_training_v2,
+        derive_bn_tensor_descriptor,
+    )
     from ._core import Version, get_error_string, get_version
     from ._ctc import CTCLossDescriptor, CTCLossSettings
     from ._dropout import DropoutDescriptor, DropoutSettings
     from ._handle import Handle
     from ._lrn import LRNDescriptor, LRNSettings
+    from ._pooling import Pooling2d, PoolingDescriptor, PoolingNd, PoolingOutputDim
     from ._reduce import ReduceTensorDescriptor, ReduceTensorSettings
     from ._rnn import (
         RNNDescriptor,
@@ -30,9 +43,12 @@ if TYPE_CHECKING:
         BatchNormMode,
         CTCLossAlgo,
         DataType,
+        IndexType,
         IndicesType,
         LRNMode,
         NanPropagation,
+        PoolingMode,
+        PoolingWorkspaceIndexMode,
         ReduceTensorIndices,
         ReduceTensorOp,
         RNGType,
@@ -57,10 +73,23 @@ else:
         {
             "_core": ["Version", "get_error_string", "get_version"],
             "_activation": ["ActivationDescriptor", "ActivationSettings"],
+            "_batch_norm": [
+                "batch_norm_backward_activation",
+                "batch_norm_forward_inference_activation",
+                "batch_norm_forward_training_activation",
+                "batch_normalization_backward",
+                "batch_normalization_backward_v2",
+                "batch_normalization_forward_inference",
+                "batch_normalization_forward_inference_v2",
+                "batch_normalization_forward_training",
+                "batch_normalization_forward_training_v2",
+                "derive_bn_tensor_descriptor",
+            ],
             "_ctc": ["CTCLossDescriptor", "CTCLossSettings"],
             "_dropout": ["DropoutDescriptor", "DropoutSettings"],
             "_handle": ["Handle"],
             "_lrn": ["LRNDescriptor", "LRNSettings"],
+            "_pooling": ["Pooling2d", "PoolingDescriptor", "PoolingNd", "PoolingOutputDim"],
             "_reduce": ["ReduceTensorDescriptor", "ReduceTensorSettings"],
             "_rnn": [
                 "RNNDescriptor",
@@ -78,9 +107,12 @@ else:
                 "BatchNormMode",
                 "CTCLossAlgo",
                 "DataType",
+                "IndexType",
                 "IndicesType",
                 "LRNMode",
                 "NanPropagation",
+                "PoolingMode",
+                "PoolingWorkspaceIndexMode",
                 "RNGType",
                 "RNNAlgo",
                 "RNNBaseLayout",
@@ -115,11 +147,18 @@ __all__ = [
     "DropoutDescriptor",
     "DropoutSettings",
     "Handle",
+    "IndexType",
     "IndicesType",
     "LRNDescriptor",
     "LRNMode",
     "LRNSettings",
     "NanPropagation",
+    "Pooling2d",
+    "PoolingDescriptor",
+    "PoolingMode",
+    "PoolingNd",
+    "PoolingOutputDim",
+    "PoolingWorkspaceIndexMode",
     "RNGType",
     "RNNAlgo",
     "RNNBaseLayout",
@@ -151,6 +190,16 @@ __all__ = [
     "TensorOp",
     "TuningPolicy",
     "Version",
+    "batch_norm_backward_activation",
+    "batch_norm_forward_inference_activation",
+    "batch_norm_forward_training_activation",
+    "batch_normalization_backward",
+    "batch_normalization_backward_v2",
+    "batch_normalization_forward_inference",
+    "batch_normalization_forward_inference_v2",
+    "batch_normalization_forward_training",
+    "batch_normalization_forward_training_v2",
+    "derive_bn_tensor_descriptor",
     "get_error_string",
     "get_version",
     "op_tensor",

@@ -26,7 +26,7 @@ HISTORIES[ActivationMode] = History(library, since={"7.2.4": (10,)})
 
 
 class BatchNormMode(Enum):
-    """C's `miopenBatchNormMode_t`."""
+    """Whether each element of a sample has its own statistics, or each channel (SPATIAL)."""
 
     PER_ACTIVATION = 0
     SPATIAL = 1
@@ -69,6 +69,15 @@ ELEMENT_TYPES = ElementTypes(
 )
 
 
+class IndexType(Enum):
+    """The type of the indices that max pooling saves."""
+
+    UINT8 = 0
+    UINT16 = 1
+    UINT32 = 2
+    UINT64 = 3
+
+
 class IndicesType(Enum):
     """C's `miopenIndicesType_t`."""
 
@@ -90,6 +99,21 @@ class NanPropagation(Enum):
 
     NOT_PROPAGATE_NAN = 0
     PROPAGATE_NAN = 1
+
+
+class PoolingMode(Enum):
+    """AVERAGE leaves the padding out of its count, and AVERAGE_INCLUSIVE counts it."""
+
+    MAX = 0
+    AVERAGE = 1
+    AVERAGE_INCLUSIVE = 2
+
+
+class PoolingWorkspaceIndexMode(Enum):
+    """Whether the index of a maximum counts within its window (MASK) or its whole image."""
+
+    MASK = 0
+    IMAGE = 1
 
 
 class RNGType(Enum):
