@@ -23,8 +23,32 @@ if TYPE_CHECKING:
     from ._core import Version, get_error_string, get_version
     from ._ctc import CTCLossDescriptor, CTCLossSettings
     from ._dropout import DropoutDescriptor, DropoutSettings
+    from ._elementwise_layers import (
+        get_prelu_backward_workspace_size,
+        glu_backward,
+        glu_forward,
+        prelu_backward,
+        rope_backward,
+        rope_forward,
+    )
     from ._handle import Handle
     from ._lrn import LRNDescriptor, LRNSettings
+    from ._norms import (
+        add_layer_norm_forward,
+        get_layer_norm_backward_workspace_size,
+        get_t5_layer_norm_backward_workspace_size,
+        group_norm_forward,
+        layer_norm_backward,
+        layer_norm_forward,
+        t5_layer_norm_backward,
+        t5_layer_norm_forward,
+    )
+    from ._optimizers import (
+        fused_adam,
+        fused_adam_with_output,
+        transformers_adamw,
+        transformers_adamw_with_output,
+    )
     from ._pooling import Pooling2d, PoolingDescriptor, PoolingNd, PoolingOutputDim
     from ._reduce import ReduceTensorDescriptor, ReduceTensorSettings
     from ._rnn import (
@@ -47,6 +71,7 @@ if TYPE_CHECKING:
         IndicesType,
         LRNMode,
         NanPropagation,
+        NormMode,
         PoolingMode,
         PoolingWorkspaceIndexMode,
         ReduceTensorIndices,
@@ -87,8 +112,32 @@ else:
             ],
             "_ctc": ["CTCLossDescriptor", "CTCLossSettings"],
             "_dropout": ["DropoutDescriptor", "DropoutSettings"],
+            "_elementwise_layers": [
+                "get_prelu_backward_workspace_size",
+                "glu_backward",
+                "glu_forward",
+                "prelu_backward",
+                "rope_backward",
+                "rope_forward",
+            ],
             "_handle": ["Handle"],
             "_lrn": ["LRNDescriptor", "LRNSettings"],
+            "_norms": [
+                "add_layer_norm_forward",
+                "get_layer_norm_backward_workspace_size",
+                "get_t5_layer_norm_backward_workspace_size",
+                "group_norm_forward",
+                "layer_norm_backward",
+                "layer_norm_forward",
+                "t5_layer_norm_backward",
+                "t5_layer_norm_forward",
+            ],
+            "_optimizers": [
+                "fused_adam",
+                "fused_adam_with_output",
+                "transformers_adamw",
+                "transformers_adamw_with_output",
+            ],
             "_pooling": ["Pooling2d", "PoolingDescriptor", "PoolingNd", "PoolingOutputDim"],
             "_reduce": ["ReduceTensorDescriptor", "ReduceTensorSettings"],
             "_rnn": [
@@ -111,6 +160,7 @@ else:
                 "IndicesType",
                 "LRNMode",
                 "NanPropagation",
+                "NormMode",
                 "PoolingMode",
                 "PoolingWorkspaceIndexMode",
                 "RNGType",
@@ -153,6 +203,7 @@ __all__ = [
     "LRNMode",
     "LRNSettings",
     "NanPropagation",
+    "NormMode",
     "Pooling2d",
     "PoolingDescriptor",
     "PoolingMode",
@@ -190,6 +241,7 @@ __all__ = [
     "TensorOp",
     "TuningPolicy",
     "Version",
+    "add_layer_norm_forward",
     "batch_norm_backward_activation",
     "batch_norm_forward_inference_activation",
     "batch_norm_forward_training_activation",
@@ -200,11 +252,28 @@ __all__ = [
     "batch_normalization_forward_training",
     "batch_normalization_forward_training_v2",
     "derive_bn_tensor_descriptor",
+    "fused_adam",
+    "fused_adam_with_output",
     "get_error_string",
+    "get_layer_norm_backward_workspace_size",
+    "get_prelu_backward_workspace_size",
+    "get_t5_layer_norm_backward_workspace_size",
     "get_version",
+    "glu_backward",
+    "glu_forward",
+    "group_norm_forward",
+    "layer_norm_backward",
+    "layer_norm_forward",
     "op_tensor",
+    "prelu_backward",
     "raw",
+    "rope_backward",
+    "rope_forward",
     "scale_tensor",
     "set_tensor",
+    "t5_layer_norm_backward",
+    "t5_layer_norm_forward",
     "transform_tensor",
+    "transformers_adamw",
+    "transformers_adamw_with_output",
 ]

@@ -101,6 +101,17 @@ class NanPropagation(Enum):
     PROPAGATE_NAN = 1
 
 
+class NormMode(Enum):
+    """Which norm a call computes. The WEIGHT_BIAS modes scale and shift the result."""
+
+    ELEMENTWISE_AFFINE = 0  # beta
+    WEIGHT_BIAS = 1  # beta
+    ELEMENTWISE_AFFINE_FUSED_ADD = 2  # beta
+    WEIGHT_BIAS_FUSED_ADD = 3  # beta
+    ELEMENTWISE_AFFINE_T5 = 4  # beta
+    WEIGHT_BIAS_T5 = 5  # beta
+
+
 class PoolingMode(Enum):
     """AVERAGE leaves the padding out of its count, and AVERAGE_INCLUSIVE counts it."""
 
