@@ -132,6 +132,9 @@ class Array:
         tensor.device_type, tensor.device_id = self.__dlpack_device__()
         return capsule
 
+    def __array__(self, *options: object, **keywords: object) -> NoReturn:
+        raise TypeError("a device array is not in host memory; use to_numpy()")
+
     def __reduce_ex__(self, protocol: object) -> NoReturn:
         raise TypeError("a device array cannot be copied or pickled; use to_numpy()")
 

@@ -1,0 +1,88 @@
+"""Fakes of what the stand-in lacks: other libraries' arrays on ROCm, and work that takes time.
+
+The arrays hold real device memory, so that real kernels run on them.
+"""
+
+import threading
+from types import SimpleNamespace
+
+from rocbind import hip
+from rocbind.runtime.shapes import packed
+
+
+class Runtime:
+    """The real HIP calls, logged. While `busy`, no queued work counts as finished."""
+
+    def __init__(self):
+        self.log, self.busy = [], False
+
+    def __getattr__(self, name):
+        def call(*arguments):
+            self.log.append((name, *arguments))
+            return getattr(hip, name)(*arguments)
+
+        return call
+
+    def event_query(self, event):
+        return hip.Status.NOT_READY if self.busy else hip.event_query(event)
+
+    def calls(self, name):
+        return [entry[1:] for entry in self.log if entry[0] == name]
+
+    def waits(self):
+        """Each (stream that was made to wait, stream that it waits for)."""
+        recorded_on = dict(self.calls("event_record"))
+        return [(stream, recorded_on[event]) for stream, event in self.calls("stream_wait_event")]
+
+
+class DLPackArray:
+    def __init__(self, array):
+        self.array, self.streams = array, []
+
+    def __dlpack_device__(self):
+        return self.array.__dlpack_device__()
+
+    def __dlpack__(self, **options):
+        self.streams.append(options["stream"])
+        return self.array.__dlpack__(**options)
+
+
+class Framework(threading.local):
+    """Each thread has a current stream."""
+
+    stream = 0
+
+
+def fake_torch(framework):
+    """As much of PyTorch's ROCm build as array intake reads."""
+
+    class Tensor:
+        layout, dtype, is_cuda = "strided", "torch.float32", True
+
+        def __init__(self, array):
+            self.shape, self.data_ptr = array.shape, array.as_raw
+            self.stride, self.get_device = lambda: packed(array.shape), lambda: array.device
+            self.is_conj = self.is_neg = lambda: False
+
+    return SimpleNamespace(
+        Tensor=Tensor,
+        strided="strided",
+        version=SimpleNamespace(hip="7.2"),
+        _C=SimpleNamespace(_cuda_getCurrentRawStream=lambda device: framework.stream),
+    )
+
+
+def fake_cupy(framework):
+    """As much of CuPy's ROCm build as array intake reads."""
+
+    class Tensor:
+        def __init__(self, array):
+            self.shape, self.dtype = array.shape, array.dtype
+            self.strides = tuple(array.dtype.itemsize * each for each in packed(array.shape))
+            self.data = SimpleNamespace(ptr=array.as_raw(), device_id=array.device, owner=array)
+
+    cuda = SimpleNamespace(
+        runtime=SimpleNamespace(is_hip=True),
+        get_current_stream=lambda device: SimpleNamespace(ptr=framework.stream),
+    )
+    return SimpleNamespace(ndarray=Tensor, Tensor=Tensor, cuda=cuda)
