@@ -1,5 +1,6 @@
 import gc
 import weakref
+from ctypes import byref, c_size_t, c_void_p
 
 import numpy as np
 import pytest
@@ -96,3 +97,48 @@ def test_an_allocator_is_kept_until_the_handle_goes():
 def test_half_an_allocator_is_refused(pair):
     with pytest.raises(ValueError, match="both allocator and deallocator"):
         Handle().set_allocator(*pair)
+
+
+def make_miopen_allocate(handle):
+    """A search with no buffers of the caller's, for an operation that needs no kernel run."""
+    raw, softmax, problem = miopen.raw, c_void_p(), c_void_p()
+    tensor = miopen.TensorDescriptor.new_4d(miopen.DataType.FLOAT, *SHAPE)
+    raw.miopenCreateSoftmaxDescriptor.check(byref(softmax))
+    raw.miopenSetSoftmaxDescriptor.check(softmax, 1, 0, 1, 1)
+    raw.miopenCreateSoftmaxProblem.check(byref(problem), softmax, 0)
+    for role in raw.miopenTensorSoftmaxX, raw.miopenTensorSoftmaxY:
+        raw.miopenSetProblemTensorDescriptor.check(problem, role, tensor)
+    solution, count = c_void_p(), c_size_t()
+    try:
+        raw.miopenFindSolutions.check(handle, problem, None, byref(solution), byref(count), 1)
+    finally:
+        raw.miopenDestroySolution(solution)
+        raw.miopenDestroyProblem(problem)
+
+
+def test_miopen_uses_the_allocator_until_none_restores_its_own():
+    handle, live, sizes = Handle(), {}, []
+
+    def allocate(size):
+        array = rocm.empty(size, "uint8")
+        live[array.as_raw()] = array
+        sizes.append(size)
+        return array.as_raw()
+
+    handle.set_allocator(allocate, live.pop)
+    make_miopen_allocate(handle)
+    assert (sizes, live) == ([840, 840], {})
+    handle.set_allocator(None, None)
+    make_miopen_allocate(handle)
+    assert sizes == [840, 840]
+
+
+def test_an_allocator_that_raises_fails_the_call(capsys):
+    def allocate(size):
+        raise MemoryError("the pool is full")
+
+    handle = Handle()
+    handle.set_allocator(allocate, hip.free)
+    with pytest.raises(StatusError, match="miopenFindSolutions"):
+        make_miopen_allocate(handle)
+    assert "MemoryError: the pool is full" in capsys.readouterr().err
