@@ -52,7 +52,7 @@ class Body:
             return (
                 f"with Launch({handle.info.name}, {handle.name}, {handle.name!r}{streams}) as call:"
             )
-        if any(each.spec.scratch for each in arguments):
+        if any(each.spec.scratch or each.spec.zeros for each in arguments):
             raise self._at.error("scratch belongs to a handle, and this function takes none")
         if site.has_call:
             return "with Call(library) as call:"
@@ -122,8 +122,9 @@ class Body:
         return lines
 
     def _scratch(self) -> list[str]:
-        buffers = [each for each in self._arguments if isinstance(each, device.Flat)]
-        return [line for each in buffers if each.spec.scratch for line in each.allocate()]
+        buffers = [each for each in self._arguments if isinstance(each, device.Flat | device.Zeros)]
+        own = [each for each in buffers if each.spec.scratch or each.spec.zeros]
+        return [line for each in own for line in each.allocate()]
 
     def _call(self) -> list[str]:
         signature, raw = self._signature, self._site.raw
@@ -152,6 +153,10 @@ class Body:
             raise at.error("`remember` and `assign` need an object, and this function takes none")
         lines += site.notes("self", site.owner, spec.remember, at / "remember")
         lines += site.assignments(spec.assign, at / "assign")
+        for status, text in spec.fails.items():
+            name, code = signature.wrapped.function.name, site.constant(status, at / "fails")
+            condition = site.code(text, at / "fails" / status)
+            lines += block(f"if {condition}:", [f"raise library.status_error({name!r}, {code})"])
         for message, text in spec.ensure.items():
             broken = site.compile(text, at / "ensure" / message).negated
             failure = f"{signature.wrapped.function.name}: {message}"

@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 from ...runtime import shapes
 from ..problems import AlreadyReported, unknown
+from ..spec.attributes import AttributeSpec
 from ..spec.document import At
 from .catalog import Catalog, ClassInfo, RecordInfo, ValueType
 from .names import raw_name, safe
@@ -85,7 +86,7 @@ _HELPERS |= {name: f"shapes.{name}" for name in shapes.__all__}
 _HELPERS |= {"dtype": "ELEMENT_TYPES.dtype", "element_type": "ELEMENT_TYPES.member"}
 _OPERATORS = (ast.Add, ast.Sub, ast.Mult, ast.FloorDiv, ast.Mod, ast.BitAnd, ast.BitOr, ast.RShift)
 _PLAIN = (ast.BoolOp, ast.UnaryOp, ast.Compare, ast.Slice, ast.Starred, ast.Dict, ast.BinOp)
-_BUFFER_MEMBERS = {name: name for name in ("address", "alignment", "holds")}
+_BUFFER_MEMBERS = {name: name for name in ("address", "alignment", "holds", "is_address")}
 _BUFFER_MEMBERS |= {name: f"described.{name}" for name in ("dtype", "shape", "nbytes")}
 LAYOUT = Fields(dict.fromkeys(("dtype", "shape", "strides", "nbytes", "contiguous", "dense")))
 
@@ -94,6 +95,13 @@ def type_of(value: ValueType) -> Type:
     if isinstance(value.info, RecordInfo):
         return Fields({name: type_of(each) for name, (_, each) in value.info.fields.items()})
     return Object(value.info) if value.info else None
+
+
+def attribute_type(spec: AttributeSpec, catalog: Catalog) -> Type:
+    """The type of an attribute that is not device memory."""
+    held = (Object(each) for each in catalog.classes.values() if each.c_type.name == spec.type)
+    found = next(held, None)
+    return Items(found) if spec.many else found
 
 
 def compile_expression(text: str, at: At, scope: Mapping[str, Value], catalog: Catalog) -> Compiled:
@@ -204,16 +212,19 @@ class _Compiler:
             if name in info.spec.facts or name in info.spec.notes:
                 return ast.Attribute(base, f"_{name}"), self._fact_type(info, name)
             if name in info.attributes:
-                if info.attributes[name].access and not info.attributes[name].many:
-                    data = f"attributes.buffer_of({ast.unparse(base)}, {name!r})"
-                    return _code(data), Memory(data)
-                return ast.Attribute(base, name), None
+                return self._property(base, name, info.attributes[name])
             valid |= {*info.spec.facts, *info.spec.notes, *info.attributes}
         if isinstance(owner, Object | Memory) and owner.data:
             if name in _BUFFER_MEMBERS:
                 return _code(f"{owner.data}.{_BUFFER_MEMBERS[name]}"), None
             valid |= set(_BUFFER_MEMBERS)
         raise self._at.error(unknown(f"property of `{ast.unparse(base)}`,", name, valid))
+
+    def _property(self, base: ast.expr, name: str, spec: AttributeSpec) -> tuple[ast.expr, Type]:
+        if spec.access:
+            data = f"attributes.buffer{'s' * spec.many}_of({ast.unparse(base)}, {name!r})"
+            return _code(data), Items(Memory(data)) if spec.many else Memory(data)
+        return ast.Attribute(base, name), attribute_type(spec, self._catalog)
 
     def _fact_type(self, info: ClassInfo, name: str) -> Type:
         if name in info.spec.notes:
@@ -310,6 +321,7 @@ class _Compiler:
             name, python = target.id, safe(target.id)
             while any(python in (each.code, key) for key, each in self._scope.items()):
                 python += "_"
+            found = Memory(python) if isinstance(found, Memory) else found
             self._loop_variables[name], target.id = Value(python, found), python
         else:
             raise self._at.error("a loop variable must be a plain name")

@@ -93,7 +93,7 @@ class Signature:
     def is_preparable(self) -> bool:
         """Whether it launches and does nothing after that, so that the launch can be repeated."""
         spec, arguments = self.wrapped.spec, self.arguments.values()
-        has_effects = spec.effect or spec.assign or spec.remember or spec.ensure
+        has_effects = spec.effect or spec.assign or spec.remember or spec.ensure or spec.fails
         return (
             self.checks_status
             and any(isinstance(each, objects.LaunchHandle) for each in arguments)

@@ -40,6 +40,7 @@ class ParameterSpec(Node):
     has: dict[PythonName, Expression] = {}
     like: Name | None = None
     otherwise: Name | None = None
+    passed_as: Expression | None = None
     entries: EntriesSpec | None = None
     access: Literal["read", "write"] | None = None
     in_place: list[Name] = []
@@ -49,6 +50,7 @@ class ParameterSpec(Node):
     alignment: Expression | None = None
     needed: Expression | None = None
     scratch: bool = False
+    zeros: Expression | None = None
     prefer: Expression | None = None
 
 
@@ -65,6 +67,7 @@ class FunctionSpec(Node):
     let: dict[PythonName, Expression] = {}
     require: Conditions = {}
     ensure: Conditions = {}
+    fails: dict[Name, Expression] = {}
     assign: dict[PythonName, Expression] = {}
     remember: dict[PythonName, Expression] = {}
 

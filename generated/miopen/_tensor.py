@@ -112,7 +112,7 @@ class TensorDescriptor(ArrayDescriptor):
                 marshal.array(c_int, strides),
             )
             self._changed()
-            self._remember(too_large=max(*dims, *steps) > 2147483647, vectorized=False)
+            self._remember(too_large=max(*dims, *steps) > 2147483647, vectorized=False, cast=False)
 
     def set_nd_v2(
         self, data_type: DataType, dims: Sequence[int], strides: Sequence[int] | None
@@ -158,7 +158,7 @@ class TensorDescriptor(ArrayDescriptor):
                 marshal.array(c_size_t, strides),
             )
             self._changed()
-            self._remember(too_large=max(*dims, *steps) > 2147483647, vectorized=False)
+            self._remember(too_large=max(*dims, *steps) > 2147483647, vectorized=False, cast=False)
 
     def set_4d(self, data_type: DataType, n: int, c: int, h: int, w: int) -> None:
         """Describe a contiguous NCHW tensor.
@@ -183,7 +183,7 @@ class TensorDescriptor(ArrayDescriptor):
                 raise check.refusal("A tensor must span under 2^60 elements", n=n, c=c, h=h, w=w)
             raw.miopenSet4dTensorDescriptor.check(self, data_type, n, c, h, w)
             self._changed()
-            self._remember(too_large=c * h * w > 2147483647, vectorized=False)
+            self._remember(too_large=c * h * w > 2147483647, vectorized=False, cast=False)
 
     @classmethod
     def new_4d(cls, data_type: DataType, n: int, c: int, h: int, w: int) -> Self:
@@ -249,7 +249,7 @@ class TensorDescriptor(ArrayDescriptor):
                 self, data_type, n, c, h, w, n_stride, c_stride, h_stride, w_stride
             )
             self._changed()
-            self._remember(too_large=False, vectorized=False)
+            self._remember(too_large=False, vectorized=False, cast=False)
 
     def set_nd_with_layout(
         self, data_type: DataType, layout: TensorLayout, dims: Sequence[int]
@@ -298,6 +298,7 @@ class TensorDescriptor(ArrayDescriptor):
                     else dims[0]
                 ),
                 vectorized=vector > 1,
+                cast=False,
             )
 
     def get_4d(self) -> Tensor4d:
@@ -415,6 +416,7 @@ class TensorDescriptor(ArrayDescriptor):
             cast_type = check.enum(cast_type, DataType, "cast_type")
             raw.miopenSetTensorCastType.check(self, cast_type)
             self._changed()
+            self._remember(cast=True)
 
     def _require_valid(self, name: str) -> None:
         if self._vectorized:
@@ -504,3 +506,7 @@ class TensorDescriptor(ArrayDescriptor):
     @property
     def _vectorized(self) -> Any:
         return self._resource.notes.get("vectorized", False)
+
+    @property
+    def _cast(self) -> Any:
+        return self._resource.notes.get("cast", False)

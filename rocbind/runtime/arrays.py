@@ -103,6 +103,10 @@ class View:
         return self.layout
 
     @property
+    def is_address(self) -> bool:
+        return self.layout is None
+
+    @property
     def alignment(self) -> int:
         return self.address & -self.address or sys.maxsize
 

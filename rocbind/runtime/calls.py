@@ -154,6 +154,8 @@ class Call:
             own._expect(
                 name, dtype=descriptor._dtype, shape=descriptor._shape, strides=descriptor._strides
             )
+        elif isinstance(value, int):
+            raise TypeError(f"{name} must be an array, or an address that is bound with bind()")
         buffer = value.buffer if isinstance(value, Bound) else value
         view = self.buffer(buffer, name, writes=writes, in_place=in_place)
         descriptor._require_fit(view, name, writes=writes)
@@ -270,6 +272,11 @@ class Launch(Call):
         if len(pool) > _SCRATCH_STREAMS:
             del pool[next(iter(pool))]
         return self.buffer(array, "scratch", writes=True)
+
+    def zeros(self, nbytes: int) -> View:
+        """Zeroed memory for this call alone. It costs an allocation and a copy."""
+        device = import_module(f"rocbind.device.{self._platform.name}")
+        return self.buffer(device.to_device(bytearray(nbytes)), "scratch", writes=True)
 
     def _allocate(self, nbytes: int) -> "Array":
         array: Array = import_module(f"rocbind.device.{self._platform.name}").empty(nbytes, "uint8")

@@ -63,7 +63,9 @@ class ArrayDescriptor(Descriptor):
     def _of_shape(
         cls, dtype: str, shape: tuple[int, ...], strides: tuple[int, ...] | None = None
     ) -> Self:
-        return cls._shared(arrays.layout_of(dtype, shape, strides), f"shape {shape}")
+        layout = arrays.layout_of(dtype, shape, strides)
+        # The strides stay as given, also those of axes of size 1.
+        return cls._shared(layout._replace(strides=strides or layout.strides), f"shape {shape}")
 
     def _require_valid(self, name: str) -> None:
         """Refuse a descriptor that the library would misread, whatever its buffer."""

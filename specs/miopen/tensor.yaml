@@ -40,6 +40,7 @@ classes:
       # The getters return 32-bit integers, whatever the descriptor holds.
       too_large: false
       vectorized: false
+      cast: false
     array:
       require:
         MIOpen's kernels cannot read a vectorized layout here: not self.vectorized
@@ -69,6 +70,7 @@ classes:
         remember:
           too_large: max(*dimsA, *steps) > 0x7FFFFFFF
           vectorized: false
+          cast: false
       miopenSetTensorDescriptorV2:
         <<: *set_nd
         summary: Like `set_nd`, with 64-bit sizes, which the getters cannot read back.
@@ -80,7 +82,7 @@ classes:
         parameters: {n: {min: 1}, c: {min: 1}, h: {min: 1}, w: {min: 1}}
         require:
           A tensor must span under 2^60 elements: n * c * h * w < 0x1000000000000000
-        remember: {too_large: c * h * w > 0x7FFFFFFF, vectorized: false}
+        remember: {too_large: c * h * w > 0x7FFFFFFF, vectorized: false, cast: false}
       miopenSet4dTensorDescriptorEx:
         summary: Describe a tensor of rank 4, with strides that count elements.
         effect: set
@@ -96,7 +98,7 @@ classes:
         require:
           A tensor must span under 2^60 elements: >-
             span((n, c, h, w), (nStride, cStride, hStride, wStride)) < 0x1000000000000000
-        remember: {too_large: false, vectorized: false}
+        remember: {too_large: false, vectorized: false, cast: false}
       miopenSetNdTensorDescriptorWithLayout:
         summary: Describe a packed tensor. `dims` are N, C, then the rest, whatever the layout.
         effect: set
@@ -118,6 +120,7 @@ classes:
               if tensorLayout in (miopenTensorCHWN, miopenTensorCHWNc4, miopenTensorCHWNc8)
               else lens[0])
           vectorized: vector > 1
+          cast: false
       miopenGet4dTensorDescriptor:
         summary: The type, shape and strides of a tensor of rank 4.
         result: Tensor4d
@@ -149,3 +152,4 @@ classes:
       miopenSetTensorCastType:
         summary: Have convolutions round the elements to another type as they read them.
         effect: change
+        remember: {cast: true}

@@ -188,6 +188,8 @@ class Classifier:
             if self._sources.get(spec.descriptor) != name:
                 return device.Sharing
             return device.Operand if spec.length is None else device.Operands
+        if spec.zeros is not None:
+            return device.Zeros
         if spec.bytes is not None:
             return device.Flat
         if spec.length is not None:

@@ -9,7 +9,7 @@ from ..expressions import Items, Memory, Object, Value
 from ..site import block
 from .base import Argument, Check, Deriving
 from .host import Counted
-from .objects import expectations
+from .objects import expectations, substitution
 
 
 class PointedScalar(Argument):
@@ -121,7 +121,7 @@ class _Described(_Memory):
 class Operand(_Described):
     """A buffer and its descriptor, as one argument."""
 
-    KEYS = _MEMORY_KEYS | {"descriptor", "has", "like", "otherwise"}
+    KEYS = _MEMORY_KEYS | {"descriptor", "has", "like", "otherwise", "passed_as"}
 
     @property
     def annotation(self) -> str:
@@ -138,6 +138,13 @@ class Operand(_Described):
     def derived(self, c_name: str) -> Value:
         return self.value
 
+    @cached_property
+    def _passed_descriptor(self) -> str:
+        return self.descriptor if self.spec.passed_as is None else self.local("passed")
+
+    def derived_passed(self, c_name: str) -> str:
+        return self._passed_descriptor
+
     def prepare(self) -> list[str]:
         instead = "(None, NULL)"
         if self.spec.otherwise is not None:
@@ -152,6 +159,7 @@ class Operand(_Described):
     def checks(self) -> Iterator[Check]:
         yield from super().checks()
         yield from expectations(self, self.info, self.descriptor)
+        yield from substitution(self, self._passed_descriptor)
 
 
 class Sharing(_Described):
@@ -256,3 +264,25 @@ class Flat(_Memory):
         if self.spec.prefer is not None:
             size = f"max({size}, {self.code('prefer')})"
         return block(f"if {self.name} is None:", [f"{self.passed} = call.scratch({size})"])
+
+
+class Zeros(Deriving):
+    """Scratch that C reads before it has written all of it. The caller has no say in it."""
+
+    KEYS = frozenset({"zeros", "size"})
+    is_visible = False
+    uses_objects = True
+
+    @property
+    def uses_device(self) -> bool:
+        return True
+
+    @cached_property
+    def passed(self) -> str:
+        return self.local("data")
+
+    def derived(self, c_name: str) -> Value:
+        return Value(f"{self.passed}.described.nbytes")
+
+    def allocate(self) -> list[str]:
+        return [f"{self.passed} = call.zeros({self.code('zeros')})"]

@@ -14,7 +14,7 @@ ANY = "any"  # in `has`: lifts what the conventions ask for
 
 
 class Instance(Argument):
-    KEYS = frozenset({"optional", "default", "keep", "slot", "has", "like"})
+    KEYS = frozenset({"optional", "default", "keep", "slot", "has", "like", "passed_as"})
     uses_objects = True
 
     @cached_property
@@ -33,24 +33,29 @@ class Instance(Argument):
         return f"Described[{self.info.name}]" if self._takes_arrays else self.info.name
 
     @cached_property
-    def passed(self) -> str:
+    def _checked(self) -> str:
         if not self._takes_arrays:
             return self.name
         return self.local("checked" if self.name.endswith("desc") else "desc")
 
+    @cached_property
+    def passed(self) -> str:
+        return self._checked if self.spec.passed_as is None else self.local("passed")
+
     @property
     def value(self) -> Value:
-        return Value(self.passed, Object(self.info), self.name)
+        return Value(self._checked, Object(self.info), self.name)
 
     def prepare(self) -> list[str]:
         name, cls = self.name, self.info.name
         if self._takes_arrays:
-            return [f"{self.passed} = {self.unless_none(f'{cls}._of({name}, {name!r})')}"]
+            return [f"{self._checked} = {self.unless_none(f'{cls}._of({name}, {name!r})')}"]
         function = "call.instance" if self.site.has_call else "check.instance"
         return [f"{name} = {self.unless_none(f'{function}({name}, {cls}, {name!r})')}"]
 
     def checks(self) -> Iterator[Check]:
-        return expectations(self, self.info, self.passed)
+        yield from expectations(self, self.info, self._checked)
+        yield from substitution(self, self.passed)
 
     def finish(self) -> list[str]:
         return self.kept(self.passed)
@@ -124,6 +129,12 @@ class Instances(Counted):
     @property
     def passed(self) -> str:
         return f"marshal.pointers({self._checked})"
+
+
+def substitution(argument: Argument, local: str) -> Iterator[Check]:
+    """`passed_as`: C gets an equivalent descriptor, where it would misread the one given."""
+    if argument.spec.passed_as is not None:
+        yield lambda: [f"{local} = {argument.code('passed_as')}"]
 
 
 def expectations(argument: Argument, info: ClassInfo, descriptor: str) -> Iterator[Check]:
