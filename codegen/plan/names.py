@@ -40,7 +40,7 @@ class Names:
     def words(self, name: str) -> list[str]:
         for written, meant in self._conventions.words.items():
             name = name.replace(written, meant)
-        return [word.lower() for word in _WORD.findall(name)]
+        return split_words(name)
 
     def function(self, c_name: str, class_name: str = "") -> str:
         """A method's name leaves out the words that its class already says."""
@@ -74,6 +74,10 @@ class Names:
             if word in remaining:
                 remaining.remove(word)
         return remaining
+
+
+def split_words(name: str) -> list[str]:
+    return [word.lower() for word in _WORD.findall(name)]
 
 
 def safe(name: str) -> str:

@@ -1,5 +1,7 @@
 """Loads a spec, a folder or a single file, and validates it against the schema."""
 
+import keyword
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -69,8 +71,19 @@ def load(path: Path, problems: Problems) -> Spec:
         problems.add(first.at.place, f"the key 'format' is missing; add `format: {FORMAT}`")
     if first.spec.library is None:
         raise first.at.error("the key 'library' is missing")
+    if fault := package_name_fault(first.spec.library.name):
+        problems.add((first.at / "library" / "name").place, fault)
     models = path / "models" if path.is_dir() else path.with_suffix(".models")
     return Spec(first.spec.library, first.at / "library", tuple(topics), main.parent, models)
+
+
+def package_name_fault(name: str) -> str | None:
+    """Why a package could not be imported under this name."""
+    if not re.fullmatch(r"[a-z][a-z0-9_]{0,99}", name):
+        return f"{name!r} is no name for a package: use up to 100 small letters, digits and _"
+    if keyword.iskeyword(name) or name == "rocbind":
+        return f"a package called {name!r} could not be imported"
+    return None
 
 
 def _topic(file: Path, name: str, problems: Problems) -> Topic:

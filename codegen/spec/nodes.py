@@ -6,8 +6,11 @@ from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationInfo, m
 
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
 PythonName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_]*$")]
-Line = Annotated[str, StringConstraints(pattern=r"^[^\p{Cc}\p{Zl}\p{Zp}]*$")]
-RelativePath = Annotated[str, StringConstraints(pattern=r"^[\w+-][\w.+/-]*$")]
+Line = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, max_length=2000, pattern=r"^[^\p{Cc}\p{Zl}\p{Zp}]*$"),
+]
+RelativePath = Annotated[str, StringConstraints(pattern=r"^[\w+-][\w .+/-]*$")]
 Expression = Annotated[str, StringConstraints(max_length=2000)]
 Conditions = dict[Line, Expression]
 
@@ -19,6 +22,11 @@ class Node(BaseModel):
     @classmethod
     def _note_class(cls, data: Any, info: ValidationInfo) -> Any:
         data = {} if data is None else data
+        for key, value in data.items() if isinstance(data, dict) else ():
+            # A section whose entries are all comments is empty.
+            if value is None and key in cls.model_fields:
+                default = cls.model_fields[key].default
+                data[key] = default if isinstance(default, dict | list) else None
         if info.context is not None:  # so that an unknown key is compared with the right ones
             info.context[id(data)] = cls
         return data

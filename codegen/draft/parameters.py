@@ -1,0 +1,107 @@
+"""Tells what a header settles about a parameter from what a person must decide."""
+
+import re
+from collections.abc import Sequence
+
+from ..builtin_types import BUILTIN_TYPES
+from ..model import Builtin, CType, Function, Model, Named, Parameter, Pointer, Signature, spell
+from .lifetimes import handle_of
+from .naming import words
+
+_ADDRESSES = {"ptr", "pointer", "addr", "address", "handle"}
+_MANY = {"array", "arr", "list", "buf", "buffer", "data", "vector", "vec", "matrix", "shape", "all"}
+_COUNTS = {"n", "nb", "num", "count", "len", "length", "size", "rank", "ndim", "capacity"}
+_SINGULAR = re.compile(r".*(ss|us|is)|.?.?s|bytes|bits|flags|rows|cols|columns|seconds|bias")
+_BYTES = {"char", "signed char", "unsigned char", "int8_t", "uint8_t", "wchar_t"}
+
+
+def is_scalar(model: Model, ctype: CType) -> bool:
+    """A number, a bool or an enum; not an integer whose type says that it names something."""
+    resolved = model.resolve(ctype)
+    if isinstance(resolved, Named):
+        return resolved.kind == "enum"
+    is_number = isinstance(resolved, Builtin) and resolved.builtin in BUILTIN_TYPES
+    is_address = isinstance(ctype, Named) and re.search("ptr|handle", ctype.name, re.IGNORECASE)
+    return is_number and not is_address
+
+
+def is_plain_input(model: Model, parameter: Parameter) -> bool:
+    is_enum = isinstance(model.resolve(parameter.type), Named)
+    is_address = not is_enum and bool(_ADDRESSES.intersection(words(parameter.name)[-1:]))
+    return is_scalar(model, parameter.type) and not is_address
+
+
+def is_text(model: Model, ctype: CType) -> bool:
+    resolved = model.resolve(ctype)
+    return isinstance(resolved, Pointer) and model.resolve(resolved.to) == Builtin("char", True)
+
+
+def single_outputs(
+    model: Model, getter: Function, said: list[str], setters: Sequence[Function], arrays: set[int]
+) -> list[str]:
+    """The pointers through which a getter surely gives one value each.
+
+    Either a setter takes the same thing by value, or nothing hints at an array.
+    """
+    taken = {each.name: each.type for setter in setters for each in setter.parameters}
+    twins = [
+        e for e in setters if words(e.name) == [w.replace("get", "set") for w in words(getter.name)]
+    ]
+    is_mirror = bool(twins) and len(twins[0].parameters) == len(getter.parameters)
+    sure, likely = [], []
+    for index, each in enumerate(getter.parameters):
+        resolved = model.resolve(each.type)
+        if not isinstance(resolved, Pointer) or index in arrays:
+            continue
+        target = model.resolve(resolved.to)
+        if target.const or not is_scalar(model, resolved.to):
+            continue
+        counterpart = twins[0].parameters[index].type if is_mirror else taken.get(each.name)
+        if counterpart is not None and model.resolve(counterpart) == target:
+            sure.append(each.name)
+        elif counterpart is None and spell(target) not in _BYTES and not _is_many(words(each.name)):
+            likely.append(each.name)
+    inputs = (model.resolve(each.type) for each in getter.parameters)
+    takes_integer = any(BUILTIN_TYPES.get(spell(e), (None,))[-1] == "int" for e in inputs)
+    counts = [name for name in sure + likely if _COUNTS.intersection(words(name))]
+    if takes_integer or _is_many(said):
+        likely = [name for name in likely if name in counts and not takes_integer]
+    elif counts:
+        likely = [name for name in likely if name in counts or _is_enum_output(model, getter, name)]
+    return [each.name for each in getter.parameters if each.name in sure + likely]
+
+
+def _is_enum_output(model: Model, function: Function, name: str) -> bool:
+    pointer = model.resolve(next(each.type for each in function.parameters if each.name == name))
+    return isinstance(pointer, Pointer) and isinstance(model.resolve(pointer.to), Named)
+
+
+def _is_many(said: list[str]) -> bool:
+    if not said or said[0] in ("n", "nb", "num") or "num" in said or said[-1] in _COUNTS:
+        return False
+    is_plural = said[-1].endswith("s") and not _SINGULAR.fullmatch(said[-1])
+    is_marked = len(said) > 1 and (said[-1] == "a" or said[0] == "d")  # as in dimA, and d_x
+    return is_plural or is_marked or said[-1] in _MANY
+
+
+def question(model: Model, ctype: CType) -> str:
+    """What a person must decide about a parameter of this type."""
+    resolved = model.resolve(ctype)
+    target = model.resolve(resolved.to) if isinstance(resolved, Pointer) else None
+    if target is None:
+        if isinstance(resolved, Builtin) and resolved.builtin in BUILTIN_TYPES:
+            return "a plain number, or the address or handle of something with an owner?"
+        return "only `raw` takes this by value"
+    if isinstance(target, Signature):
+        return "a callback: when does C call it, and with what?"
+    if isinstance(target, Named) and target.kind == "record" and model.record[target.name].fields:
+        return "one struct, or an array (`length`)? an output (`out`, `record`)? does C keep it?"
+    if handle_of(model, ctype):
+        return "which class owns it, or is it an `address`? does C `keep` or free it?"
+    if isinstance(target, Pointer):
+        return "an output (`out`)? who owns what it gives (`ownership`)? how many (`length`)?"
+    if is_text(model, ctype):
+        return "text that C only reads during the call, or bytes with a `length`?"
+    if target.const:
+        return "on the host, with what `length`? or device memory, of how many `bytes`?"
+    return "an output (`out`)? on the host, with what `length`? or device memory (`bytes`)?"
