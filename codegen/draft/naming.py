@@ -1,11 +1,10 @@
 """Reads meaning into C names, and proposes Python ones."""
 
-import os
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 
-from ..plan.imports import DEVICE_NAMES, RUNTIME_NAMES
+from ..plan.imports import RUNTIME_NAMES
 from ..plan.names import camel, is_reserved_type_name, split_words
 
 CREATING = {"create", "new", "alloc", "allocate", "open", "make", "init"}
@@ -48,7 +47,7 @@ def type_name(c_name: str, prefix: str, taken: Collection[str]) -> str:
         for each in (less_prefix(stem, prefix), stem)
     )
     for name in (short, whole):
-        is_reserved = is_reserved_type_name(name) or name in RUNTIME_NAMES - DEVICE_NAMES
+        is_reserved = is_reserved_type_name(name) or name in RUNTIME_NAMES
         if name[:1].isalpha() and name not in taken and not is_reserved:
             return name
     name = f"C{whole}"
@@ -60,7 +59,9 @@ def type_name(c_name: str, prefix: str, taken: Collection[str]) -> str:
 def shared_start(enumerators: Sequence[str]) -> str:
     """The whole words that all begin with, short of the last word of any."""
     first = enumerators[0]
-    for end in range(len(os.path.commonprefix(enumerators)), 0, -1):
+    for end in range(len(first), 0, -1):
+        if not all(each.startswith(first[:end]) for each in enumerators):
+            continue
         rests = [each[end:] for each in enumerators]
         is_snake = first[end - 1] == "_" and all(each.strip("_") for each in rests)
         is_camel = not first.isupper() and all(re.match(_starts(first[end - 1]), r) for r in rests)
