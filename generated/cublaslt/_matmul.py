@@ -213,7 +213,9 @@ def matmul(
             else desc._alpha_on_device,
         )
         if workspace is None:
-            workspace_data = call.scratch(max(workspace_bytes, 32 * 1024 * 1024))
+            workspace_data = call.scratch(
+                max(workspace_bytes, 32 * 1024 * 1024 if algo is None else 0)
+            )
         call.run(
             raw.cublasLtMatmul,
             handle,

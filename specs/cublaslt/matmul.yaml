@@ -29,7 +29,7 @@ functions:
         size: workspaceSizeInBytes
         alignment: 256
         scratch: true
-        prefer: 32 * 1024 * 1024
+        prefer: 32 * 1024 * 1024 if algo is None else 0
     require:
       a, b, c and d must have one batch mode: A.mode == B.mode == C.mode == D.mode
       a, b, c and d must have one batch count; a batch offset of 0 repeats a matrix: >-
