@@ -1,12 +1,14 @@
 """The pytest plugin of the child process: after each new valid call, it makes the spoiled ones."""
 
 import json
+import os
 import re
 from functools import partial
 
 import pytest
 
 import rocbind
+from rocbind.device import cuda
 from rocbind.runtime.operands import Bound
 
 from . import journal
@@ -82,7 +84,17 @@ class Sweeper(Interceptor):
         else:
             fault = "accepted"
         self._skipped.add(label)
+        if fault == "accepted" and self._order["gpu"]:
+            _end_if_the_gpu_faulted()
         self._journal.write("fault", label, fault)
+
+
+def _end_if_the_gpu_faulted():
+    """A kernel's fault shows late, and then fails every call: only a new process can go on."""
+    try:
+        cuda.synchronize()
+    except rocbind.StatusError:
+        os.abort()
 
 
 def _attempts(call, name, case):
