@@ -8,6 +8,12 @@ from rocbind.runtime.packages import lazy_exports
 if TYPE_CHECKING:
     from . import raw
     from ._activation import ActivationDescriptor, ActivationSettings
+    from ._axis_reductions import (
+        get_reduce_calculation_workspace_size,
+        kthvalue_forward,
+        reduce_calculation_forward,
+        reduce_extreme_forward,
+    )
     from ._batch_norm import (
         batch_norm_backward_activation,
         batch_norm_forward_inference_activation,
@@ -32,6 +38,14 @@ if TYPE_CHECKING:
         rope_forward,
     )
     from ._handle import Handle
+    from ._indexing import cat_forward, get_getitem_workspace_size, getitem_backward
+    from ._losses import (
+        get_multi_margin_loss_forward_workspace_size,
+        get_soft_margin_loss_forward_workspace_size,
+        multi_margin_loss_forward,
+        soft_margin_loss_backward,
+        soft_margin_loss_forward,
+    )
     from ._lrn import LRNDescriptor, LRNSettings
     from ._norms import (
         add_layer_norm_forward,
@@ -60,6 +74,7 @@ if TYPE_CHECKING:
         RNNTempSpaceSizes,
     )
     from ._sequence import RNNDataSeqTensor, SeqTensorDescriptor
+    from ._softmax import softmax_backward, softmax_backward_v2, softmax_forward, softmax_forward_v2
     from ._tensor import Tensor4d, TensorDescriptor, TensorNd
     from ._tensor_ops import op_tensor, scale_tensor, set_tensor, transform_tensor
     from .enums import (
@@ -69,11 +84,15 @@ if TYPE_CHECKING:
         DataType,
         IndexType,
         IndicesType,
+        LossReductionMode,
         LRNMode,
         NanPropagation,
         NormMode,
         PoolingMode,
         PoolingWorkspaceIndexMode,
+        ReduceCalculationNanPropagation,
+        ReduceCalculationOp,
+        ReduceExtremeOp,
         ReduceTensorIndices,
         ReduceTensorOp,
         RNGType,
@@ -98,6 +117,12 @@ else:
         {
             "_core": ["Version", "get_error_string", "get_version"],
             "_activation": ["ActivationDescriptor", "ActivationSettings"],
+            "_axis_reductions": [
+                "get_reduce_calculation_workspace_size",
+                "kthvalue_forward",
+                "reduce_calculation_forward",
+                "reduce_extreme_forward",
+            ],
             "_batch_norm": [
                 "batch_norm_backward_activation",
                 "batch_norm_forward_inference_activation",
@@ -121,6 +146,14 @@ else:
                 "rope_forward",
             ],
             "_handle": ["Handle"],
+            "_indexing": ["cat_forward", "get_getitem_workspace_size", "getitem_backward"],
+            "_losses": [
+                "get_multi_margin_loss_forward_workspace_size",
+                "get_soft_margin_loss_forward_workspace_size",
+                "multi_margin_loss_forward",
+                "soft_margin_loss_backward",
+                "soft_margin_loss_forward",
+            ],
             "_lrn": ["LRNDescriptor", "LRNSettings"],
             "_norms": [
                 "add_layer_norm_forward",
@@ -149,6 +182,9 @@ else:
                 "RNNTempSpaceSizes",
             ],
             "_sequence": ["RNNDataSeqTensor", "SeqTensorDescriptor"],
+            "_softmax": [
+                "softmax_backward", "softmax_backward_v2", "softmax_forward", "softmax_forward_v2"
+            ],
             "_tensor": ["Tensor4d", "TensorDescriptor", "TensorNd"],
             "_tensor_ops": ["op_tensor", "scale_tensor", "set_tensor", "transform_tensor"],
             "enums": [
@@ -159,6 +195,7 @@ else:
                 "IndexType",
                 "IndicesType",
                 "LRNMode",
+                "LossReductionMode",
                 "NanPropagation",
                 "NormMode",
                 "PoolingMode",
@@ -172,6 +209,9 @@ else:
                 "RNNInputMode",
                 "RNNMode",
                 "RNNPaddingMode",
+                "ReduceCalculationNanPropagation",
+                "ReduceCalculationOp",
+                "ReduceExtremeOp",
                 "ReduceTensorIndices",
                 "ReduceTensorOp",
                 "SoftmaxAlgorithm",
@@ -202,6 +242,7 @@ __all__ = [
     "LRNDescriptor",
     "LRNMode",
     "LRNSettings",
+    "LossReductionMode",
     "NanPropagation",
     "NormMode",
     "Pooling2d",
@@ -226,6 +267,9 @@ __all__ = [
     "RNNSettings",
     "RNNSettingsV2",
     "RNNTempSpaceSizes",
+    "ReduceCalculationNanPropagation",
+    "ReduceCalculationOp",
+    "ReduceExtremeOp",
     "ReduceTensorDescriptor",
     "ReduceTensorIndices",
     "ReduceTensorOp",
@@ -251,26 +295,42 @@ __all__ = [
     "batch_normalization_forward_inference_v2",
     "batch_normalization_forward_training",
     "batch_normalization_forward_training_v2",
+    "cat_forward",
     "derive_bn_tensor_descriptor",
     "fused_adam",
     "fused_adam_with_output",
     "get_error_string",
+    "get_getitem_workspace_size",
     "get_layer_norm_backward_workspace_size",
+    "get_multi_margin_loss_forward_workspace_size",
     "get_prelu_backward_workspace_size",
+    "get_reduce_calculation_workspace_size",
+    "get_soft_margin_loss_forward_workspace_size",
     "get_t5_layer_norm_backward_workspace_size",
     "get_version",
+    "getitem_backward",
     "glu_backward",
     "glu_forward",
     "group_norm_forward",
+    "kthvalue_forward",
     "layer_norm_backward",
     "layer_norm_forward",
+    "multi_margin_loss_forward",
     "op_tensor",
     "prelu_backward",
     "raw",
+    "reduce_calculation_forward",
+    "reduce_extreme_forward",
     "rope_backward",
     "rope_forward",
     "scale_tensor",
     "set_tensor",
+    "soft_margin_loss_backward",
+    "soft_margin_loss_forward",
+    "softmax_backward",
+    "softmax_backward_v2",
+    "softmax_forward",
+    "softmax_forward_v2",
     "t5_layer_norm_backward",
     "t5_layer_norm_forward",
     "transform_tensor",

@@ -7,10 +7,14 @@ from ctypes import byref, c_double, c_uint, c_void_p
 from typing import Any, NamedTuple, overload
 
 from rocbind.runtime import check
+from rocbind.runtime.calls import Launch, preparable
 from rocbind.runtime.lifetime import Descriptor, fact
+from rocbind.runtime.operands import Operand
 
 from . import raw
+from ._handle import Handle
 from ._library import library
+from ._tensor import TensorDescriptor
 from .enums import ActivationMode
 
 
@@ -53,7 +57,7 @@ class ActivationDescriptor(Descriptor):
             self.set(*args, **kwargs)
 
     def set(self, mode: ActivationMode, alpha: float, beta: float, gamma: float) -> None:
-        """Choose the function and its constants. TANH is `beta * tanh(alpha * x)`.
+        """Choose the function, and its constants: TANH is `beta * tanh(alpha * x)`.
 
         miopenStatus_t miopenSetActivationDescriptor(miopenActivationDescriptor_t activDesc,
             miopenActivationMode_t mode, double activAlpha, double activBeta,
@@ -86,6 +90,122 @@ class ActivationDescriptor(Descriptor):
             )
             return ActivationSettings(
                 ActivationMode._from_c(mode.value), alpha.value, beta.value, gamma.value
+            )
+
+    @preparable(library)
+    def forward(
+        self,
+        handle: Handle,
+        x: Operand[TensorDescriptor],
+        y: Operand[TensorDescriptor],
+        *,
+        alpha: float = 1,
+        beta: float = 0,
+    ) -> None:
+        """Apply the function to `x`.
+
+        x: device memory, read.
+        y: device memory, written; may be x itself.
+        alpha: only 1.
+        beta: only 0.
+
+        miopenStatus_t miopenActivationForward(miopenHandle_t handle,
+            miopenActivationDescriptor_t activDesc, const void* alpha,
+            miopenTensorDescriptor_t xDesc, const void* x, const void* beta,
+            miopenTensorDescriptor_t yDesc, void* y)
+        """
+        with Launch(Handle, handle, "handle") as call:
+            call.use(self)
+            alpha_value = check.scalar(alpha, "float32", "alpha")
+            if alpha != 1:
+                raise ValueError("alpha must be 1: this call ignores or refuses other values")
+            x_desc, x_data = call.operand(x, TensorDescriptor, "x")
+            beta_value = check.scalar(beta, "float32", "beta")
+            if beta != 0:
+                raise ValueError("beta must be 0: this call ignores or refuses other values")
+            y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True, in_place=("x",))
+            x_desc._expect("x", dense=True)
+            y_desc._expect("y", dtype=x_desc._dtype, shape=x_desc._shape, strides=x_desc._strides)
+            y_passed = TensorDescriptor._of_shape(x_desc._dtype, (1, x_desc._size))
+            x_passed = TensorDescriptor._of_shape(x_desc._dtype, (1, x_desc._size))
+            call.run(
+                raw.miopenActivationForward,
+                handle,
+                self,
+                alpha_value,
+                x_passed,
+                x_data,
+                beta_value,
+                y_passed,
+                y_data,
+            )
+
+    @preparable(library)
+    def backward(
+        self,
+        handle: Handle,
+        y: Operand[TensorDescriptor],
+        dy: Operand[TensorDescriptor],
+        x: Operand[TensorDescriptor],
+        dx: Operand[TensorDescriptor],
+        *,
+        alpha: float = 1,
+        beta: float = 0,
+    ) -> None:
+        """Compute `dx`, from the input and the output of `forward`.
+
+        y: device memory, read.
+        dy: device memory, read.
+        x: device memory, read.
+        dx: device memory, written; may be dy or x or y itself.
+        alpha: only 1.
+        beta: only 0.
+        MIOpen's gradient of POWER ignores dy.
+
+        miopenStatus_t miopenActivationBackward(miopenHandle_t handle,
+            miopenActivationDescriptor_t activDesc, const void* alpha,
+            miopenTensorDescriptor_t yDesc, const void* y, miopenTensorDescriptor_t dyDesc,
+            const void* dy, miopenTensorDescriptor_t xDesc, const void* x, const void* beta,
+            miopenTensorDescriptor_t dxDesc, void* dx)
+        """
+        with Launch(Handle, handle, "handle") as call:
+            call.use(self)
+            alpha_value = check.scalar(alpha, "float32", "alpha")
+            if alpha != 1:
+                raise ValueError("alpha must be 1: this call ignores or refuses other values")
+            y_desc, y_data = call.operand(y, TensorDescriptor, "y")
+            dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
+            x_desc, x_data = call.operand(x, TensorDescriptor, "x")
+            beta_value = check.scalar(beta, "float32", "beta")
+            if beta != 0:
+                raise ValueError("beta must be 0: this call ignores or refuses other values")
+            dx_desc, dx_data = call.operand(
+                dx, TensorDescriptor, "dx", writes=True, in_place=("dy", "x", "y")
+            )
+            x_desc._expect("x", dense=True)
+            if self._settings.mode == ActivationMode.POWER:
+                raise check.refusal("MIOpen's gradient of POWER ignores dy")
+            y_desc._expect("y", dtype=x_desc._dtype, shape=x_desc._shape, strides=x_desc._strides)
+            y_passed = TensorDescriptor._of_shape(x_desc._dtype, (1, x_desc._size))
+            dy_desc._expect("dy", dtype=x_desc._dtype, shape=x_desc._shape, strides=x_desc._strides)
+            dy_passed = TensorDescriptor._of_shape(x_desc._dtype, (1, x_desc._size))
+            dx_desc._expect("dx", dtype=x_desc._dtype, shape=x_desc._shape, strides=x_desc._strides)
+            dx_passed = TensorDescriptor._of_shape(x_desc._dtype, (1, x_desc._size))
+            x_passed = TensorDescriptor._of_shape(x_desc._dtype, (1, x_desc._size))
+            call.run(
+                raw.miopenActivationBackward,
+                handle,
+                self,
+                alpha_value,
+                y_passed,
+                y_data,
+                dy_passed,
+                dy_data,
+                x_passed,
+                x_data,
+                beta_value,
+                dx_passed,
+                dx_data,
             )
 
     @fact

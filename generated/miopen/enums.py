@@ -94,6 +94,14 @@ class LRNMode(Enum):
     CROSS_CHANNEL = 1
 
 
+class LossReductionMode(Enum):
+    """C's `miopenLossReductionMode_t`."""
+
+    NONE = 0  # beta
+    SUM = 1  # beta
+    MEAN = 2  # beta
+
+
 class NanPropagation(Enum):
     """C's `miopenNanPropagation_t`."""
 
@@ -194,6 +202,29 @@ class RNNPaddingMode(Enum):
     WITH_PADDING = 1
 
 
+class ReduceCalculationNanPropagation(Enum):
+    """What a sum does with NaN. The names say what happens; C's say the opposite."""
+
+    KEEP_NAN = 0  # beta
+    NAN_AS_ZERO = 1  # beta
+
+
+class ReduceCalculationOp(Enum):
+    """C's `miopenReduceCalculationOp_t`."""
+
+    PROD = 1  # beta
+    SUM = 2  # beta
+
+
+class ReduceExtremeOp(Enum):
+    """C's `miopenReduceExtremeOp_t`."""
+
+    ARGMIN = 1  # beta
+    ARGMAX = 2  # beta
+    MIN = 3  # beta
+    MAX = 4  # beta
+
+
 class ReduceTensorIndices(Enum):
     """C's `miopenReduceTensorIndices_t`."""
 
@@ -215,7 +246,7 @@ class ReduceTensorOp(Enum):
 
 
 class SoftmaxAlgorithm(Enum):
-    """C's `miopenSoftmaxAlgorithm_t`."""
+    """ACCURATE subtracts the maximum first, FAST does not, and LOG gives the logarithm."""
 
     FAST = 0
     ACCURATE = 1
@@ -223,7 +254,7 @@ class SoftmaxAlgorithm(Enum):
 
 
 class SoftmaxMode(Enum):
-    """C's `miopenSoftmaxMode_t`."""
+    """Whether a softmax runs over each whole sample, or over the channels of each pixel."""
 
     INSTANCE = 0
     CHANNEL = 1
