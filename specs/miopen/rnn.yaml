@@ -136,8 +136,8 @@ classes:
           paramDesc: {value: "TensorDescriptor(self.dtype, (1, matrix.size))"}
           layerParam: {bytes: matrix.nbytes, dtype: self.dtype}
         require:
-          The array must have the matrix's shape, or be flat: >-
-            layerParam.shape in (matrix.shape, (matrix.size,))
+          layer_param must have the matrix's shape, or be flat: >-
+            layerParam.is_address or layerParam.shape in (matrix.shape, (matrix.size,))
       miopenGetRNNLayerBiasSize:
         summary: The bytes of one bias vector.
         out: [numBytes]
@@ -359,6 +359,9 @@ classes:
             <<: *any_call
           Only an LSTM has a cell state: *cell
           <<: *training_conditions
+          <<: &exact_weights
+            w must have exactly the weights for this vector size: >-
+              w.is_address or w.nbytes == weight_bytes
       miopenRNNBackwardSeqData:
         summary: After `forward` in training, compute the gradients of the input and first states.
         let:
@@ -381,6 +384,7 @@ classes:
           w: *flat_weights
         require:
           <<: *all_sequences
+          <<: *exact_weights
           Only an LSTM has a cell state: *cell_gradient
       miopenRNNBackwardWeightsSeqTensor:
         summary: After `backward_seq_data`, and from the workspace that it filled, compute `dw`.
@@ -395,4 +399,7 @@ classes:
           hDesc: *state
           hx: *hidden
           dw: *flat_weights
-        require: *all_sequences
+        require:
+          <<: *all_sequences
+          dw must have exactly the weights for this vector size: >-
+            dw.is_address or dw.nbytes == weight_bytes
