@@ -9,7 +9,7 @@ from ..spec.attributes import AttributeSpec, FamilySpec
 from ..spec.document import At
 from .catalog import Catalog, ClassInfo
 from .enums import EnumPlan
-from .expressions import Memory, Object, Value
+from .expressions import Items, Memory, Object, Value, attribute_type
 from .functions import FunctionPlan
 from .names import Namespace, safe
 from .site import Site, block
@@ -17,7 +17,7 @@ from .site import Site, block
 POINTER = "void*"
 _NUMBERS = {"int": "Integer", "float": "Real"}
 # The runtime's class for a family, by the number of parameters that its getter has.
-_FAMILIES = {5: "Family", 3: "DirectFamily"}
+_FAMILIES = {5: "Family", 3: "DirectFamily", 6: "TaggedFamily"}
 
 
 @dataclass
@@ -33,7 +33,8 @@ def key_enum(family: FamilySpec, at: At, catalog: Catalog) -> EnumPlan:
         found = catalog.value_type(getter.parameters[1].type, at / "get")
     if found is None or found.enum is None:
         raise (at / "get").error(
-            f"{getter.name} must take (object, key, buffer, size, written) or (object, key, value)"
+            f"{getter.name} must take (object, key, buffer, size, written), (object, key, value) "
+            "or (object, key, tag, capacity, count, items)"
         )
     return found.enum
 
@@ -45,33 +46,73 @@ def property_name(c_name: str, spec: AttributeSpec, keys: EnumPlan, at: At) -> s
 
 
 def plan_attributes(info: ClassInfo, namespace: Namespace, catalog: Catalog) -> AttributesPlan:
-    plan, problems, families = AttributesPlan(), Problems(), {}
+    plan, problems = AttributesPlan(), Problems()
+    variables: dict[str, str] = {}  # by the code that makes each family, which variants share
+    key_names: dict[str, str] = {}
     for index, family in enumerate(info.spec.attributes):
         at = info.at / "attributes" / index
         keys = key_enum(family, at, catalog)
-        variable = namespace.fresh("_attributes" if index == 0 else f"_attributes_{index + 1}")
-        families[variable] = keys.name
-        functions = [(key, getattr(family, key)) for key in ("get", "set")]
-        raw = ", ".join(catalog.raw_function(name, at / key) for key, name in functions if name)
-        runtime = _FAMILIES[len(catalog.function(family.get, at).parameters)]
-        plan.statements.append(f"{variable} = attributes.{runtime}({keys.name}, {raw})")
+        code = _family(family, keys, info, at, catalog)
+        if code not in variables:
+            number = f"_{len(variables) + 1}" if variables else ""
+            variables[code] = namespace.fresh(f"_attributes{number}")
+            key_names[variables[code]] = keys.name
+            plan.statements.append(f"{variables[code]} = {code}")
         for c_name, spec in family.members.items():
             with problems.collecting():
                 where = at / "members" / c_name
                 name = namespace.claim(property_name(c_name, spec, keys, where), c_name, where)
                 key = f"{keys.name}.{keys.by_c_name[c_name]}"
-                parts = [variable, key, _kind(spec, where, catalog), repr(spec.summary or c_name)]
-                parts += _access(spec, where, catalog)
-                if spec.require or spec.require_if_keeping:
-                    plan.methods.append(_guard(info, name, spec, where, catalog))
-                    parts.append(f"guard={plan.methods[-1].name!r}")
-                    parts += ["guards_kept=True"] * (not spec.require and not spec.unreadable)
+                kind = _kind(spec, info, where, catalog)
+                parts = [variables[code], key, kind, repr(spec.summary or c_name)]
+                parts += [*_access(spec, where, catalog), *_labels(family, spec, at, catalog)]
+                for keyword, method in _hooks(info, name, spec, where, catalog).items():
+                    plan.methods.append(method)
+                    parts.append(f"{keyword}={method.name!r}")
+                parts += ["guards_kept=True"] * bool(spec.require_if_keeping and not spec.require)
                 runtime = "Unreadable" if spec.unreadable else "Attribute"
                 plan.statements.append(f"{name} = attributes.{runtime}({', '.join(parts)})")
     problems.raise_any()
-    if families:
-        plan.methods += _by_enumerator(families)
+    if key_names:
+        plan.methods += _by_enumerator(key_names)
     return plan
+
+
+def _family(family: FamilySpec, keys: EnumPlan, info: ClassInfo, at: At, catalog: Catalog) -> str:
+    runtime = _FAMILIES[len(catalog.function(family.get, at).parameters)]
+    if (runtime == "TaggedFamily") != bool(family.tags):
+        raise at.error("a family has `tags` exactly when its getter takes a type tag")
+    for key, fact in (("staged", "sealed"), ("variant", "variant")):
+        if getattr(family, key):
+            _require_fact(info, fact, at / key)
+    functions = [(key, getattr(family, key)) for key in ("get", "set")]
+    raw = ", ".join(catalog.raw_function(name, at / key) for key, name in functions if name)
+    return f"attributes.{runtime}({keys.name}, {raw}{', staged=True' * family.staged})"
+
+
+def _require_fact(info: ClassInfo, name: str, at: At) -> None:
+    if name not in {*info.spec.facts, *info.spec.notes}:
+        raise at.error(f"for this, {info.name} needs a fact or note called {name!r}")
+
+
+def _enumerator(name: str, at: At, catalog: Catalog) -> str:
+    if name not in catalog.enumerators:
+        raise at.error(unknown("wrapped enumerator", name, catalog.enumerators))
+    return catalog.enumerators[name]
+
+
+def _labels(family: FamilySpec, spec: AttributeSpec, at: At, catalog: Catalog) -> list[str]:
+    """The enumerators that say what type it has, and which objects have it."""
+    labels = []
+    if family.tags:
+        if spec.type not in family.tags:
+            raise (at / "tags").error(f"there is no tag for the type {spec.type}")
+        labels.append(
+            f"tag={_enumerator(family.tags[spec.type], at / 'tags' / spec.type, catalog)}"
+        )
+    if family.variant:
+        labels.append(f"variant={_enumerator(family.variant, at / 'variant', catalog)}")
+    return labels
 
 
 def _access(spec: AttributeSpec, at: At, catalog: Catalog) -> list[str]:
@@ -84,8 +125,16 @@ def _access(spec: AttributeSpec, at: At, catalog: Catalog) -> list[str]:
     return [f"initial={Site(catalog, None).constant(spec.initial, at / 'initial')}"]
 
 
-def _kind(spec: AttributeSpec, at: At, catalog: Catalog) -> str:
-    kind = _single_kind(spec, at, catalog)
+def _kind(spec: AttributeSpec, owner: ClassInfo, at: At, catalog: Catalog) -> str:
+    if spec.type == owner.c_type.name:
+        if spec.variants:
+            _require_fact(owner, "variant", at / "variants")
+        variants = ", ".join(_enumerator(each, at / "variants", catalog) for each in spec.variants)
+        kind = f"attributes.Peer[{owner.name!r}]({variants})"
+    elif spec.variants:
+        raise (at / "variants").error("only an attribute of its owner's own type has `variants`")
+    else:
+        kind = _single_kind(spec, at, catalog)
     if spec.none is not None:
         kind = f"attributes.Nullable({kind}, {spec.none})"
     return f"attributes.Many({kind})" if spec.many else kind
@@ -117,11 +166,15 @@ def _single_kind(spec: AttributeSpec, at: At, catalog: Catalog) -> str:
     return f"attributes.{_NUMBERS[found.kind]}({found.ctype}{''.join(bounds)})"
 
 
-def _guard(
+def _hooks(
     info: ClassInfo, name: str, spec: AttributeSpec, at: At, catalog: Catalog
-) -> FunctionPlan:
-    is_pointer = spec.type == POINTER
-    value = Value("value", Memory("value")) if is_pointer else Value("value", shown=name)
+) -> dict[str, FunctionPlan]:
+    """The private methods that the property calls, by the keyword under which it takes each."""
+    found = attribute_type(spec, catalog)
+    if spec.type == POINTER:
+        found = Items(Memory("value")) if spec.many else Memory("value")
+    item = found.item if isinstance(found, Items) else found
+    value = Value("value", found, shown="" if item else name)
     site = Site(catalog, info, scope={"self": Value("self", Object(info)), "value": value})
 
     def refusals(key: str) -> list[str]:
@@ -130,12 +183,21 @@ def _guard(
             line for why, text in conditions for line in site.refusal(why, text, at / key / why)
         ]
 
+    parameters, hooks = ["self", "value: Any"], {}
     body = [*refusals("require"), *block("if self._resource.kept:", refusals("require_if_keeping"))]
-    return FunctionPlan(f"_require_{name}", ["self", "value: Any"], "None", body)
+    if body:
+        hooks["guard"] = FunctionPlan(f"_require_{name}", parameters, "None", body)
+    if spec.remember:
+        if not isinstance(item, Object):
+            raise (at / "remember").error("only an attribute that holds objects has `remember`")
+        del site.scope["value"]
+        body = site.notes("value", item.info, spec.remember, at / "remember")
+        hooks["remember"] = FunctionPlan(f"_remember_{name}", parameters, "None", body)
+    return hooks
 
 
 def _by_enumerator(families: dict[str, str]) -> list[FunctionPlan]:
-    parameter = f"attribute: {' | '.join(families.values())}"
+    parameter = f"attribute: {' | '.join(dict.fromkeys(families.values()))}"
     find = f"attributes.find(attribute, {', '.join(f'self.{each}' for each in families)})"
     return [
         FunctionPlan(

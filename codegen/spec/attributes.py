@@ -20,6 +20,8 @@ class AttributeSpec(Node):
     access: Literal["read", "write"] | None = None
     dtype: Line | None = None
     bytes: int = 0
+    variants: list[Name] = []
+    remember: dict[PythonName, Expression] = {}
     require: Conditions = {}
     require_if_keeping: Conditions = {}
 
@@ -27,4 +29,7 @@ class AttributeSpec(Node):
 class FamilySpec(Node):
     get: Name
     set: Name | None = None
+    tags: dict[Line, Name] = {}
+    staged: bool = False
+    variant: Name | None = None
     members: dict[Name, AttributeSpec]

@@ -512,7 +512,7 @@ class RNNDescriptor(Descriptor):
         w: device memory, written.
         param_id: at least 0, at most 2 * self.gates - 1.
         layer_param: device memory, read.
-        The array must have the matrix's shape, or be flat.
+        layer_param must have the matrix's shape, or be flat.
 
         miopenStatus_t miopenSetRNNLayerParam(miopenHandle_t handle,
             miopenRNNDescriptor_t rnnDesc, int layer, miopenTensorDescriptor_t xDesc,
@@ -531,9 +531,12 @@ class RNNDescriptor(Descriptor):
                 param_id, c_int, "param_id", minimum=0, maximum=2 * self._gates - 1
             )
             matrix = self.get_layer_param_offset(layer, x_desc, param_id).descriptor
-            if layer_param_data.described.shape not in (matrix._shape, (matrix._size,)):
+            if not (
+                layer_param_data.is_address
+                or layer_param_data.described.shape in (matrix._shape, (matrix._size,))
+            ):
                 raise check.refusal(
-                    "The array must have the matrix's shape, or be flat", matrix=matrix
+                    "layer_param must have the matrix's shape, or be flat", matrix=matrix
                 )
             x_desc._expect("x", dtype=self._dtype)
             w_desc._expect("w", dtype=self._dtype, nbytes=self.get_params_size(handle, x_desc))
@@ -1566,6 +1569,7 @@ class RNNDescriptor(Descriptor):
         An RNN cannot take a dropout descriptor with use_mask.
         Before ROCm 7, dropout in such an LSTM of 32 steps or more needs
             RNNAlgo.FUNDAMENTAL.
+        w must have exactly the weights for this vector size.
 
         miopenStatus_t miopenRNNForward(miopenHandle_t handle,
             miopenRNNDescriptor_t rnnDesc, miopenRNNFWDMode_t fwdMode,
@@ -1644,6 +1648,13 @@ class RNNDescriptor(Descriptor):
                     drops=drops,
                     length=length,
                 )
+            step = TensorDescriptor._of_shape(self._dtype, (1, inputs._vector_size))
+            weight_bytes = self.get_params_size(handle, step)
+            if not (w_data.is_address or w_data.described.nbytes == weight_bytes):
+                raise check.refusal(
+                    "w must have exactly the weights for this vector size",
+                    weight_bytes=weight_bytes,
+                )
             x_desc._expect("x", dtype=self._dtype)
             y_desc._expect(
                 "y",
@@ -1653,8 +1664,6 @@ class RNNDescriptor(Descriptor):
                 sequence_lens=inputs._sequence_lens,
                 vector_size=self._output_size,
             )
-            step = TensorDescriptor._of_shape(self._dtype, (1, inputs._vector_size))
-            weight_bytes = self.get_params_size(handle, step)
             w_bytes = weight_bytes
             buffers.require(w_data, "w", w_bytes, dtype=self._dtype)
             workspace_bytes_ = workspace_bytes
@@ -1726,6 +1735,7 @@ class RNNDescriptor(Descriptor):
         Sequences without padding must be sorted, longest first.
         A network with biases needs hx.
         No buffer can have 2^31 elements.
+        w must have exactly the weights for this vector size.
         Only an LSTM has a cell state.
 
         miopenStatus_t miopenRNNBackwardSeqData(miopenHandle_t handle,
@@ -1769,6 +1779,13 @@ class RNNDescriptor(Descriptor):
                     workspace_bytes=workspace_bytes,
                     reserve_bytes=reserve_bytes,
                 )
+            step = TensorDescriptor._of_shape(self._dtype, (1, inputs._vector_size))
+            weight_bytes = self.get_params_size(handle, step)
+            if not (w_data.is_address or w_data.described.nbytes == weight_bytes):
+                raise check.refusal(
+                    "w must have exactly the weights for this vector size",
+                    weight_bytes=weight_bytes,
+                )
             c = state
             cx_data = NULL if cx is None else call.described(cx, c, "cx")
             dcy_data = NULL if dcy is None else call.described(dcy, c, "dcy")
@@ -1784,8 +1801,6 @@ class RNNDescriptor(Descriptor):
                 vector_size=self._output_size,
             )
             dx_desc._expect("dx", dtype=self._dtype)
-            step = TensorDescriptor._of_shape(self._dtype, (1, inputs._vector_size))
-            weight_bytes = self.get_params_size(handle, step)
             w_bytes = weight_bytes
             buffers.require(w_data, "w", w_bytes, dtype=self._dtype)
             workspace_bytes_ = workspace_bytes
@@ -1845,6 +1860,7 @@ class RNNDescriptor(Descriptor):
         Sequences without padding must be sorted, longest first.
         A network with biases needs hx.
         No buffer can have 2^31 elements.
+        dw must have exactly the weights for this vector size.
 
         miopenStatus_t miopenRNNBackwardWeightsSeqTensor(miopenHandle_t handle,
             miopenRNNDescriptor_t rnnDesc, miopenSeqTensorDescriptor_t xDesc, const void* x,
@@ -1885,6 +1901,13 @@ class RNNDescriptor(Descriptor):
                     workspace_bytes=workspace_bytes,
                     reserve_bytes=reserve_bytes,
                 )
+            step = TensorDescriptor._of_shape(self._dtype, (1, inputs._vector_size))
+            weight_bytes = self.get_params_size(handle, step)
+            if not (dw_data.is_address or dw_data.described.nbytes == weight_bytes):
+                raise check.refusal(
+                    "dw must have exactly the weights for this vector size",
+                    weight_bytes=weight_bytes,
+                )
             x_desc._expect("x", dtype=self._dtype)
             y_desc._expect(
                 "y",
@@ -1894,8 +1917,6 @@ class RNNDescriptor(Descriptor):
                 sequence_lens=inputs._sequence_lens,
                 vector_size=self._output_size,
             )
-            step = TensorDescriptor._of_shape(self._dtype, (1, inputs._vector_size))
-            weight_bytes = self.get_params_size(handle, step)
             dw_bytes = weight_bytes
             buffers.require(dw_data, "dw", dw_bytes, dtype=self._dtype)
             workspace_bytes_ = workspace_bytes

@@ -1,8 +1,9 @@
 """Attributes: values that a C object holds under an enumerator, offered as properties."""
 
-from .families import DirectFamily, Family
-from .kinds import Boolean, DevicePointer, Integer, Many, Mask, Member, Nullable, Real, Reference
-from .properties import Attribute, Unreadable, buffer_of, find
+from .families import DirectFamily, Family, TaggedFamily
+from .kinds import Boolean, Integer, Many, Mask, Member, Nullable, Real
+from .pointers import DevicePointer, Peer, Reference
+from .properties import Attribute, Unreadable, buffer_of, buffers_of, find
 
 __all__ = [
     "Attribute",
@@ -15,9 +16,12 @@ __all__ = [
     "Mask",
     "Member",
     "Nullable",
+    "Peer",
     "Real",
     "Reference",
+    "TaggedFamily",
     "Unreadable",
     "buffer_of",
+    "buffers_of",
     "find",
 ]

@@ -1,20 +1,19 @@
-"""The kinds of value that an attribute can hold: how each is checked, stored and read back."""
+"""The plain values that an attribute can hold: how each is checked, stored and read back."""
 
 from collections.abc import Callable
 from ctypes import c_void_p
 from functools import lru_cache
+from itertools import zip_longest
 from struct import Struct
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from .. import buffers, check
-from ..arrays import Buffer
+from .. import check
 from ..enums import Enum, Flags
 from ..lifetime import Descriptor
 
 Value = TypeVar("Value")
 MemberT = TypeVar("MemberT", bound=Enum)
 FlagsT = TypeVar("FlagsT", bound=Flags)
-DescriptorT = TypeVar("DescriptorT", bound=Descriptor)
 
 
 _FLOAT32_MAX = 3.4028234663852886e38
@@ -44,6 +43,10 @@ class Kind(Generic[Value]):
 
     def shortcut(self, name: str) -> Shortcut | None:
         return None
+
+    def seen(self, stored: Any, kept: Any, name: str, owner: Descriptor) -> Any:
+        """What a spec's conditions see of a value that has just been encoded."""
+        return self.decode(stored, name, owner)
 
 
 def _number_shortcut(kind: "Integer | Real", exact: type, low: float, high: float) -> Shortcut:
@@ -146,48 +149,16 @@ class Nullable(Kind[Value | None]):
         return (self.none, None) if value is None else self.kind.encode(value, name, owner)
 
     def decode(self, stored: Any, name: str, owner: Descriptor) -> Value | None:
-        return None if stored == self.none else self.kind.decode(stored, name, owner)
+        return None if self._is_none(stored) else self.kind.decode(stored, name, owner)
+
+    def seen(self, stored: Any, kept: Any, name: str, owner: Descriptor) -> Any:
+        return None if self._is_none(stored) else self.kind.seen(stored, kept, name, owner)
+
+    def _is_none(self, stored: Any) -> bool:
+        return bool((stored or 0) == self.none)  # ctypes gives a null pointer as None
 
     def shortcut(self, name: str) -> Shortcut | None:
         return self.kind.shortcut(name)
-
-
-class DevicePointer(Kind[Buffer | None]):
-    """Reads back as the array that was set, or as an address if other code set it."""
-
-    def __init__(self, *, writes: bool = False, dtype: str = "", nbytes: int = 0) -> None:
-        self.writes, self.dtype, self.nbytes = writes, dtype, nbytes
-
-    def encode(self, value: Any, name: str, owner: Descriptor) -> tuple[Any, object]:
-        if value is None:
-            return None, None
-        view = buffers.take(value, owner._library.platform, name, writes=self.writes)
-        if view.layout is not None and not view.layout.dense:
-            raise ValueError(f"{name} must have no gaps, but is {view.layout}")
-        if not view.holds(self.nbytes, self.dtype):
-            needed = f"{self.nbytes} bytes of {self.dtype or 'any type'}"
-            raise ValueError(f"{name} must have at least {needed}, but is {view.layout}")
-        return view.address, view
-
-    def decode(self, stored: int | None, name: str, owner: Descriptor) -> Any:
-        kept = owner._resource.kept.get(name)
-        return kept.source if kept is not None and kept.address == stored else stored
-
-
-class Reference(Kind[DescriptorT | None]):
-    """Another object. Reading it gives a borrowed wrapper."""
-
-    def __init__(self, cls: type[DescriptorT]) -> None:
-        self.cls = cls
-
-    def encode(self, value: Any, name: str, owner: Descriptor) -> tuple[Any, object]:
-        if value is None:
-            return None, None
-        descriptor = check.instance(value, self.cls, name)
-        return descriptor._use().value, descriptor._resource
-
-    def decode(self, stored: int | None, name: str, owner: Descriptor) -> DescriptorT | None:
-        return self.cls._lent(stored, owner)
 
 
 class Many(Kind[tuple[Value, ...]]):
@@ -197,9 +168,18 @@ class Many(Kind[tuple[Value, ...]]):
         self.ctype, self.kind = kind.ctype, kind
 
     def encode(self, value: Any, name: str, owner: Descriptor) -> tuple[Any, object]:
-        items = check.sequence(value, name, lambda each, at: self.kind.encode(each, at, owner))
+        def encoded(item: Any, at: str) -> tuple[Any, object]:
+            if item is None and self.ctype is c_void_p:
+                raise TypeError(f"{at} must not be None")
+            return self.kind.encode(item, at, owner)
+
+        items = check.sequence(value, name, encoded)
         kept = tuple(kept for _, kept in items if kept is not None)
         return [stored for stored, _ in items], kept or None
 
     def decode(self, stored: list[Any], name: str, owner: Descriptor) -> tuple[Value, ...]:
         return tuple(self.kind.decode(each, name, owner) for each in stored)
+
+    def seen(self, stored: list[Any], kept: Any, name: str, owner: Descriptor) -> Any:
+        pairs = zip_longest(stored, kept or ())
+        return tuple(self.kind.seen(each, held, name, owner) for each, held in pairs)

@@ -1,0 +1,90 @@
+"""Attributes that point to something, which then has to stay alive: buffers and objects."""
+
+from typing import Any, TypeVar
+
+from ...errors import StateError
+from .. import buffers, check
+from ..arrays import NULL, Buffer, View
+from ..enums import Enum
+from ..lifetime import Descriptor
+from .kinds import Kind
+
+DescriptorT = TypeVar("DescriptorT", bound=Descriptor)
+
+
+def kept_view(owner: Descriptor, name: str, address: int | None) -> View:
+    """The array at an address that an attribute holds; a raw address if other code set it."""
+    kept = owner._resource.kept.get(name, ())
+    views = kept if type(kept) is tuple else (kept,)
+    unknown = View(address, address) if address else NULL
+    return next((each for each in views if each.address == address), unknown)
+
+
+class DevicePointer(Kind[Buffer | None]):
+    """Reads back as the array that was set, or as an address if other code set it."""
+
+    def __init__(self, *, writes: bool = False, dtype: str = "", nbytes: int = 0) -> None:
+        self.writes, self.dtype, self.nbytes = writes, dtype, nbytes
+
+    def encode(self, value: Any, name: str, owner: Descriptor) -> tuple[Any, object]:
+        if value is None:
+            return None, None
+        view = buffers.take(value, owner._library.platform, name, writes=self.writes)
+        if view.layout is not None and not view.layout.dense:
+            raise ValueError(f"{name} must have no gaps, but is {view.layout}")
+        if not view.holds(self.nbytes, self.dtype):
+            needed = f"{self.nbytes} bytes of {self.dtype or 'any type'}"
+            raise ValueError(f"{name} must have at least {needed}, but is {view.layout}")
+        return view.address, view
+
+    def decode(self, stored: int | None, name: str, owner: Descriptor) -> Any:
+        return kept_view(owner, name, stored).source
+
+    def seen(self, stored: int | None, kept: Any, name: str, owner: Descriptor) -> Any:
+        return kept or NULL
+
+
+class Reference(Kind[DescriptorT | None]):
+    """Another object. Reading it gives a borrowed wrapper."""
+
+    def __init__(self, cls: type[DescriptorT]) -> None:
+        self.cls = cls
+
+    def encode(self, value: Any, name: str, owner: Descriptor) -> tuple[Any, object]:
+        if value is None:
+            return None, None
+        descriptor = check.instance(value, self.cls, name)
+        return descriptor._use().value, descriptor._resource
+
+    def decode(self, stored: int | None, name: str, owner: Descriptor) -> DescriptorT | None:
+        return self.cls._lent(stored, owner)
+
+    def seen(self, stored: int | None, kept: Any, name: str, owner: Descriptor) -> Any:
+        return kept and self.cls._borrow(kept)
+
+
+class Peer(Kind[DescriptorT]):
+    """Another object of the owner's class: a sealed one, and of one of `variants` if any."""
+
+    def __init__(self, *variants: Enum) -> None:
+        self.variants = variants
+
+    def encode(self, value: Any, name: str, owner: Descriptor) -> tuple[Any, object]:
+        peer: Any = check.instance(value, owner._root(), name)
+        if self.variants and peer._variant not in self.variants:
+            expected = " or ".join(each.name for each in self.variants)
+            raise TypeError(f"{name} must be of type {expected}, not {variant_name(peer)}")
+        if not getattr(peer, "_sealed", True):
+            raise StateError(f"{name}: this {type(peer).__name__} has not been finalized")
+        return peer._use().value, peer._resource
+
+    def decode(self, stored: int | None, name: str, owner: Descriptor) -> Any:
+        return owner._root()._lent(stored, owner)  # type: ignore[attr-defined]
+
+    def seen(self, stored: int | None, kept: Any, name: str, owner: Descriptor) -> Any:
+        return owner._borrow(kept)
+
+
+def variant_name(descriptor: Any) -> str:
+    variant = descriptor._variant
+    return "an unknown one" if variant is None else str(variant.name)
