@@ -1,45 +1,150 @@
-"""Stores the model of a new release, and regenerates with it."""
+"""The `adopt` subcommand: stores the model of a release, and regenerates with it."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
-from . import headers, releases
+import click
+
+from ..runtime.versions import dotted
+from . import headers, options, releases
+from .delivery import deliver
+from .diff.impact import declared, findings
+from .diff.report import finding_lines, show_place
+from .plan.attributes import key_enum
+from .plan.catalog import Catalog
+from .plan.package import PackagePlan
 from .problems import Problems, error
-from .regenerate import Generated, generate_from, matching
+from .regenerate import generate_from
 from .releases import Release
+from .sources import Source
 from .spec.load import Spec
 
 
-class Adoption(NamedTuple):
-    model_file: Path
-    model_text: str
-    generated: Generated
+@click.command()
+@options.one_library
+@options.new_release
+@click.option("--as", "name", metavar="RELEASE", help="The release's name, such as 7.2.4.")
+@click.option(
+    "--library-version",
+    metavar="VERSION",
+    help="The version that the library itself reports, where the source does not tell.",
+)
+@options.out
+def adopt(
+    lib: str | None,
+    spec: Path | None,
+    new: str | None,
+    tag: str | None,
+    upstream: str | None,
+    folders: Sequence[str],
+    name: str | None,
+    library_version: str | None,
+    out: Path | None,
+) -> int:
+    """Store the model of a release, regenerate, and list what is left to do."""
+    with Problems().reported() as problems:
+        loaded = options.load_one(lib, spec, problems)
+        before = releases.stored(loaded.models)
+        source = options.read_new(loaded, new, tag, upstream, folders, before)
+        release = _named(source, name, library_version, before)
+        after = [each for each in before if each.name != release.name] + [release]
+        after.sort(key=lambda each: releases.version_order(each.name))
+        generated = generate_from(loaded, after, release.name, source.origin, problems)
+    lists = _left_to_do(loaded, release, before, after, generated.plan) if before else []
+    file = loaded.models / f"{release.name}.json"
+    deliver([generated], out, also={file: releases.to_json(release)}, preface=lists)
+    click.echo(f"stored {file}", err=True)
+    return options.DONE
 
 
-def read_source(spec: Spec, source: str, include_folders: Sequence[str]) -> Release:
-    """A model file, or anything that holds the header."""
-    if source.endswith(".json"):
-        return releases.read(Path(source))
-    found = headers.require(spec, [source])
-    return headers.read(spec, headers.require(spec, [str(found.header), source, *include_folders]))
-
-
-def prepare(
-    spec: Spec, new: Release, name: str | None, source: str, problems: Problems
-) -> Adoption:
-    """All that adopting would write. Nothing is written unless all of it can be."""
-    known = releases.stored(spec.models)
-    same = matching(new, known)
-    if name is None and new.name == headers.UNSTORED and same is None:
-        raise error(source, "these headers do not name their release; give it with --as")
-    name = name or (same.name if same and new.name == headers.UNSTORED else new.name)
+def _named(
+    source: Source, name: str | None, version: str | None, known: Sequence[Release]
+) -> Release:
+    release = source.release
+    name = release.name if name is None else name
+    if name == headers.UNSTORED:
+        raise error(source.origin, "these headers do not name their release; give it with --as")
     if not releases.RELEASE_NAME.fullmatch(name):
         raise error("--as", f"{name!r} is not a release; it should look like 7.2.4")
-    replaced = next((each for each in known if each.name == name), new)
-    new = replace(new, name=name, version=new.version or replaced.version)
-    known = [each for each in known if each.name != name] + [new]
-    known.sort(key=lambda each: releases.version_order(each.name))
-    generated = generate_from(spec, known, name, source, problems)
-    return Adoption(spec.models / f"{name}.json", releases.to_json(new), generated)
+    functions = {function for each in known for function in each.model.function}
+    if functions and functions.isdisjoint(release.model.function):
+        raise error(source.origin, "this is another library: no stored release has its functions")
+    if version is not None:
+        if not re.fullmatch(r"[0-9]{1,20}(\.[0-9]{1,20})*", version):
+            raise error("--library-version", f"{version!r} should look like 3.5.1")
+        release = replace(release, version=tuple(map(int, version.split("."))))
+    replaced = next((each for each in known if each.name == name), release)
+    return replace(release, name=name, version=release.version or replaced.version)
+
+
+def _left_to_do(
+    spec: Spec, new: Release, before: Sequence[Release], after: Sequence[Release], plan: PackagePlan
+) -> list[str]:
+    had = {name for each in before for name in each.model.function}
+    raw_only = [f"  {e.name}" for e in plan.coverage if e.state == "raw only" and e.name not in had]
+    entries = [
+        *_changed_entries(spec, new, before),
+        *_unwrapped_attributes(plan.catalog, before),
+        *_changed_integers(declared(spec, before), plan.catalog),
+    ]
+    lines = []
+    for heading, items in (
+        ("New functions, still raw only", raw_only),
+        ("Spec entries that need a person", entries),
+    ):
+        lines += [f"{heading}:", *(items or ["  none"]), ""]
+    if doubts := list(_version_doubts(spec, new, after)):
+        lines += ["Telling this release from the others:", *(f"  {each}" for each in doubts), ""]
+    return lines
+
+
+def _changed_entries(spec: Spec, new: Release, known: Sequence[Release]) -> Iterator[str]:
+    """Compare with the release that this one replaces or follows, or else precedes."""
+    order = releases.version_order
+    earlier = [each for each in known if order(each.name) <= order(new.name)]
+    pair = (earlier[-1], new) if earlier else (new, known[0])
+    for finding in findings(spec, *pair, known):
+        if finding.entries and finding.change.severity != "compatible":
+            yield from finding_lines(finding)
+
+
+def _unwrapped_attributes(catalog: Catalog, known: Sequence[Release]) -> Iterator[str]:
+    had = {e.name for each in known for enum in each.model.enums for e in enum.enumerators}
+    for info in catalog.classes.values():
+        for index, family in enumerate(info.spec.attributes):
+            at = info.at / "attributes" / index
+            keys = key_enum(family, at, catalog)
+            new = keys.by_c_name.keys() - had
+            described = {keys.integers[keys.by_c_name[name]] for name in family.members}
+            for name in sorted(e for e in new if keys.integers[keys.by_c_name[e]] not in described):
+                yield f"  attribute-not-wrapped  {name}"
+                yield f"      spec: {show_place(at.place)}"
+
+
+def _changed_integers(before: Catalog, after: Catalog) -> Iterator[str]:
+    """Users may have stored a member's integer. Only an older release or a split moves one."""
+    for name, enum in after.enums.items():
+        if name == enum.name and name in before.enums:
+            for member, integer in before.enums[name].integers.items():
+                if enum.integers.get(member, integer) != integer:
+                    change = f"{integer} -> {enum.integers[member]}"
+                    yield f"  python-integer-changed  {name}.{member}: {change}"
+
+
+def _version_doubts(spec: Spec, new: Release, known: Sequence[Release]) -> Iterator[str]:
+    if spec.library.version.function is None:
+        return
+    if not new.version:
+        yield "its version is not known; adopt it again with --library-version"
+        return
+    for other in known:
+        if other.version == new.version and other.model != new.model:
+            yield (
+                f"{other.name} also reports {dotted(new.version)}; unless their functions differ, "
+                "whatever differs is refused on both"
+            )
+    versions = [each.version for each in known if each.version]
+    if versions != sorted(versions):
+        yield f"it reports {dotted(new.version)}, which is out of order; is its name right?"

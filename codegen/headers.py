@@ -2,12 +2,13 @@
 
 import glob
 import os
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from . import parse
+from . import interrupts, parse
 from .problems import error
 from .releases import Release
 from .spec.load import Spec
@@ -16,7 +17,7 @@ INSTALLED = "installed"
 UNSTORED = "unreleased"
 
 # Where an include folder lies in an install or a source checkout.
-_INCLUDE_FOLDERS = ("", "include", "*/include", "projects/*/include", "projects/*/*/include")
+INCLUDE_FOLDERS = ("", "include", "*/include", "projects/*/include", "projects/*/*/include")
 
 
 class Headers(NamedTuple):
@@ -33,7 +34,7 @@ def locate(spec: Spec, sources: Sequence[str]) -> Headers | None:
             header = header or path
             folders += list(path.resolve().parents)[: len(include.parts)]
             continue
-        candidates = [folder for pattern in _INCLUDE_FOLDERS for folder in _glob(path, pattern)]
+        candidates = [folder for pattern in INCLUDE_FOLDERS for folder in _glob(path, pattern)]
         holding = [folder for folder in candidates if (folder / include).is_file()]
         if holding:
             header = header or holding[0] / include
@@ -43,33 +44,44 @@ def locate(spec: Spec, sources: Sequence[str]) -> Headers | None:
     return Headers(header, list(dict.fromkeys(folders))) if header else None
 
 
-def require(spec: Spec, sources: Sequence[str]) -> Headers:
+def require(spec: Spec, sources: Sequence[str], others: Sequence[str] = ()) -> Headers:
+    """The header must be in `sources`; what it includes may also be in `others`."""
     found = locate(spec, sources)
     if found is None:
         include = spec.library.header.include
         raise (spec.at / "header" / "include").error(f"no {include} in {', '.join(sources)}")
-    return found
+    return (others and locate(spec, [*sources, *others])) or found
 
 
 def read(spec: Spec, headers: Headers) -> Release:
     """Parse the headers. The release is named only where their version names it."""
     library = spec.library
     only = spec.named_functions() if library.header.only_named else None
-    model = parse.parse(*headers, library.header, only)
-    version = _version(spec, headers)
+    # An interrupt inside one of clang's callbacks would be swallowed, and cut the model short.
+    with interrupts.deferred():
+        model = parse.parse(*headers, library.header, only)
+        version = _version(spec, headers)
     named = version and library.version.names_release
     return Release(".".join(map(str, version)) if named else UNSTORED, version, model)
 
 
 def _version(spec: Spec, headers: Headers) -> tuple[int, ...]:
-    library = spec.library
-    files = [headers.header]
-    if library.version.header:
-        files = [folder / library.version.header for folder in headers.folders]
-    file = next((each for each in files if each.is_file()), None)
-    if file is None:
-        return ()
-    return parse.read_integers(file, headers.folders, library.header, library.version.macros) or ()
+    """Only the header's own tree is asked: another include folder may hold another release."""
+    version, include = spec.library.version, Path(spec.library.header.include)
+    folder = headers.header.resolve().parent
+    file = headers.header
+    if version.header:
+        file = folder / os.path.relpath(version.header, include.parent)
+    if version.macros and file.is_file():
+        numbers = parse.read_integers(file, headers.folders, spec.library.header, version.macros)
+        return numbers or ()
+    if version.build_file:
+        file = folder.joinpath(*[".."] * len(include.parts), version.build_file)
+        text = file.read_text("utf-8", "replace") if file.is_file() else ""
+        words = r"\s*".join(map(re.escape, re.findall(r"\w+|\S", version.stated_after)))
+        if stated := re.search(rf'^[^#\n]*?{words}[\s"]*(\d+(\.\d+)+)', text, re.MULTILINE):
+            return tuple(map(int, stated[1].split(".")))
+    return ()
 
 
 def _expand(spec: Spec, source: str) -> Iterator[Path]:

@@ -1,11 +1,14 @@
 """All releases of a library at once: one package is generated for them all."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple, TypeVar
 
-from .model import Enum, Function, Macro, Model, Parameter, Record, Typedef
+from .abi import called_alike
+from .model import Enum, Enumerator, Function, Macro, Model, Parameter, Record, Typedef
 from .releases import Release
 
 Declaration = TypeVar("Declaration", Function, Record, Enum, Typedef, Macro, Parameter)
@@ -31,6 +34,7 @@ class History:
     def __init__(self, releases: Sequence[Release]) -> None:
         self.releases = releases
         self.newest = releases[-1]
+        self._function_presence: dict[str, Presence] = {}
 
     @cached_property
     def model(self) -> Model:
@@ -60,33 +64,74 @@ class History:
         return Presence(names[first] if first else "", names[after] if after < len(names) else "")
 
     def function_presence(self, name: str) -> Presence:
-        return self.presence(each.name for each in self.releases if name in each.model.function)
+        """The package knows a function's last prototype; a release with another one lacks it."""
+        if name not in self._function_presence:
+            declaring = [each for each in self.releases if name in each.model.function]
+            last = declaring[-1].model
+            alike = takewhile(lambda each: called_alike(name, each.model, last), declaring[::-1])
+            self._function_presence[name] = self.presence(each.name for each in alike)
+        return self._function_presence[name]
 
-    def members(self, enum: str) -> list[Member]:
-        """An enumerator that goes while a new one takes its number counts as renamed."""
+    def has_changed(self, function: str) -> bool:
+        """Whether a release from before its presence declares a function, in another way."""
+        first = next(each for each in self.releases if function in each.model.function)
+        return self.function_presence(function).since not in ("", first.name)
+
+    def members(self, enum: str, is_apart: Callable[[str], bool]) -> list[Member]:
+        """The enumerators of all releases. One that `is_apart` is never part of a renaming."""
+        versions = {
+            each.name: found.enumerators if (found := self._version_of(enum, each)) else ()
+            for each in self.releases
+        }
+        tables = [{each.name: each.value for each in some} for some in versions.values()]
         members: dict[str, Member] = {}
-        previous: dict[str, int] = {}
-        for release in self.releases:
-            current = self._version_of(enum, release)
-            numbers = {each.name: each.value for each in current.enumerators} if current else {}
-            gone = {number: name for name, number in previous.items() if name not in numbers}
-            for each in current.enumerators if current else ():
-                if each.name not in members and each.value in gone:
-                    members[each.name] = members[gone.pop(each.value)]
+        previous: tuple[Enumerator, ...] = ()
+        for release, current in versions.items():
+            former = {
+                new: old
+                for old, new in renamed_enumerators(previous, current, is_apart).items()
+                if all(each[old] == each[new] for each in tables if old in each and new in each)
+            }
+            for each in current:
+                if each.name not in members and each.name in former:
+                    members[each.name] = members[former[each.name]]
                     members[each.name].names.insert(0, each.name)
                 member = members.setdefault(each.name, Member([each.name]))
-                member.numbers[release.name], member.beta = each.value, each.beta
-            previous = numbers
-        order = [each.name for each in self.model.enum[enum].enumerators]
+                member.numbers[release], member.beta = each.value, each.beta
+            previous = current
+        order = dict.fromkeys(name for table in reversed(tables) for name in table)
         return [members[name] for name in order if members[name].names[0] == name]
 
     def _version_of(self, enum: str, release: Release) -> Enum | None:
         """The enum in a release, where it may have had another name."""
-        if enum in release.model.enum:
-            return release.model.enum[enum]
-        names = {each.name for each in self.model.enum[enum].enumerators}
-        same = (e for e in release.model.enums if any(m.name in names for m in e.enumerators))
-        return next(same, None)
+        return release.model.enum.get(enum) or successor(self.model.enum[enum], release.model.enums)
+
+
+def successor(enum: Enum, others: Iterable[Enum]) -> Enum | None:
+    """The enum that shares most enumerators with this one, if any shares one."""
+    names = {each.name for each in enum.enumerators}
+
+    def shared(other: Enum) -> int:
+        return sum(each.name in names for each in other.enumerators)
+
+    return max(filter(shared, others), key=shared, default=None)
+
+
+def renamed_enumerators(
+    old: Sequence[Enumerator], new: Sequence[Enumerator], is_apart: Callable[[str], bool]
+) -> dict[str, str]:
+    """Old names and their new ones: an enumerator has gone, and a new one has its number."""
+    kept = {each.name for each in old} & {each.name for each in new}
+    gone, come = (
+        sorted((e.name, e.value) for e in some if e.name not in kept and not is_apart(e.name))
+        for some in (old, new)
+    )
+    renamed: dict[str, str] = {}
+    for name, value in gone:
+        heirs = [each for each, its in come if its == value and each not in renamed.values()]
+        if heirs:
+            renamed[name] = get_close_matches(name, heirs, n=1, cutoff=0)[0]
+    return renamed
 
 
 def _latest(kinds: Iterable[tuple[Declaration, ...]]) -> tuple[Declaration, ...]:

@@ -39,24 +39,26 @@ def default_output() -> Path:
 
 
 def generate(spec: Spec, sources: Sequence[str], problems: Problems) -> Generated:
-    """Every stored release goes into the package; headers that match none are added as newest."""
+    """Every stored release goes into the package, and so do headers that match none."""
     known = releases.stored(spec.models)
     if known and not sources:
         return generate_from(spec, known, known[-1].name, "the stored models", problems)
     found = headers.require(spec, sources or [str(spec.folder), headers.INSTALLED])
     read = headers.read(spec, found)
-    same = matching(read, known)
+    same = releases.matching(read, known)
     if same is None:
         taken = any(each.name == read.name for each in known)
         same = replace(read, name=headers.UNSTORED) if taken else read
-        known.append(same)
+        known = _with_unstored(same, known)
     return generate_from(spec, known, same.name, str(found.header), problems)
 
 
-def matching(read: Release, known: Sequence[Release]) -> Release | None:
-    """The stored release with the same model; of several, one with the same version."""
-    equal = [each for each in known if each.model == read.model]
-    return max(reversed(equal), key=lambda each: each.version == read.version, default=None)
+def _with_unstored(read: Release, known: Sequence[Release]) -> list[Release]:
+    """Its version gives its place. A library with that version is taken to be the one read."""
+    later = (at for at, each in enumerate(known) if each.version > read.version > ())
+    position = next(later, len(known))
+    rest = [replace(e, version=()) if e.version == read.version else e for e in known]
+    return [*rest[:position], read, *rest[position:]]
 
 
 def generate_from(

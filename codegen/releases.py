@@ -2,17 +2,22 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, is_dataclass
+from graphlib import CycleError, TopologicalSorter
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from .model import Model, Named
+from .abi import named_in
+from .model import CType, Model, Named
 from .problems import Place, error
 
 FORMAT = 1
+MAX_BYTES = 64 << 20
 RELEASE_NAME = re.compile(r"\d+(\.\d+)*([-+][\w.]+)?", re.ASCII)
 
 _MODEL = TypeAdapter(Model)
@@ -33,10 +38,23 @@ def version_order(name: str) -> tuple[tuple[int, ...], str]:
 
 def stored(folder: Path) -> list[Release]:
     """The releases in a folder, oldest first."""
-    return sorted(map(read, folder.glob("*.json")), key=lambda each: version_order(each.name))
+    found = []
+    for file in folder.glob("*.json"):
+        found.append(read(file))
+        if found[-1].name != file.stem:
+            raise error(Place(str(file), 1), f"this model is that of {found[-1].name}; rename it")
+    return sorted(found, key=lambda each: version_order(each.name))
+
+
+def matching(read: Release, known: Sequence[Release]) -> Release | None:
+    """The stored release with the same model; of several, one with the same version."""
+    equal = [each for each in known if each.model == read.model]
+    return max(reversed(equal), key=lambda each: each.version == read.version, default=None)
 
 
 def read(path: Path) -> Release:
+    if path.stat().st_size > MAX_BYTES:
+        raise error(path, f"a model may have at most {MAX_BYTES >> 20} MiB")
     try:
         data = json.loads(path.read_bytes())
     except (ValueError, RecursionError) as failure:
@@ -59,9 +77,27 @@ def read(path: Path) -> Release:
         raise error(place, f"damaged model: {where}: {fault['msg']}") from None
     if not RELEASE_NAME.fullmatch(name):
         raise error(place, f"damaged model: {name!r} is not the name of a release")
-    for fault_text in _faults(model, model):
+    for fault_text in chain(_repeats(model), _faults(model, model), _circles(model)):
         raise error(place, f"damaged model: {fault_text}")
     return Release(name, version, model)
+
+
+def _repeats(model: Model) -> Iterator[str]:
+    for kind in fields(Model):
+        counts = Counter(each.name for each in getattr(model, kind.name))
+        yield from (f"{name} is declared twice" for name, count in counts.items() if count > 1)
+
+
+def _circles(model: Model) -> Iterator[str]:
+    needs = {each.name: _typedefs_in(each.type) for each in model.typedefs}
+    try:
+        TopologicalSorter(needs).prepare()
+    except CycleError as circle:
+        yield f"the typedef {circle.args[1][0]} stands for itself"
+
+
+def _typedefs_in(ctype: CType) -> list[str]:
+    return [each.name for each in named_in(ctype) if each.kind == "typedef"]
 
 
 def _faults(part: Any, model: Model) -> Iterator[str]:

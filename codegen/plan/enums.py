@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from functools import partial, reduce
+from operator import or_
 
 from ...runtime.dtypes import BITS
 from ..history import History, Member
@@ -20,6 +22,7 @@ class EnumPlan:
     flags: bool
     members: list[str] = field(default_factory=list)  # as statements
     by_c_name: dict[str, str] = field(default_factory=dict)
+    integers: dict[str, int] = field(default_factory=dict)  # by Python name
     history: list[str] = field(default_factory=list)  # keyword arguments of the runtime's History
     dtypes: list[str] = field(default_factory=list)
     renumbered: bool = False
@@ -37,9 +40,13 @@ def plan_enum(
         members = _macro_members(prefixes, history)
     else:
         c_name = _enum_named(c_name, at / "type", history)
-        members = history.members(c_name)
+        members = history.members(c_name, partial(is_apart, spec))
     c_names = [each for member in members for each in member.names]
-    for key, listed in (("names", spec.names), ("dtypes", spec.dtypes)):
+    for key, listed in (
+        ("names", spec.names),
+        ("dtypes", spec.dtypes),
+        ("not_renamed", spec.not_renamed),
+    ):
         for each in listed:
             if each not in c_names:
                 raise (at / key / each).error(unknown("enumerator", each, c_names))
@@ -50,7 +57,7 @@ def plan_enum(
     members = [m for m in members if not any(fnmatchcase(m.names[0], each) for each in spec.omit)]
 
     plan = EnumPlan(name, c_name, spec.summary or f"C's `{c_name}`.", spec.flags)
-    integers = _python_integers(members, baseline, keep_all=spec.flags)
+    integers = _python_integers(members, _by_seniority(history, baseline), flags=spec.flags)
     namespace = Namespace()
     for member, integer in zip(members, integers, strict=True):
         for each in member.names:
@@ -58,6 +65,7 @@ def plan_enum(
             plan.by_c_name[each] = namespace.claim(python, member.names[0], at)
         value = hex(integer) if spec.flags else integer
         for python in dict.fromkeys(plan.by_c_name[each] for each in member.names):
+            plan.integers[python] = integer
             plan.members.append(f"{python} = {value}{'  # beta' * member.beta}")
     _plan_history(plan, members, integers, history)
     for each, dtype in spec.dtypes.items():
@@ -65,6 +73,11 @@ def plan_enum(
             raise (at / "dtypes" / each).error(unknown("dtype", dtype, BITS))
         plan.dtypes.append(f"{name}.{plan.by_c_name[each]}: {dtype!r}")
     return plan
+
+
+def is_apart(spec: EnumSpec, enumerator: str) -> bool:
+    """Whether an enumerator's number says nothing of its kinship: a placeholder's, for one."""
+    return any(fnmatchcase(enumerator, each) for each in (*spec.omit, *spec.not_renamed))
 
 
 def _enum_named(c_name: str, at: At, history: History) -> str:
@@ -86,29 +99,46 @@ def _macro_members(prefixes: list[str], history: History) -> list[Member]:
     return sorted(members.values(), key=lambda member: min(member.numbers.values()))
 
 
-def _python_integers(members: list[Member], baseline: str, *, keep_all: bool) -> list[int]:
-    """A member keeps its number in the baseline, or else its first. One that came later and
-    finds its number taken gets the next free one."""
+def _by_seniority(history: History, baseline: str) -> list[str]:
+    """The baseline, the releases before it, and then those that have been adopted since."""
+    names = [each.name for each in history.releases]
+    start = names.index(baseline) if baseline in names else 0
+    return [*names[start::-1], *names[start + 1 :]]
 
-    def first(member: Member) -> int:
-        return member.numbers.get(baseline, next(iter(member.numbers.values())))
 
-    def are_aliases(one: Member, other: Member) -> bool:
-        shared = one.numbers.keys() & other.numbers.keys()
-        return bool(shared) and all(one.numbers[each] == other.numbers[each] for each in shared)
+def _python_integers(members: list[Member], seniority: list[str], *, flags: bool) -> list[int]:
+    """A member keeps the number of its most senior release, unless a senior member has it."""
 
-    def age(index: int) -> tuple[bool, int]:
-        return baseline not in members[index].numbers, -len(members[index].numbers)
+    def rank(index: int) -> int:
+        return min(map(seniority.index, members[index].numbers))
 
     holders: dict[int, Member] = {}
     integers = [0] * len(members)
-    for index in sorted(range(len(members)), key=age):
-        member, integer = members[index], first(members[index])
-        while not keep_all and integer in holders and not are_aliases(holders[integer], member):
-            integer += 1 << 32  # far from any number that a later release may use
+    for index in sorted(range(len(members)), key=rank):
+        member = members[index]
+        integer = member.numbers[seniority[rank(index)]]
+        while integer in holders and not _are_aliases(holders[integer], member):
+            if flags and not integer:
+                break
+            integer = integer << 64 if flags else integer + (1 << 32)  # no release will use it
         holders.setdefault(integer, member)
         integers[index] = integer
     return integers
+
+
+def _are_aliases(one: Member, other: Member) -> bool:
+    shared = one.numbers.keys() & other.numbers.keys()
+    return bool(shared) and all(one.numbers[each] == other.numbers[each] for each in shared)
+
+
+def _is_combination(member: Member, members: list[Member]) -> bool:
+    """Whether a flag is, in every release, no more than a set of other flags, or none."""
+
+    def parts(release: str, bits: int) -> int:
+        others = (each.numbers.get(release, 0) for each in members)
+        return reduce(or_, (each for each in others if each != bits and not each & ~bits), 0)
+
+    return all(parts(release, bits) == bits for release, bits in member.numbers.items())
 
 
 def _plan_history(
@@ -117,16 +147,23 @@ def _plan_history(
     having: dict[int, set[str]] = {}
     numbers: dict[str, dict[int, int]] = {}
     for member, integer in zip(members, integers, strict=True):
+        if plan.flags and _is_combination(member, members):
+            continue
         having.setdefault(integer, set()).update(member.numbers)
         for release, number in member.numbers.items():
             if number != integer:
                 numbers.setdefault(release, {})[integer] = number
-    tables: dict[str, dict[str, tuple[int, ...]]] = {"since": {}, "removed": {}}
+    names = [each.name for each in history.releases]
+    tables: dict[str, dict[str, tuple[int, ...]]] = {"since": {}, "removed": {}, "absent": {}}
     for integer, releases in having.items():
-        for key, release in history.presence(releases)._asdict().items():
+        since, removed = history.presence(releases)
+        span = names[names.index(since) if since else 0 : names.index(removed) if removed else None]
+        marks = [("since", since), ("removed", removed)]
+        marks += [("absent", each) for each in span if each not in releases]
+        for key, release in marks:
             if release:
                 tables[key][release] = (*tables[key].get(release, ()), integer)
-    plan.renumbered = bool(numbers)
+    plan.renumbered = bool(numbers or tables["removed"] or tables["absent"])
     plan.history = [
         f"{key}={table!r}" for key, table in (*tables.items(), ("numbers", numbers)) if table
     ]

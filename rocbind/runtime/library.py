@@ -12,8 +12,7 @@ from typing import Any, NamedTuple
 from ..errors import StatusError, UnsupportedError
 from . import loader
 from .enums import Enum
-
-Version = tuple[int, ...]
+from .versions import Version, dotted, possible_releases
 
 
 class Status(NamedTuple):
@@ -29,6 +28,7 @@ class VersionQuery(NamedTuple):
 
     function: str
     divisors: tuple[int, ...] = ()
+    handle: tuple[str, ...] = ()  # if it takes one: the functions that create and destroy it
 
 
 class Library:
@@ -70,8 +70,11 @@ class Library:
         symbol: str = "",
         since: str = "",
         removed: str = "",
+        changed: bool = False,
     ) -> "Function":
+        """`changed` says that releases before `since` export it too, with another prototype."""
         function = Function(self, name, restype, argtypes, symbol or name, since, removed)
+        function.changed = changed
         self.functions[name] = function
         return function
 
@@ -85,52 +88,120 @@ class Library:
         query = self._version_query
         if query is None:
             return ()
-        function = self.functions[query.function]
-        outputs = [pointer._type_() for pointer in function.argtypes]
-        returned = self.found.library[function.symbol](*map(ctypes.byref, outputs))
-        if outputs and self.status and returned not in self.status.success:
+        import_module(f"{self.package}.raw")
+        functions = [self.functions[name] for name in (query.function, *query.handle)]
+        if not all(map(self.exports, functions)):
             return ()
-        parts = [each.value for each in outputs] or [returned]
+        parts = self._ask_through_handle(*functions) if query.handle else self._ask(*functions)
+        if not parts:
+            return ()
         for divisor in query.divisors:
             parts[-1:] = divmod(parts[-1], divisor)
         version = tuple(parts)
         if version > max(self.releases.values()) > ():
             warnings.warn(
-                f"{self.title} {_dotted(version)} is newer than any release that these bindings "
+                f"{self.title} {dotted(version)} is newer than any release that these bindings "
                 f"know; they treat it as {list(self.releases)[-1]}",
                 stacklevel=2,
             )
         return version
 
+    def _ask(self, function: "Function", *given: object) -> list[Any]:
+        """What a function gives, with no gate, as gates need the version. Empty if it fails."""
+        outputs = [pointer._type_() for pointer in function.argtypes[len(given) :]]
+        returned = self.found.library[function.symbol](*given, *map(ctypes.byref, outputs))
+        if outputs and self.status and returned not in self.status.success:
+            return []
+        return [each.value for each in outputs] or [returned]
+
+    def _ask_through_handle(
+        self, function: "Function", create: "Function", destroy: "Function"
+    ) -> list[Any]:
+        # With no device, creating a handle may end the process.
+        if self.platform and not import_module(f"rocbind.device.{self.platform}").available():
+            return []
+        handle = ctypes.c_void_p()
+        status = self.found.library[create.symbol](ctypes.byref(handle))
+        if not handle or (self.status and status not in self.status.success):
+            return []
+        try:
+            return self._ask(function, handle)
+        finally:
+            self.found.library[destroy.symbol](handle)
+
+    @cached_property
+    def candidates(self) -> list[str]:
+        """The known releases that the loaded library may be like; none if it is too old."""
+        names = possible_releases(self.releases, self.version)
+        if len(names) > 1 and self.releases[names[0]] == self.version:
+            # These report one version, so only their functions can tell them apart.
+            differing = [
+                each
+                for each in self.functions.values()
+                if not each.changed
+                and len({self._has(name, each.since, each.removed) for name in names}) > 1
+            ]
+
+            def fits(name: str) -> bool:
+                return all(
+                    self.exports(each) == self._has(name, each.since, each.removed)
+                    for each in differing
+                )
+
+            return list(filter(fits, names)) or names
+        return names
+
     @cached_property
     def release(self) -> str:
-        """The known release that the loaded library is treated as."""
-        names = list(self.releases)
-        if not self.version:
-            return names[-1]
-        reached = [name for name in names if () < self.releases[name] <= self.version]
-        return reached[-1] if reached else names[0]
+        """The oldest known release that the loaded library may be like."""
+        return next(iter(self.candidates or self.releases))
+
+    def exports(self, function: "Function") -> bool:
+        try:
+            self.found.library[function.symbol]
+        except AttributeError:
+            return False
+        return True
 
     def describe_loaded(self) -> str:
         if not self.version:
             return f"{self.title} at {self.found.library._name}"
-        own = _dotted(self.version)
-        if self.releases[self.release] == self.version and not self.release.startswith(own):
-            return f"{self.title} {self.release} (version {own})"
-        return f"{self.title} {own}"
+        own = dotted(self.version)
+        exact = [name for name in self.candidates if self.releases[name] == self.version]
+        if exact in ([], [own]):
+            return f"{self.title} {own}"
+        return f"{self.title} {' or '.join(exact)} (version {own})"
+
+    def _has(self, release: str, since: str, removed: str) -> bool:
+        position = list(self.releases).index
+        too_early = since and position(release) < position(since)
+        return not too_early and not (removed and position(release) >= position(removed))
+
+    def needed_for(self, since: str, removed: str) -> str:
+        """The release that a feature needs, unless the loaded one is sure to have it."""
+        if not self.version:
+            return ""
+        if not self._has(self.release, since, ""):
+            return f"{self.title} {since} or later"
+        if not all(self._has(each, "", removed) for each in self.candidates):
+            names = list(self.releases)
+            last = names[names.index(removed) - 1]
+            return f"{self.title} {last} or earlier, as {removed} has removed it"
+        return ""
 
     def require(self, feature: str, since: str, removed: str) -> None:
         """Refuse a feature that came after the loaded release, or went before it."""
-        if not self.version:
-            return
-        position = list(self.releases).index
-        if since and position(self.release) < position(since):
-            needed = f"{self.title} {since} or later"
-        elif removed and position(self.release) >= position(removed):
-            needed = f"a {self.title} before {removed}"
-        else:
-            return
-        raise UnsupportedError(feature, needed, self.describe_loaded())
+        if needed := self.needed_for(since, removed):
+            raise UnsupportedError(feature, needed, self.describe_loaded())
+
+    def require_known(self, function: str) -> None:
+        """Refuse a library older than any model: its numbers could mean anything."""
+        query = self._version_query
+        if query and function != query.function and not self.candidates:
+            oldest = self.functions[function].since or self.release
+            raise UnsupportedError(
+                function, f"{self.title} {oldest} or later", self.describe_loaded()
+            )
 
     def status_error(self, function: str, status: int) -> StatusError:
         assert self.status is not None
@@ -143,6 +214,8 @@ class Library:
 
 class Function:
     """A C function. Calling it is the raw call: arguments are typed, and nothing is checked."""
+
+    changed = False
 
     def __init__(
         self,
@@ -195,11 +268,13 @@ class Function:
     @cached_property
     def call(self) -> Callable[..., Any]:
         """The function as wrappers call it, once they have checked its arguments."""
+        self.library.require_known(self.__name__)
         return self.resolve(self.plain_argtypes)
 
     @cached_property
     def bare(self) -> Callable[..., Any]:
         """The function for arguments that already have their C types."""
+        self.library.require_known(self.__name__)
         return self.resolve(None)
 
     def __call__(self, *arguments: Any) -> Any:
@@ -217,7 +292,3 @@ class Function:
             self.call(pointer)
         else:
             self.check(pointer)
-
-
-def _dotted(version: Version) -> str:
-    return ".".join(map(str, version))

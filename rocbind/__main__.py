@@ -1,0 +1,107 @@
+"""`python -m rocbind`: what a bug report needs to say about this machine's libraries."""
+
+import argparse
+import ctypes
+import os
+import pkgutil
+import platform
+import warnings
+from collections.abc import Iterator
+from importlib import import_module, metadata
+from importlib.util import find_spec
+
+import rocbind
+
+from .errors import Error, LibraryNotFoundError
+from .runtime.library import Library
+from .runtime.versions import dotted
+
+_RUNTIMES = {"rocm": "rocbind.hip", "cuda": "rocbind.cudart"}
+_RTLD_DI_LINKMAP = 2
+
+
+class _LinkMap(ctypes.Structure):
+    _fields_ = [("address", ctypes.c_void_p), ("file", ctypes.c_char_p)]
+
+
+def _libraries() -> list[Library]:
+    """Those that compute come first, so that each loads the runtime that it would in a program."""
+    found = [
+        import_module(f"rocbind.{each.name}._library").library
+        for each in pkgutil.iter_modules(rocbind.__path__)
+        if each.ispkg and find_spec(f"rocbind.{each.name}._library")
+    ]
+    return sorted(found, key=lambda each: not each.platform)
+
+
+def _file(library: ctypes.CDLL) -> str:
+    """The file behind a library, which may have been opened by its soname alone."""
+    link = ctypes.POINTER(_LinkMap)()
+    handle = ctypes.c_void_p(library._handle)
+    ctypes.CDLL("libdl.so.2").dlinfo(handle, _RTLD_DI_LINKMAP, ctypes.byref(link))
+    return os.path.realpath(os.fsdecode(link.contents.file))
+
+
+def _model(library: Library) -> str:
+    if not library.version:
+        return f"{library.release}, assumed"
+    if not library.candidates:
+        return f"none: older than {library.release}, so only `raw` can be used"
+    names = " or ".join(library.candidates)
+    if library.releases[library.release] == library.version:
+        return names
+    newer = library.version > max(library.releases.values())
+    return (
+        f"{names}, the nearest; this library is {'newer than any' if newer else 'not one of them'}"
+    )
+
+
+def _devices(platform_name: str) -> str:
+    try:
+        return str(import_module(_RUNTIMES[platform_name]).get_device_count())
+    except LibraryNotFoundError as failure:
+        return f"unknown: {failure.library} was not found"
+    except Error as failure:
+        return f"0 ({failure})"
+
+
+def describe(library: Library) -> Iterator[tuple[str, str]]:
+    yield "known", ", ".join(library.releases)
+    try:
+        found = library.found
+    except LibraryNotFoundError as failure:
+        yield "file", f"not found; set {failure.variable} to it"
+        yield from (("tried", place) for place in failure.tried)
+    else:
+        import_module(f"{library.package}.raw")
+        yield "file", _file(found.library)
+        yield "found by", found.how
+        yield "version", dotted(library.version) or "not known"
+        yield "model", _model(library)
+        missing, gated = [], []
+        for name, each in library.functions.items():
+            if library.needed_for(each.since, each.removed):
+                gated.append(name)
+            elif not library.exports(each):
+                missing.append(name)
+        yield "missing", ", ".join(missing) or "no symbol"
+        if gated:
+            yield "lacks", f"{', '.join(gated)} (not in this release)"
+    if library.platform:
+        yield "devices", _devices(library.platform)
+
+
+def main() -> None:
+    argparse.ArgumentParser("python -m rocbind", description=__doc__).parse_args()
+    warnings.simplefilter("ignore")  # The report itself says when a library is too new.
+    version, python = metadata.version("rocbind"), platform.python_version()
+    print(f"rocbind {version}, Python {python}, {platform.platform()}")
+    for library in _libraries():
+        # Flushed line by line, so that a library that crashes leaves its name behind.
+        print(f"\n{library.title} ({library.package})", flush=True)
+        for label, text in describe(library):
+            print(f"  {label + ':':10}{text}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
