@@ -38,6 +38,78 @@ class CTCLossAlgo(Enum):
     DETERMINISTIC = 0
 
 
+class ConvAlgorithm(Enum):
+    """C's `miopenConvAlgorithm_t`."""
+
+    GEMM = 0
+    DIRECT = 1
+    FFT = 2
+    WINOGRAD = 3
+    IMPLICIT_GEMM = 5
+
+
+class ConvBwdDataAlgorithm(Enum):
+    """C's `miopenConvBwdDataAlgorithm_t`."""
+
+    GEMM = 0
+    DIRECT = 1
+    FFT = 2
+    WINOGRAD = 3
+    TRANSPOSE_GEMM = 4
+    IMPLICIT_GEMM = 5
+
+
+class ConvBwdWeightsAlgorithm(Enum):
+    """C's `miopenConvBwdWeightsAlgorithm_t`."""
+
+    GEMM = 0
+    DIRECT = 1
+    WINOGRAD = 3
+    IMPLICIT_GEMM = 5
+
+
+class ConvFwdAlgorithm(Enum):
+    """C's `miopenConvFwdAlgorithm_t`."""
+
+    GEMM = 0
+    DIRECT = 1
+    FFT = 2
+    WINOGRAD = 3
+    IMPLICIT_GEMM = 5
+
+
+class ConvolutionAttrib(Enum):
+    """C's `miopenConvolutionAttrib_t`."""
+
+    FP16_ALT_IMPL = 0
+    DETERMINISTIC = 1
+    FP8_ROUNDING_MODE = 2  # beta
+
+
+class ConvolutionFindMode(Enum):
+    """C's `miopenConvolutionFindMode_t`."""
+
+    NORMAL = 1
+    FAST = 2
+    HYBRID = 3
+    DYNAMIC_HYBRID = 5
+    TRUST_VERIFY = 6
+    TRUST_VERIFY_FULL = 7
+    DEFAULT = 5
+
+
+HISTORIES[ConvolutionFindMode] = History(library, since={"7.2.4": (6, 7)})
+
+
+class ConvolutionMode(Enum):
+    """C's `miopenConvolutionMode_t`."""
+
+    CONVOLUTION = 0
+    TRANSPOSE = 1
+    GROUP_CONV = 2
+    DEPTHWISE = 3
+
+
 class DataType(Enum):
     """The type of a tensor's elements."""
 
@@ -67,6 +139,13 @@ ELEMENT_TYPES = ElementTypes(
         DataType.INT64: "int64",
     }
 )
+
+
+class F8RoundingMode(Enum):
+    """C's `miopenF8RoundingMode_t`."""
+
+    STANDARD = 0  # beta
+    STOCHASTIC = 1  # beta
 
 
 class IndexType(Enum):
