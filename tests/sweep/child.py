@@ -76,6 +76,8 @@ class Sweeper(Interceptor):
         try:
             attempt()
         except case.errors as error:
+            if isinstance(error, rocbind.StatusError):
+                self._journal.write("declined", label, str(error))
             if case.is_relative or re.search(rf"\b{blamed}\b", str(error)):
                 return
             fault = f"the error does not name {blamed}: {error!r}"

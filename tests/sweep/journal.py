@@ -20,6 +20,7 @@ class Journal:
     tests: list = field(default_factory=list)  # those that were started
     cases: set = field(default_factory=set)
     swept: set = field(default_factory=set)
+    declined: dict = field(default_factory=dict)  # the cases that only the library refused
     faults: dict = field(default_factory=dict)  # by case
     running: str = ""  # the case in which the last child ended, if it did
     finished: bool = False
@@ -36,6 +37,8 @@ def read(path):
             journal.cases.update(details)
         elif event == "swept":
             journal.swept.update(details)
+        elif event == "declined":
+            journal.declined.setdefault(*details)
         elif event == "fault":
             journal.faults.setdefault(*details)
     return journal

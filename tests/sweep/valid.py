@@ -12,6 +12,11 @@ VALID = {
         "matmul(?): of a narrower type",
         "matrix_transform(?): of a narrower type",
     ],
+    "An axis of any size can be reduced, and the input and output may differ in type.": [
+        "ReduceTensorDescriptor.reduce(a): halved*",
+        "ReduceTensorDescriptor.reduce(?): of a narrower type",
+    ],
+    "An axis of two becomes one, which is broadcast.": ["op_tensor(b): halved*"],
 }
 
 

@@ -16,7 +16,8 @@ def assert_misuse_raises(package, request):
     found = sweep(package, folder, request.getfixturevalue("tmp_path"), tests=tests, gpu=gpu)
     scout.summaries.append(
         f"misuse sweep of {package}{' on the GPU' * gpu}: {len(found.cases)} cases"
-        f" in {len(found.swept)} functions and attributes, {len(found.faults)} faults"
+        f" in {len(found.swept)} functions and attributes;"
+        f" {len(found.declined)} were left to the library, and {len(found.faults)} are faults"
     )
     faults = [f"{case}: {fault}" for case, fault in found.faults.items()]
     if is_alone or scope.has_run_all(folder, gpu):
