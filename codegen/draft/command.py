@@ -60,7 +60,7 @@ def draft(
 
     api = read_api(header, folders, name, prefix, defines)
     drafted = draft_spec(api, name, library)
-    click.echo(drafted.text.encode(), nl=False)
+    click.echo(drafted.text, nl=False)
     sources = [word for each in api.folders for word in ("--headers", str(each))]
     generate = shlex.join(["regenerate-bindings", "--spec", f"{name}.yaml", *sources])
     click.echo(

@@ -16,7 +16,7 @@ _TYPE_SUFFIX = re.compile(r"_(t|e|s|st|enum)$")
 
 def find_prefix(functions: Sequence[str], package: str) -> str:
     """The package's name if most functions begin with it, else the word that most begin with."""
-    spelled = re.compile("_?".join(package.replace("_", "")), re.IGNORECASE)
+    spelled = re.compile(f"(?i:{'_?'.join(package.replace('_', ''))})(?![a-z0-9])")
     for pattern in (spelled, _FIRST_WORD):
         matches = filter(None, map(pattern.match, functions))
         starts = Counter(each[0] for each in matches if each[0] != each.string)

@@ -1,7 +1,9 @@
 """Works out how to read a header: its language, and which other headers are part of its API."""
 
 import glob
+import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,12 +11,14 @@ from pydantic import ValidationError
 
 from .. import parse
 from ..model import Model
-from ..problems import InputError, Place, error
+from ..problems import InputError, Place, Problem, error
 from ..spec.schema import HeaderSpec
 from .naming import find_prefix, has_prefix
 from .statuses import likely_status_type
 
 _DEEPEST_INCLUDE = 3  # folders between `include` and a header
+_MACRO = re.compile(r"(?<!')\b[A-Z0-9]*_[A-Z0-9_]+\b")  # clang's own messages quote their names
+_MOST_MACROS = 4
 
 
 @dataclass
@@ -38,7 +42,7 @@ def read_api(
         spec = HeaderSpec(include=header.relative_to(root).as_posix(), defines=list(defines))
     except ValidationError as failure:
         raise error(header, f"a spec cannot hold {failure.errors()[0]['input']!r}") from None
-    spec, survey = _in_its_language(header, folders, spec)
+    spec, survey = _with_its_macro(header, folders, spec)
     files = survey.files
     if prefix is None:
         # A header with no functions of its own only gathers others.
@@ -62,6 +66,25 @@ def _root(header: Path, folders: Sequence[Path]) -> Path:
     """The folder from which C code would include the header."""
     near = header.parents[: _DEEPEST_INCLUDE + 1]
     return next((each for each in near if each in folders or each.name == "include"), near[0])
+
+
+def _with_its_macro(
+    header: Path, folders: Sequence[Path], spec: HeaderSpec
+) -> tuple[HeaderSpec, parse.Survey]:
+    """An `#error` may ask for one of some macros. If only one of them works, that is no guess."""
+    try:
+        return _in_its_language(header, folders, spec)
+    except InputError as failure:
+        named = {macro: e.place for e in failure.problems for macro in _MACRO.findall(e.message)}
+        working = {}
+        for macro in list(named)[:_MOST_MACROS]:
+            attempt = spec.model_copy(update={"defines": [*spec.defines, macro]})
+            with suppress(InputError):
+                working[macro] = _in_its_language(header, folders, attempt)
+        if len(working) == 1:
+            return working.popitem()[1]
+        hints = [Problem(named[each], f"the header parses with -D {each}") for each in working]
+        raise InputError([*failure.problems, *hints]) from None
 
 
 def _in_its_language(

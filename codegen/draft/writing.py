@@ -11,6 +11,7 @@ from .entries import ClassEntry, Entry, Outline
 _INTRODUCTION = """\
 # Drafted by regenerate-bindings, from names and types alone. It works as it stands.
 # Each `out` is taken to be one value in host memory.
+# With `returns_status`, C's result is returned as it is, and not checked.
 # An entry in comments stays raw only: answer its questions, then remove the comment marks."""
 
 
