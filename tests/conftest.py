@@ -9,6 +9,7 @@ from hypothesis import settings
 from tests.proof.scope import Scope
 from tests.proof.witness import Witness
 from tests.sweep.child import Sweeper
+from tests.sweep.extremes import Extremist
 from tests.sweep.parent import Scout
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -22,17 +23,25 @@ def pytest_addoption(parser):
     parser.addoption(
         "--refresh-proofs", action="store_true", help="write what this run proves to proof.json"
     )
+    parser.addoption(
+        "--try-extremes", action="store_true", help="repeat the tests with extreme integers (slow)"
+    )
     parser.addoption("--sweep-into", type=Path, help="makes this run a child of the misuse sweep")
 
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "last: judges what the other tests in its folder did")
-    folder = config.getoption("sweep_into")
-    interceptor, witness = Sweeper(folder) if folder else Scout(), Witness()
+    interceptor, witness = _interceptor(config), Witness()
     for name, plugin in {"sweep": interceptor, "witness": witness, "scope": Scope(config)}.items():
         config.pluginmanager.register(plugin, name)
     interceptor.install()
     witness.install()
+
+
+def _interceptor(config):
+    if folder := config.getoption("sweep_into"):
+        return Sweeper(folder)
+    return Extremist() if config.getoption("try_extremes") else Scout()
 
 
 @cache

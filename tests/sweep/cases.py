@@ -59,7 +59,7 @@ class Spoiler:
             yield from getattr(self, f"_{described['kind']}")(described, value)
 
     def _int(self, described, value):
-        low, high = _limits(described["ctype"])
+        low, high = limits(described["ctype"])
         yield Case("a float", float(1 if value is None else value))
         yield Case("a string", "1")
         yield Case("below its C type", low - 1)
@@ -231,7 +231,7 @@ class Spoiler:
             yield Case("in unlabelled host memory", memory.unlabelled_host(view), is_buffer=True)
 
 
-def _limits(name):
+def limits(name):
     ctype = getattr(ctypes, name)
     span = 1 << 8 * ctypes.sizeof(ctype)
     return (-span // 2, span // 2 - 1) if ctype(-1).value < 0 else (0, span - 1)

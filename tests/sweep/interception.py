@@ -60,7 +60,7 @@ class Interceptor:
         raise NotImplementedError
 
     def make(self, call, directly):
-        """Make the test's own call."""
+        """Make the test's own call. Keywords given to `directly` replace its arguments."""
         return directly()
 
     def install(self):
@@ -120,14 +120,20 @@ class Interceptor:
                 return original(*args, **kwargs)
             self._counts[entry] += 1
             arguments = dict(zip(entry.parameters, args[skipped:], strict=False)) | kwargs
-            return self._watch(Call(entry, by_keywords, arguments), original, args, kwargs)
+
+            def directly(**changes):
+                names = [*[None] * skipped, *entry.parameters, *[None] * len(args)]
+                given = [changes.pop(name, each) for name, each in zip(names, args, strict=False)]
+                return original(*given, **kwargs | changes)
+
+            return self._watch(Call(entry, by_keywords, arguments), directly)
 
         return watched
 
-    def _watch(self, call, original, args, kwargs):
+    def _watch(self, call, directly):
         self._running.append(call)
         try:
-            result = self.make(call, lambda: original(*args, **kwargs))
+            result = self.make(call, directly)
         except StatusError as error:
             if error.function == call.entry.function:
                 call.declined = True

@@ -1,0 +1,135 @@
+"""The pytest plugin of `--try-extremes`: integers that may be accepted, but must do no harm.
+
+Such a value often does its harm later, as a stride of 0 does in the next size query. So a fork
+takes it in place of the test's own, and runs the rest of the test.
+"""
+
+import faulthandler
+import os
+import re
+import resource
+import shutil
+import signal
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from .cases import limits
+from .interception import Interceptor
+
+_TESTS_PER_CASE = 4
+_CPU_SECONDS = 3
+_MORE_MEMORY = 1 << 30
+_REFUSED = 3  # a fork's exit status
+_OVERRUN = re.compile(r"^stand-in: (.*(wrote past|not device memory|bytes, not).*)", re.MULTILINE)
+
+
+class Extremist(Interceptor):
+    def __init__(self):
+        super().__init__()
+        self._faults, self._refused, self._tests, self._outcomes = {}, set(), {}, Counter()
+        self._in_fork = False
+        self._scratch = tempfile.TemporaryDirectory(prefix="rocbind-extremes-")
+        # What MIOpen compiles and finds for these values must not reach later runs.
+        for variable in ("MIOPEN_CUSTOM_CACHE_DIR", "MIOPEN_USER_DB_PATH"):
+            shared, private = os.environ.get(variable, ""), Path(self._scratch.name, variable)
+            if os.path.isdir(shared):
+                shutil.copytree(shared, private)
+            os.environ[variable] = str(private)
+
+    def pytest_collection_modifyitems(self, items):
+        """One case of each test is enough."""
+        first = {(each.path, each.originalname): each for each in reversed(items)}
+        items[:] = [e for e in reversed(first.values()) if not e.get_closest_marker("last")]
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_call(self, item):
+        self._test = item.nodeid
+        self.start_test(set())
+        try:
+            return (yield)
+        finally:
+            self.paused = True
+            if self._in_fork:
+                os._exit(0)
+
+    def found(self, call):
+        pass
+
+    def make(self, call, directly):
+        if len(self._running) > 1:  # a wrapper's own call
+            return directly()
+        for name, value in call.arguments.items():
+            for what, extreme in _extremes(call.entry.parameters.get(name, {}), value):
+                label = f"{call.entry.name}({name}): {what}"
+                if self._is_due(label) and self._fork(label):
+                    try:
+                        return directly(**{name: extreme})
+                    except Exception:
+                        os._exit(_REFUSED)
+        return directly()
+
+    def _is_due(self, label):
+        tests = self._tests.setdefault(label, [])
+        is_settled = label in self._refused or label in self._faults
+        return not is_settled and self._test not in tests and len(tests) < _TESTS_PER_CASE
+
+    def _fork(self, label):
+        """True in the fork. The parent waits for it, and notes how it ended."""
+        self._tests[label].append(self._test)
+        log = Path(self._scratch.name, "stderr")
+        child = os.fork()
+        if not child:
+            self._in_fork = self.paused = True
+            _confine(log)
+            return True
+        status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        if overrun := _OVERRUN.search(log.read_text(errors="replace")):
+            self._faults[label] = f"{overrun[1]}, in {self._test}"
+        elif status in (-signal.SIGXCPU, -signal.SIGALRM):
+            self._outcomes["cut short"] += 1
+        elif status < 0:
+            self._faults[label] = f"{signal.Signals(-status).name}, in {self._test}"
+        elif status == _REFUSED:
+            self._refused.add(label)
+        self._outcomes["runs"] += 1
+        return False
+
+    def pytest_sessionfinish(self, session):
+        self._scratch.cleanup()
+        if self._faults:
+            session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+    def pytest_terminal_summary(self, terminalreporter):
+        for label, fault in self._faults.items():
+            terminalreporter.write_line(f"{label}: {fault}")
+        terminalreporter.write_line(
+            f"extremes: {len(self._tests)} cases in {self._outcomes['runs']} runs, of which"
+            f" {self._outcomes['cut short']} were cut short; {len(self._faults)} faults"
+        )
+
+
+def _extremes(described, value):
+    if described.get("kind") == "int" and isinstance(value, int):
+        low, high = limits(described["ctype"])
+        found = {"0": 0, "-1": -1, "one more": value + 1, "the largest": high}
+        yield from ((what, each) for what, each in found.items() if low <= each != value)
+    elif described.get("kind") == "sequence" and isinstance(value, list | tuple) and value:
+        yield "one item more", [*value, value[-1]]
+        for what, each in _extremes(described["item"], value[-1]):
+            yield f"last item {what}", [*value[:-1], each]
+
+
+def _confine(log):
+    faulthandler.disable()
+    os.dup2(os.open(log, os.O_WRONLY | os.O_CREAT | os.O_TRUNC), 2)
+    in_use = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+    resource.setrlimit(resource.RLIMIT_AS, (in_use + _MORE_MEMORY,) * 2)
+    resource.setrlimit(resource.RLIMIT_CPU, (_CPU_SECONDS, _CPU_SECONDS + 1))
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    signal.alarm(60)
+    # The results will differ from the test's reference, and its later calls matter too.
+    np.testing.assert_allclose = np.testing.assert_array_equal = lambda *args, **kwargs: None
