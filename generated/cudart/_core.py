@@ -112,6 +112,17 @@ def memcpy(dst: int, src: int, count: int) -> None:
     raw.cudaMemcpy.check(dst, src, count, kind)
 
 
+def memset(dev_ptr: int, value: int, count: int) -> None:
+    """Call cudaMemset.
+
+    cudaError_t cudaMemset(void* devPtr, int value, size_t count)
+    """
+    dev_ptr = check.address(dev_ptr, "dev_ptr")
+    value = check.integer(value, c_int, "value")
+    count = check.integer(count, c_size_t, "count")
+    raw.cudaMemset.check(dev_ptr, value, count)
+
+
 def pointer_get_attributes(ptr: int) -> PointerAttributes:
     """Call cudaPointerGetAttributes.
 

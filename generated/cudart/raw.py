@@ -378,6 +378,7 @@ cudaMalloc = _library.function("cudaMalloc", cudaError_t, [POINTER(c_void_p), c_
 cudaMemcpy = _library.function(
     "cudaMemcpy", cudaError_t, [c_void_p, c_void_p, c_size_t, cudaMemcpyKind]
 )
+cudaMemset = _library.function("cudaMemset", cudaError_t, [c_void_p, c_int, c_size_t])
 cudaPointerGetAttributes = _library.function(
     "cudaPointerGetAttributes", cudaError_t, [POINTER(cudaPointerAttributes), c_void_p]
 )

@@ -112,6 +112,17 @@ def memcpy(dst: int, src: int, size_bytes: int) -> None:
     raw.hipMemcpy.check(dst, src, size_bytes, kind)
 
 
+def memset(dst: int, value: int, size_bytes: int) -> None:
+    """Call hipMemset.
+
+    hipError_t hipMemset(void* dst, int value, size_t sizeBytes)
+    """
+    dst = check.address(dst, "dst")
+    value = check.integer(value, c_int, "value")
+    size_bytes = check.integer(size_bytes, c_size_t, "size_bytes")
+    raw.hipMemset.check(dst, value, size_bytes)
+
+
 def pointer_get_attributes(ptr: int) -> PointerAttributes:
     """Call hipPointerGetAttributes.
 

@@ -280,6 +280,7 @@ hipMalloc = _library.function("hipMalloc", hipError_t, [POINTER(c_void_p), c_siz
 hipMemcpy = _library.function(
     "hipMemcpy", hipError_t, [c_void_p, c_void_p, c_size_t, hipMemcpyKind]
 )
+hipMemset = _library.function("hipMemset", hipError_t, [c_void_p, c_int, c_size_t])
 hipPointerGetAttributes = _library.function(
     "hipPointerGetAttributes", hipError_t, [POINTER(hipPointerAttribute_t), c_void_p]
 )

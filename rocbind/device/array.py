@@ -1,9 +1,11 @@
 """A minimal device array: enough to feed the bindings and read their results."""
 
+from collections.abc import Sequence
+from ctypes import c_int64
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from ..runtime import dlpack, streams
+from ..runtime import check, dlpack, streams
 from ..runtime.arrays import Layout, View, layout_of
 from ..runtime.dtypes import BITS, DLPACK_TYPES
 from ..runtime.shapes import prod
@@ -12,11 +14,17 @@ from . import host
 from .memory import Memory
 
 if TYPE_CHECKING:
-    from numpy.typing import DTypeLike, NDArray
+    from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+
+def _integers(arguments: tuple[object, ...], name: str) -> tuple[int, ...]:
+    """Integers that were given one by one, or as one sequence."""
+    as_one = len(arguments) == 1 and hasattr(arguments[0], "__len__")
+    return check.integers(arguments[0] if as_one else arguments, c_int64, name)
 
 
 class Array:
-    """An array in device memory, made by `to_device` or `empty`. It offers DLPack."""
+    """An array in device memory, made by `to_device`, `empty` or `zeros`. It offers DLPack."""
 
     __slots__ = ("__weakref__", "_layout", "_memory")
 
@@ -56,11 +64,24 @@ class Array:
         self._memory.shared = True
         return self._memory.address
 
-    def transpose(self, *axes: int) -> "Array":
+    def reshape(self, *shape: int | Sequence[int]) -> "Array":
+        """A view of a contiguous array in another shape. One size may be -1."""
+        if not self._layout.contiguous:
+            raise ValueError(f"only a contiguous array can be reshaped, not {self._layout}")
+        sizes = given = _integers(shape, "shape")
+        known = prod(size for size in given if size != -1)
+        if given.count(-1) == 1 and known:
+            sizes = tuple(self.size // known if size == -1 else size for size in given)
+        if min(sizes, default=0) < 0 or prod(sizes) != self.size:
+            raise ValueError(f"shape: {self._layout} cannot be seen as {given}")
+        return Array(self._memory, layout_of(self._layout.dtype, sizes, None))
+
+    def transpose(self, *axes: int | Sequence[int]) -> "Array":
         """A view with the axes in this order; reversed if none are given."""
-        order = axes or tuple(reversed(range(self.ndim)))
+        given = _integers(axes, "axes") if axes else tuple(reversed(range(self.ndim)))
+        order = [axis + self.ndim if axis < 0 else axis for axis in given]
         if sorted(order) != list(range(self.ndim)):
-            raise ValueError(f"axes must name each of {self.ndim} axes once, not {axes}")
+            raise ValueError(f"axes must name each of {self.ndim} axes once, not {given}")
         dtype, shape, strides = self._layout[:3]
         layout = layout_of(dtype, tuple(shape[i] for i in order), tuple(strides[i] for i in order))
         return Array(self._memory, layout)
@@ -71,6 +92,19 @@ class Array:
         if BITS[name] != BITS[self._layout.dtype]:
             raise ValueError(f"dtype: {name} and {self._layout.dtype} differ in size")
         return Array(self._memory, layout_of(name, self.shape, self._layout.strides))
+
+    def copy_from(self, values: "ArrayLike") -> None:
+        """Overwrite the array with host values of its shape, after the work that uses it."""
+        source = host.numbers(values, "values")
+        if source.shape != self.shape:
+            raise ValueError(f"values must have shape {self.shape}, not {source.shape}")
+        outermost_first = sorted(range(self.ndim), key=lambda axis: -self._layout.strides[axis])
+        self._upload(host.encode(source.transpose(outermost_first), self._layout.dtype, "values"))
+
+    def _upload(self, encoded: "NDArray[Any]") -> None:
+        if encoded.nbytes:
+            with self._memory.overwritten() as address:
+                self._memory.platform.api.memcpy(address, encoded.ctypes.data, encoded.nbytes)
 
     def to_numpy(self) -> "NDArray[Any]":
         """Wait for the work that writes the array, and copy it. bfloat16 comes as float32."""

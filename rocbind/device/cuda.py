@@ -6,7 +6,7 @@ from .array import Array
 from .platform import Platform
 from .surface import Surface
 
-__all__ = ["Array", "Stream", "available", "empty", "synchronize", "to_device"]
+__all__ = ["Array", "Stream", "available", "empty", "synchronize", "to_device", "zeros"]
 
 _platform = Platform("cuda", "CUDA", cudart)
 _surface = Surface(_platform)
@@ -15,6 +15,7 @@ available = _surface.available
 empty = _surface.empty
 synchronize = _surface.synchronize
 to_device = _surface.to_device
+zeros = _surface.zeros
 
 
 class Stream(stream.Stream):

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from ..runtime.dtypes import DLPACK_TYPES
 
 if TYPE_CHECKING:
-    from numpy.typing import NDArray
+    from numpy.typing import ArrayLike, NDArray
 
 _WHOLE_BYTES = {name for name, (_, bits) in DLPACK_TYPES.items() if bits % 8 == 0}
 
@@ -31,12 +31,39 @@ def _numpy_dtype(name: str) -> Any:
         ) from None
 
 
-def encode(values: "NDArray[Any]", dtype: str) -> "NDArray[Any]":
+def numbers(values: "ArrayLike", name: str) -> "NDArray[Any]":
+    """A NumPy array of numbers. NumPy itself would turn None into NaN, and drop a mask."""
+    import numpy
+
+    if getattr(values, "mask", None) is not None and numpy.ma.is_masked(values):
+        raise ValueError(f"{name} has masked elements; fill them first")
+    array = numpy.asarray(values)
+    if array.dtype.name not in _WHOLE_BYTES and array.dtype.kind not in "fc":
+        raise TypeError(f"{name} must hold numbers, not {array.dtype}")
+    return array
+
+
+def _require_range(values: "NDArray[Any]", dtype: Any, name: str) -> None:
+    """Refuse what a conversion to integers would wrap around."""
+    import numpy
+
+    limits = numpy.iinfo(dtype)
+    for extreme in values.min().item(), values.max().item():
+        if not limits.min - 1 < extreme < limits.max + 1:
+            raise OverflowError(f"{name}: {extreme} does not fit in {dtype}")
+
+
+def encode(values: "NDArray[Any]", dtype: str, name: str) -> "NDArray[Any]":
     """Contiguous host memory with the values as `dtype`."""
     import numpy
 
+    if values.dtype.kind == "c" and not dtype.startswith("complex"):
+        raise TypeError(f"{name}: complex numbers cannot be converted to {dtype}")
     if dtype != "bfloat16":
-        return numpy.asarray(values, _numpy_dtype(dtype), order="C")
+        target = _numpy_dtype(dtype)
+        if target.kind in "iu" and values.size and not numpy.can_cast(values.dtype, target):
+            _require_range(values, target, name)
+        return numpy.asarray(values, target, order="C")
     single = numpy.asarray(values, numpy.float32, order="C")
     bits = single.view(numpy.uint32).astype(numpy.uint64)
     rounded = (bits + 0x7FFF + (bits >> 16 & 1)) >> 16

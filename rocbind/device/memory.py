@@ -2,12 +2,12 @@
 
 import os
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from ..errors import Error, StatusError
-from ..runtime.streams import Queue
+from ..runtime.streams import DEFAULT, Queue
 
 if TYPE_CHECKING:
     from .platform import Platform
@@ -34,12 +34,20 @@ class Memory:
             raise
 
     def wait(self) -> None:
-        """Block until the work that wrote this memory has ended."""
+        """Block until the work that uses this memory has ended."""
         stream = self.stream
         if self.shared or (stream is not None and stream.may_be_gone):
             self.platform.synchronize()
         elif stream is not None:
             self.platform.api.stream_synchronize(stream.address)
+
+    @contextmanager
+    def overwritten(self) -> Iterator[int]:
+        """The address, for a copy or fill on the default stream once earlier work has ended."""
+        with self.platform.on_device(self.device):
+            self.wait()
+            yield self.address
+        self.stream = DEFAULT  # such a call may return before the data arrives
 
     def __del__(self, is_finalizing: Callable[[], bool] = sys.is_finalizing) -> None:
         if self.address and not is_finalizing() and self._process == os.getpid():

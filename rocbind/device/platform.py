@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from ctypes import c_void_p, cast
 from functools import cached_property
 from typing import Any, Protocol
 
 from ..errors import Error, StatusError
+from ..runtime.library import Function, Library
 from .ordering import Ordering
 
 
@@ -23,6 +25,7 @@ class Api(Protocol):
     def malloc(self, size: int, /) -> int: ...
     def free(self, address: int, /) -> None: ...
     def memcpy(self, target: int, source: int, size: int, /) -> None: ...
+    def memset(self, target: int, value: int, size: int, /) -> None: ...
     def pointer_get_attributes(self, address: int, /) -> Any: ...
     def stream_create(self) -> int: ...
     def stream_destroy(self, stream: int, /) -> None: ...
@@ -38,11 +41,27 @@ class Api(Protocol):
 
 
 class Platform:
-    """One vendor's runtime."""
+    """One vendor's runtime. If copies of it cannot work together, `witness` is a function of it."""
 
-    def __init__(self, name: str, title: str, api: Api) -> None:
+    def __init__(self, name: str, title: str, api: Api, witness: Function | None = None) -> None:
         self.name, self.title, self.api = name, title, api
         self.ordering = Ordering(self)
+        self._witness = witness
+
+    def admit(self, library: Library) -> None:
+        """Load a library of this platform, and refuse it if it runs on another copy of it."""
+        loaded, witness = library.found.library, self._witness
+        if vars(self).get("device_count") == 0:
+            del self.device_count  # the library may have brought the runtime that we lacked
+        if witness is None or not hasattr(loaded, witness.symbol):
+            return
+        ours = witness.library.found.library
+        if len({cast(each[witness.symbol], c_void_p).value for each in (loaded, ours)}) > 1:
+            raise Error(
+                f"{library.title} ({loaded._name}) runs on another copy of {witness.library.title} "
+                f"than {ours._name}, and two copies share no streams; set "
+                f"ROCBIND_{witness.library.title.upper()}_LIBRARY to the one that it links to"
+            )
 
     @cached_property
     def device_count(self) -> int:

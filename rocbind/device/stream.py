@@ -60,7 +60,12 @@ class Stream:
         """Destroy the stream, as soon as no handle or array needs it."""
         self._queue = None
 
+    @property
+    def closed(self) -> bool:
+        return self._queue is None
+
     def __enter__(self) -> Self:
+        self.as_raw()
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -68,3 +73,8 @@ class Stream:
 
     def __reduce_ex__(self, protocol: object) -> NoReturn:
         raise TypeError("a Stream cannot be copied or pickled")
+
+    def __repr__(self) -> str:
+        queue = self._queue
+        state = "closed" if queue is None else f"at {queue.address:#x}"
+        return f"<{self._platform.name}.Stream {state}>"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from ctypes import c_int64
 from typing import TYPE_CHECKING, Any
 
-from ..runtime import check, streams
+from ..runtime import check
 from ..runtime.arrays import layout_of
 from . import host
 from .array import Array
@@ -33,15 +33,19 @@ class Surface:
         layout = layout_of(host.dtype_name(dtype), check.integers(sizes, c_int64, "shape", 0), None)
         return Array(Memory(self._platform, layout.nbytes), layout)
 
+    def zeros(self, shape: int | Sequence[int], dtype: "DTypeLike" = "float32") -> Array:
+        """A row-major array on the current device, with every bit zero."""
+        array = self.empty(shape, dtype)
+        if array.nbytes:
+            with array._memory.overwritten() as address:
+                self._platform.api.memset(address, 0, array.nbytes)
+        return array
+
     def to_device(self, array: "ArrayLike", dtype: "DTypeLike | None" = None) -> Array:
         """A row-major copy on the current device, converted to `dtype` if one is given."""
-        import numpy
-
-        source = numpy.asarray(array)
+        source = host.numbers(array, "array")
         name = host.dtype_name(source.dtype if dtype is None else dtype)
-        encoded = host.encode(source, name)
+        encoded = host.encode(source, name, "array")
         copy = self.empty(source.shape, name)
-        if copy.nbytes:
-            self._platform.api.memcpy(copy._memory.address, encoded.ctypes.data, copy.nbytes)
-            copy._memory.stream = streams.DEFAULT  # the call may return before the data arrives
+        copy._upload(encoded)
         return copy

@@ -48,6 +48,7 @@ functions:
   cudaMalloc: {out: [devPtr]}
   cudaFree:
   cudaMemcpy: {parameters: {kind: {value: cudaMemcpyDefault}}}
+  cudaMemset:
   cudaPointerGetAttributes: {out: [attributes]}
   cudaStreamCreateWithFlags:
     name: stream_create

@@ -50,6 +50,7 @@ functions:
   hipMalloc: {out: [ptr]}
   hipFree:
   hipMemcpy: {parameters: {kind: {value: hipMemcpyDefault}}}
+  hipMemset:
   hipPointerGetAttributes: {out: [attributes]}
   hipStreamCreateWithFlags:
     name: stream_create

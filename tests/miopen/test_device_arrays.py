@@ -1,4 +1,5 @@
 import copy
+import itertools
 import pickle
 import weakref
 
@@ -35,6 +36,68 @@ def test_to_device_takes_any_host_layout(values):
     np.testing.assert_array_equal(rocm.to_device(values, np.float16).to_numpy(), values)
 
 
+@pytest.mark.parametrize(
+    ("values", "dtype", "error", "message"),
+    [
+        ([1, 128], "int8", OverflowError, "array: 128 does not fit in int8"),
+        ([-1.0], "uint32", OverflowError, "does not fit in uint32"),
+        ([2.0**63], "int64", OverflowError, "does not fit in int64"),
+        ([1, np.nan], "int32", OverflowError, "nan does not fit"),
+        ([1j], "float32", TypeError, "complex"),
+        ([1, None], "float32", TypeError, "must hold numbers"),
+        ("3", "bfloat16", TypeError, "must hold numbers"),
+        (np.ma.masked_equal([1, 2], 2), None, ValueError, "masked"),
+    ],
+)
+def test_to_device_refuses_a_conversion_that_gives_other_numbers(values, dtype, error, message):
+    with pytest.raises(error, match=message):
+        rocm.to_device(values, dtype)
+
+
+def test_conversion_to_integers_drops_fractions_up_to_the_limits():
+    assert rocm.to_device([-128.5, 127.5, 1.9], "int8").to_numpy().tolist() == [-128, 127, 1]
+    assert rocm.to_device(np.uint64(2**63 - 1), "int64").to_numpy() == 2**63 - 1
+
+
+@pytest.mark.parametrize("dtype", ["int8", "bfloat16", "complex128"])
+@pytest.mark.parametrize("shape", [(), (0,), (2, 3)])
+def test_zeros(shape, dtype):
+    array = rocm.zeros(shape, dtype)
+    assert (array.shape, array.dtype) == (shape, dtype)
+    assert not array.to_numpy().any()
+
+
+@pytest.mark.parametrize("dtype", ["int32", "bfloat16"])
+@pytest.mark.parametrize("axes", list(itertools.permutations(range(4))))
+def test_copy_from_writes_in_place_through_any_view(axes, dtype):
+    array, values = rocm.empty((2, 1, 3, 4), dtype), np.arange(24).reshape(2, 1, 3, 4)
+    array.transpose(axes).copy_from(values.transpose(axes))
+    np.testing.assert_array_equal(array.to_numpy(), values)
+
+
+def test_a_refused_copy_changes_nothing():
+    array = rocm.zeros((2, 3), "int8")
+    with pytest.raises(ValueError, match=r"values must have shape \(2, 3\), not \(3,\)"):
+        array.copy_from([1, 2, 3])
+    with pytest.raises(OverflowError, match="values: 300"):
+        array.copy_from(np.full((2, 3), 300))
+    assert not array.to_numpy().any()
+
+
+def test_reshape_is_a_view():
+    array = rocm.zeros((2, 3, 4))
+    for shape in (6, 4), ((-1, 4),), ([6, -1],):
+        assert array.reshape(*shape).shape == (6, 4)
+    array.reshape(-1).copy_from(np.arange(24))
+    np.testing.assert_array_equal(array.to_numpy(), np.arange(24).reshape(2, 3, 4))
+    assert rocm.zeros(1).reshape(()).shape == ()
+    for shape in (5, -1), (-1, -1, 24), (-6, -4), (25,), (0, -1):
+        with pytest.raises(ValueError, match="cannot be seen as"):
+            array.reshape(shape)
+    with pytest.raises(ValueError, match="only a contiguous array"):
+        array.transpose().reshape(-1)
+
+
 def test_bfloat16_is_rounded_to_even_and_read_as_float32():
     array = rocm.to_device([1 + 2**-8, 1 + 3 * 2**-8, -np.inf, np.nan], "bfloat16")
     assert (array.dtype, array.nbytes) == ("bfloat16", 8)
@@ -55,7 +118,7 @@ def test_transpose_is_a_view(rng):
     values = rng.standard_normal((2, 3, 4))
     array = rocm.to_device(values)
     np.testing.assert_array_equal(array.transpose().to_numpy(), values.T)
-    view = array.transpose(1, 2, 0)
+    view = array.transpose(1, -1, 0)
     np.testing.assert_array_equal(view.to_numpy(), values.transpose(1, 2, 0))
     exported = arrays.view(DLPackArray(view), "x")
     assert (exported.address, exported.layout.strides) == (array.as_raw(), (4, 1, 12))
@@ -117,8 +180,10 @@ def test_a_stream():
             streams.take(stream, "cuda", "stream")
         with pytest.raises(TypeError, match="cannot be copied"):
             copy.copy(stream)
+        assert (stream.closed, repr(stream)) == (False, f"<rocm.Stream at {address:#x}>")
     stream.close()
-    for use in stream.as_raw, stream.synchronize:
+    assert (stream.closed, repr(stream)) == (True, "<rocm.Stream closed>")
+    for use in stream.as_raw, stream.synchronize, stream.__enter__:
         with pytest.raises(StateError, match="this Stream is closed"):
             use()
 

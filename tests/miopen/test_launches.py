@@ -133,6 +133,19 @@ def test_a_call_waits_once_for_the_stream_that_last_used_an_array(runtime, rng):
     assert [steps[0], steps[1][0]] == [("stream_synchronize", second.as_raw()), "memcpy"]
 
 
+def test_a_copy_from_the_host_stands_between_the_calls_around_it(runtime):
+    stream, y = rocm.Stream(), rocm.empty(SHAPE)
+    handle = Handle(stream=stream)
+    miopen.set_tensor(handle, y, 1)
+    runtime.log.clear()
+    y.copy_from(np.full(SHAPE, 3))
+    steps = [entry for entry in runtime.log if entry[0] != "get_device"]
+    assert [steps[0], steps[1][0]] == [("stream_synchronize", stream.as_raw()), "memcpy"]
+    miopen.scale_tensor(handle, y, 2)
+    assert runtime.waits() == [(stream.as_raw(), 0)]
+    assert_equals_reference(y, np.full(SHAPE, 6))
+
+
 def test_export_makes_the_consumers_stream_wait(runtime):
     ours, theirs, y = rocm.Stream(), rocm.Stream(), rocm.empty(SHAPE)
     miopen.set_tensor(Handle(stream=ours), y, 1)
