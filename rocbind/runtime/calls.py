@@ -1,10 +1,10 @@
 """One call that involves device memory: its buffers, its stream and its scratch."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterator
 from ctypes import byref, c_void_p
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
-from threading import get_ident
+from threading import get_ident, local
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, TypeVar
 
 from ..errors import Error
@@ -52,17 +52,26 @@ class Context(Descriptor):
         if not platform.device_count:
             raise Error(f"{self._library.title} needs a {platform.title} device, and there is none")
 
+    def _keep(self, slot: Hashable, value: object) -> None:
+        super()._keep(slot, value)
+        if slot == "stream":
+            self._of_thread().stream = value
+
+    def _of_thread(self) -> local:
+        """C holds one stream, but threads that share a handle each keep the one that they set."""
+        found: local = self._resource.notes.setdefault("of thread", local())
+        return found
+
     def _given_stream(self) -> Queue | None:
-        """The stream that was set on the C handle, unless `_follow` set it."""
+        """The stream that this thread set, else the latest, unless other code has set another."""
+        if self._get_stream is None:
+            return None
         address, kept = self._stream_in_c(), self._resource.kept
-        given: Queue | None = kept.get("stream")
-        if given is not None and given.address == address:
-            return given
-        return (
-            None
-            if address in (0, kept.get("followed", streams.DEFAULT).address)
-            else Queue(address)
-        )
+        ours = (kept.get(slot, streams.DEFAULT).address for slot in ("stream", "followed"))
+        if address and address not in ours:
+            return Queue(address)
+        given: Queue | None = getattr(self._of_thread(), "stream", None) or kept.get("stream")
+        return given
 
     def _follow(self, stream: Queue) -> None:
         if self._set_stream is not None and self._stream_in_c() != stream.address:
@@ -292,6 +301,7 @@ class Launch(Call):
             yield self._platform.api.get_device
         if self._context._get_stream is not None:
             yield self._context._stream_in_c
+            yield partial(getattr, self._context._of_thread(), "stream", None)
 
     def run(self, function: Function, *arguments: Any) -> None:
         platform, stream = self._platform, self.stream

@@ -1,7 +1,7 @@
 """The cheapest way to tell that an array lies as another did, for the arrays that allow it."""
 
 import sys
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
@@ -56,6 +56,16 @@ class _Readers(dict[type, Callable[[Any], Fingerprint]]):
 
 
 READERS = _Readers()
+
+
+def fingerprints(arrays: Iterable[Any]) -> tuple[list[int], list[Hashable]]:
+    """The addresses, and the keys. An array that needs a full intake has the key None."""
+    addresses, keys = [], []
+    for array in arrays:
+        address, key = READERS[type(array)](array)
+        addresses.append(address)
+        keys.append(key)
+    return addresses, keys
 
 
 def stream_guard(view: View) -> Guard | None:

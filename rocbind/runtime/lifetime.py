@@ -252,8 +252,9 @@ class Descriptor:
         self._resource.cache = {}
 
     def _remember(self, **notes: object) -> None:
-        self._resource.notes.update(notes)
-        self._resource.cache = {}
+        if not notes.items() <= self._resource.notes.items():  # or prepared calls check again
+            self._resource.notes.update(notes)
+            self._resource.cache = {}
 
     def _expect(self, name: str, **expected: object) -> None:
         """Refuse this object as the argument `name`, unless its facts have these values."""

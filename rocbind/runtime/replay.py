@@ -71,13 +71,14 @@ class Replay:
         # A change replaces an object's cache. We see none that other code makes, through as_raw().
         self._is_watched = all(each.cached or each is recorded.handle for each in resources)
         self._watched = [(each, each.cache) for each in resources]
-        for each in resources:
-            each.cache[Replay] = None
+
+    def overlook_changes(self) -> None:
+        """For the sole owner of a descriptor, who has pointed it to one of the next arrays."""
+        self._watched = [(each, each.cache) for each, _ in self._watched]
 
     def _take_buffers(self, recorded: Recorded, variable: Sequence[str]) -> None:
         """Make a slot of each buffer: first those that may be replaced, in the order given."""
-        passed = {id(each) for each in recorded.arguments}
-        by_name = {use.name: use for use in recorded.uses if id(use.view) in passed}
+        by_name = {use.name: use for use in recorded.uses}
         self.names = tuple(name for name in variable if name in by_name)
         uses = [by_name[name] for name in self.names]
         self._fixed = [use.view for use in recorded.uses if use not in uses]
@@ -119,12 +120,7 @@ class Replay:
 
     def launch(self, arrays: Sequence[Any]) -> bool:
         """Launch on these arrays, one for each of `names`."""
-        addresses, keys = [], []
-        for array in arrays:
-            address, key = READERS[type(array)](array)
-            addresses.append(address)
-            keys.append(key)
-        return self.launch_at(addresses, keys) or self.launch_in_order(arrays)
+        return self.launch_at(*fingerprints.fingerprints(arrays)) or self.launch_in_order(arrays)
 
     def launch_at(self, addresses: list[int], keys: list[Hashable]) -> bool:
         """Launch on arrays with these fingerprints, if nothing needs to be ordered."""

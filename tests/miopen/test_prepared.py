@@ -1,6 +1,8 @@
 import gc
 import threading
 import weakref
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import pytest
@@ -188,3 +190,24 @@ def test_bad_arguments_are_refused_at_once_and_later_calls_still_launch(handle, 
         rocbind.prepare(lrn.forward, handle, y, y)
     miopen.set_tensor(handle, y, 3)
     assert_equals_reference(y, np.full(SHAPE, 3))
+
+
+@pytest.mark.parametrize("prepare", [partial, rocbind.prepare])
+def test_threads_that_share_a_handle_keep_the_streams_that_they_set(prepare):
+    handle, in_step, turn = miopen.Handle(), threading.Barrier(2, timeout=60), threading.Lock()
+    launch = prepare(miopen.set_tensor, handle, rocm.empty(SHAPE), 1)
+
+    def work(stream):
+        handle.set_stream(stream)
+        seen = set()
+        for _ in range(5):
+            in_step.wait()
+            with turn:
+                launch()
+                launch()
+                seen.add(handle.get_stream())
+        return seen
+
+    streams = [rocm.Stream(), rocm.Stream()]
+    with ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(work, streams)) == [{each.as_raw()} for each in streams]

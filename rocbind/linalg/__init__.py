@@ -1,0 +1,8 @@
+"""Matrix multiplication on PyTorch, CuPy and `rocbind.device` arrays, by cuBLASLt or hipBLASLt."""
+
+from .backend import NoAlgorithmError
+from .cache import clear_cache, load_tuning, matmul
+from .plan import Matmul
+from .records import save_tuning
+
+__all__ = ["Matmul", "NoAlgorithmError", "clear_cache", "load_tuning", "matmul", "save_tuning"]

@@ -1,0 +1,196 @@
+"""Every option of `linalg.matmul` against NumPy."""
+
+import numpy as np
+import pytest
+
+from rocbind import linalg
+from rocbind.linalg import cache
+from tests.cublaslt.support import (
+    LIBRARIES_AND_TYPES,
+    assert_computed,
+    download,
+    random,
+    unwritten,
+    upload,
+)
+
+pytestmark = pytest.mark.gpu
+
+ORDERS = ("row", "col")
+ACTIVATIONS = {
+    None: lambda x: x,
+    "relu": lambda x: np.maximum(x, 0),
+    "gelu": lambda x: x / 2 * (1 + np.tanh(np.sqrt(2 / np.pi) * (x + 0.044715 * x**3))),
+}
+
+
+@pytest.mark.parametrize(("library", "dtype"), LIBRARIES_AND_TYPES)
+def test_the_result_is_of_the_callers_kind(rng, library, dtype):
+    for _ in range(4):  # the later ones take the quick path
+        (a, x), (b, y) = (random(rng, each, dtype, library=library) for each in [(33, 7), (7, 19)])
+        result = linalg.matmul(a, b)
+        assert (type(result), result.dtype) == (type(a), a.dtype)
+        assert_computed(result, x @ y)
+
+
+@pytest.mark.parametrize("a_order", ORDERS)
+@pytest.mark.parametrize("b_order", ORDERS)
+@pytest.mark.parametrize("out_order", ORDERS)
+def test_transposed_views(rng, a_order, b_order, out_order):
+    (a, x), (b, y) = random(rng, (3, 9, 16), order=a_order), random(rng, (3, 16, 5), order=b_order)
+    out = unwritten((3, 9, 5), order=out_order)
+    assert linalg.matmul(a, b, out=out) is out
+    assert_computed(out, x @ y)
+
+
+@pytest.mark.parametrize(
+    "shapes",
+    [
+        [(2, 3, 4, 8), (2, 3, 8, 6)],
+        [(2, 3, 4, 8), (8, 6)],
+        [(4, 8), (5, 8, 6)],
+        [(1, 4, 8), (5, 8, 6)],
+        [(8,), (8, 6)],
+        [(5, 4, 8), (8,)],
+        [(8,), (8,)],
+        [(4, 1), (1, 6)],
+    ],
+    ids=str,
+)
+def test_batches_and_vectors(rng, shapes):
+    (a, x), (b, y) = (random(rng, shape, library="torch") for shape in shapes)
+    assert_computed(linalg.matmul(a, b), x @ y)
+
+
+def test_an_empty_result(torch):
+    a, b = torch.ones(0, 4, device="cuda"), torch.ones(4, 5, device="cuda")
+    assert linalg.matmul(a, b).shape == (0, 5)
+
+
+@pytest.mark.parametrize("library", ["torch", "cupy"])
+def test_views_at_every_alignment(rng, library):
+    (a, x), (b, y) = (random(rng, (80, 80), "float16", library=library) for _ in range(2))
+    for start in (0, 1, 2, 4, 8, 3, 0):
+        part = np.s_[:64, start : start + 64]
+        assert_computed(linalg.matmul(a[part], b[part]), x[part] @ y[part])
+
+
+@pytest.mark.parametrize("c_shape", [(2, 9, 5), (9, 5), (5,)])
+def test_alpha_beta_and_c(rng, c_shape):
+    (a, x), (b, y), (c, z) = (random(rng, shape) for shape in [(2, 9, 16), (16, 5), c_shape])
+    assert_computed(linalg.matmul(a, b, c=c), x @ y + z)
+    assert_computed(linalg.matmul(a, b, c=c, alpha=0.5, beta=-2), 0.5 * x @ y - 2 * z)
+    assert_computed(linalg.matmul(a, b, alpha=3), 3 * x @ y)
+
+
+def test_accumulating_in_place_and_then_apart(rng):
+    (a, x), (b, y), (c, z) = (random(rng, (8, 8), library="torch") for _ in range(3))
+    for _ in range(3):
+        linalg.matmul(a, b, c=c, out=c)
+    out = unwritten((8, 8), library="torch")
+    assert_computed(linalg.matmul(a, b, c=c, out=out), 4 * x @ y + z)
+    assert_computed(c, 3 * x @ y + z)
+
+
+@pytest.mark.parametrize("activation", ACTIVATIONS)
+@pytest.mark.parametrize(("library", "dtype"), LIBRARIES_AND_TYPES)
+def test_epilogues(rng, activation, library, dtype):
+    (a, x), (b, y) = (random(rng, each, dtype, library=library) for each in [(2, 24, 16), (16, 40)])
+    tolerance = 1e-4 if dtype == "float32" else None
+    result = linalg.matmul(a, b, activation=activation)
+    assert_computed(result, ACTIVATIONS[activation](x @ y), tolerance)
+    for bias, z in [random(rng, (40,), dtype, library=library) for _ in range(3)]:
+        result = linalg.matmul(a, b, bias=bias, activation=activation)
+        assert_computed(result, ACTIVATIONS[activation](x @ y + z), tolerance)
+
+
+def test_a_misaligned_bias(rng):
+    (a, x), (b, y), (bias, z) = (
+        random(rng, shape, "float16", library="torch") for shape in [(64, 64), (64, 64), (80,)]
+    )
+    for start in (0, 8, 1, 2, 0):
+        part = np.s_[start : start + 64]
+        assert_computed(linalg.matmul(a, b, bias=bias[part]), x @ y + z[part])
+
+
+@pytest.mark.parametrize("per_line", [False, True])
+@pytest.mark.parametrize("dtype", [None, "float16", "float32"])
+def test_float8_with_scales(rng, per_line, dtype):
+    a, x = random(rng, (32, 64), "float8_e4m3fn", library="torch")
+    b, y = random(rng, (64, 48), "float8_e4m3fn", "col", "torch")
+    bias, z = random(rng, (48,), "float16" if dtype == "float16" else "bfloat16", library="torch")
+    for _ in range(3):
+        (a_scale, s), (b_scale, t) = (
+            random(rng, shape if per_line else (1,), library="torch")
+            for shape in [(32, 1), (1, 48)]
+        )
+        result = linalg.matmul(a, b, a_scale=a_scale, b_scale=b_scale, bias=bias, dtype=dtype)
+        assert_computed(result, (s * x) @ (y * t) + z, 1e-2)
+
+
+def test_other_types(rng, torch):
+    (a, x), (b, y) = (random(rng, (32, 32), "float64") for _ in range(2))
+    assert_computed(linalg.matmul(a, b), x @ y)
+
+    values = x + 1j * y
+    z = upload(values, "complex64", library="cupy")
+    assert_computed(linalg.matmul(z, z, alpha=2j), 2j * values @ values, 1e-5)
+
+    whole = rng.integers(-100, 100, (32, 32))
+    a, b = upload(whole, "int8"), upload(whole, "int8", "col")
+    np.testing.assert_array_equal(linalg.matmul(a, b).to_numpy(), whole @ whole)
+
+    (a, x), (b, y) = (random(rng, (32, 32), "float16", library="torch") for _ in range(2))
+    result = linalg.matmul(a, b, dtype=torch.float32)
+    assert result.dtype == torch.float32
+    assert_computed(result, x @ y)
+
+
+def test_compute_type(rng):
+    (a, x), (b, y) = (random(rng, (256, 256)) for _ in range(2))
+    fast = linalg.matmul(a, b, compute_type="32F_FAST_TF32")
+    assert_computed(fast, x @ y, 2e-3)
+    assert (download(fast) != download(linalg.matmul(a, b))).any()
+    with pytest.raises(ValueError, match=r"compute_type must be one of .*32F_FAST_TF32"):
+        linalg.matmul(a, b, compute_type="fast")
+
+
+def test_a_problem_with_no_algorithm(rng):
+    a, _ = random(rng, (32, 17), "float8_e5m2", library="torch")
+    with pytest.raises(linalg.NoAlgorithmError, match=r"no algorithm for \(32, 17\) @ \(17, 32\)"):
+        linalg.matmul(a, a.T)
+
+
+def test_refusals(rng, torch):
+    a, b = (random(rng, (8, 8), library="torch")[0] for _ in range(2))
+    for _ in range(3):
+        linalg.matmul(a, b, out=torch.empty_like(a))
+    with pytest.raises(ValueError, match="b is in host memory"):
+        linalg.matmul(a, b.cpu())
+    with pytest.raises(ValueError, match="out must not share memory with a"):
+        linalg.matmul(a, b, out=a)
+    with pytest.raises(ValueError, match="c must be given"):
+        linalg.matmul(a, b, beta=1)
+    with pytest.raises(TypeError, match="b: "):
+        linalg.matmul(a, b.data_ptr())
+
+
+def test_the_cache_is_bounded(rng, monkeypatch):
+    monkeypatch.setattr(cache, "MAX_PLANS", 3)
+    for size in [*range(1, 7), 1]:
+        a, x = random(rng, (size, size))
+        assert_computed(linalg.matmul(a, a), x @ x)
+        assert len(cache._plans) <= 3
+
+
+def test_work_follows_the_current_stream(rng, torch):
+    (a, x), (b, y) = (random(rng, (64, 64), library="torch") for _ in range(2))
+    late, out = torch.zeros_like(a), torch.empty_like(a)
+    for _ in range(3):
+        linalg.matmul(late, b, out=out)
+    torch.cuda._sleep(1)
+    torch.cuda.synchronize()
+    with torch.cuda.stream(torch.cuda.Stream()):
+        torch.cuda._sleep(200_000_000)
+        late.copy_(a)
+        assert_computed(linalg.matmul(late, b, out=out), x @ y)
