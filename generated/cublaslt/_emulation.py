@@ -74,7 +74,7 @@ class EmulationDescriptor(Descriptor):
     def __init__(self) -> None:
         """Start from the library's defaults.
 
-        Needs cuBLASLt 13.1.1 or later.
+        Needs cuBLASLt 13.1.0 or later.
 
         cublasStatus_t cublasLtEmulationDescCreate(cublasLtEmulationDesc_t* emulationDesc)
         """

@@ -241,7 +241,7 @@ def matmul_algo_get_heuristic_for_stream(
     stream: None follows the framework's current stream.
     count: at least 1, at most 65536.
     The search mode LIMITED_BY_ALGO_ID needs an algorithm, which only the raw call takes.
-    Needs cuBLASLt 13.11.0 or later.
+    Needs cuBLASLt 13.5.1 or later.
 
     cublasStatus_t cublasLtMatmulAlgoGetHeuristicForStream(cublasLtHandle_t lightHandle,
         cublasLtMatmulDesc_t operationDesc, cublasLtMatrixLayout_t Adesc,
@@ -331,7 +331,7 @@ def matmul_algo_check_for_stream(
     """Like `matmul_algo_check`, within the share of the device that a stream has.
 
     stream: None follows the framework's current stream.
-    Needs cuBLASLt 13.11.0 or later.
+    Needs cuBLASLt 13.5.1 or later.
 
     cublasStatus_t cublasLtMatmulAlgoCheckForStream(cublasLtHandle_t lightHandle,
         cublasLtMatmulDesc_t operationDesc, cublasLtMatrixLayout_t Adesc,

@@ -14,7 +14,7 @@ class BatchMode(Enum):
     GROUPED = 2
 
 
-HISTORIES[BatchMode] = History(library, since={"12.9.1": (0, 1), "13.2.0": (2,)})
+HISTORIES[BatchMode] = History(library, since={"12.9.0": (0, 1), "13.2.0": (2,)})
 
 
 class ClusterShape(Enum):
@@ -91,7 +91,7 @@ class ComputeType(Enum):
     COMPUTE_32I_PEDANTIC = 73
 
 
-HISTORIES[ComputeType] = History(library, since={"12.9.1": (78,), "13.1.1": (79,)})
+HISTORIES[ComputeType] = History(library, since={"12.9.0": (78,), "13.1.0": (79,)})
 
 
 class DataType(Enum):
@@ -177,7 +177,7 @@ class EmulationDescriptorAttribute(Enum):
     FIXEDPOINT_MANTISSA_BIT_COUNT_POINTER = 5
 
 
-HISTORIES[EmulationDescriptorAttribute] = History(library, since={"13.1.1": (0, 1, 2, 3, 4, 5)})
+HISTORIES[EmulationDescriptorAttribute] = History(library, since={"13.1.0": (0, 1, 2, 3, 4, 5)})
 
 
 class EmulationMantissaControl(Enum):
@@ -204,7 +204,7 @@ class EmulationStrategy(Enum):
     EAGER = 2
 
 
-HISTORIES[EmulationStrategy] = History(library, since={"12.9.1": (0, 1, 2)})
+HISTORIES[EmulationStrategy] = History(library, since={"12.9.0": (0, 1, 2)})
 
 
 class Epilogue(Enum):
@@ -282,7 +282,7 @@ class MatmulAlgoCapAttribute(Enum):
 
 
 HISTORIES[MatmulAlgoCapAttribute] = History(
-    library, since={"12.9.1": (21, 22), "13.2.0": (23,)}, removed={"13.0.2": (20,)}
+    library, since={"12.9.0": (21, 22), "13.2.0": (23,)}, removed={"13.0.0": (20,)}
 )
 
 
@@ -313,7 +313,7 @@ class MatmulBatchInvarianceFlags(Enum):
 
 
 HISTORIES[MatmulBatchInvarianceFlags] = History(
-    library, since={"13.11.0": (0, 1, 2, 3, 4, 8, 32768)}
+    library, since={"13.8.0": (0, 1, 2, 3, 4, 8, 32768)}
 )
 
 
@@ -364,8 +364,8 @@ class MatmulDescriptorAttribute(Enum):
 
 HISTORIES[MatmulDescriptorAttribute] = History(
     library,
-    since={"13.1.1": (38,), "13.2.0": (39, 40), "13.11.0": (41,)},
-    removed={"13.0.2": (27, 28, 29, 30)},
+    since={"13.1.0": (38,), "13.2.0": (39, 40), "13.8.0": (41,)},
+    removed={"13.0.0": (27, 28, 29, 30)},
 )
 
 
@@ -395,7 +395,7 @@ class MatmulMatrixScale(Enum):
 
 
 HISTORIES[MatmulMatrixScale] = History(
-    library, since={"12.9.1": (3, 4, 5), "13.2.0": (6,), "13.11.0": (8, 12, 13)}
+    library, since={"12.9.0": (3, 4, 5), "13.2.0": (6,), "13.11.0": (8,), "13.7.0": (12, 13)}
 )
 
 
@@ -1126,7 +1126,7 @@ class MatmulTile(Enum):
 
 
 HISTORIES[MatmulTile] = History(
-    library, since={"13.11.0": (635, 636, 637, 638, 639, 640, 641, 642, 643, 644, 645)}
+    library, since={"13.6.0": (635, 636, 637, 638, 639, 640, 641, 642, 643, 644, 645)}
 )
 
 
@@ -1150,7 +1150,7 @@ class MatrixLayoutAttribute(Enum):
 
 
 HISTORIES[MatrixLayoutAttribute] = History(
-    library, since={"12.9.1": (8,), "13.2.0": (9, 10, 11, 12, 13)}
+    library, since={"12.9.0": (8,), "13.2.0": (9, 10, 11, 12, 13)}
 )
 
 

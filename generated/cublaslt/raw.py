@@ -1170,10 +1170,10 @@ cublasLtEmulationDescCreate = _library.function(
     "cublasLtEmulationDescCreate",
     cublasStatus_t,
     [POINTER(cublasLtEmulationDesc_t)],
-    since="13.1.1",
+    since="13.1.0",
 )
 cublasLtEmulationDescDestroy = _library.function(
-    "cublasLtEmulationDescDestroy", cublasStatus_t, [cublasLtEmulationDesc_t], since="13.1.1"
+    "cublasLtEmulationDescDestroy", cublasStatus_t, [cublasLtEmulationDesc_t], since="13.1.0"
 )
 cublasLtEmulationDescGetAttribute = _library.function(
     "cublasLtEmulationDescGetAttribute",
@@ -1185,19 +1185,19 @@ cublasLtEmulationDescGetAttribute = _library.function(
         c_size_t,
         POINTER(c_size_t),
     ],
-    since="13.1.1",
+    since="13.1.0",
 )
 cublasLtEmulationDescInit_internal = _library.function(
     "cublasLtEmulationDescInit_internal",
     cublasStatus_t,
     [cublasLtEmulationDesc_t, c_size_t],
-    since="13.1.1",
+    since="13.1.0",
 )
 cublasLtEmulationDescSetAttribute = _library.function(
     "cublasLtEmulationDescSetAttribute",
     cublasStatus_t,
     [cublasLtEmulationDesc_t, cublasLtEmulationDescAttributes_t, c_void_p, c_size_t],
-    since="13.1.1",
+    since="13.1.0",
 )
 cublasLtGetCudartVersion = _library.function("cublasLtGetCudartVersion", c_size_t, [])
 cublasLtGetProperty = _library.function(
@@ -1293,7 +1293,7 @@ cublasLtMatmulAlgoCheckForStream = _library.function(
         POINTER(cublasLtMatmulHeuristicResult_t),
         cudaStream_t,
     ],
-    since="13.11.0",
+    since="13.5.1",
 )
 cublasLtMatmulAlgoConfigGetAttribute = _library.function(
     "cublasLtMatmulAlgoConfigGetAttribute",
@@ -1343,7 +1343,7 @@ cublasLtMatmulAlgoGetHeuristicForStream = _library.function(
         POINTER(c_int),
         cudaStream_t,
     ],
-    since="13.11.0",
+    since="13.5.1",
 )
 cublasLtMatmulAlgoGetIds = _library.function(
     "cublasLtMatmulAlgoGetIds",
