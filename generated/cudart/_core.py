@@ -247,3 +247,14 @@ def event_elapsed_time(start: int, end: int) -> float:
     ms = c_float()
     raw.cudaEventElapsedTime.check(byref(ms), start, end)
     return ms.value
+
+
+def launch_host_func(stream: int, function: int, data: int) -> None:
+    """Call cudaLaunchHostFunc.
+
+    cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t fn, void* userData)
+    """
+    stream = check.address(stream, "stream")
+    function = check.address(function, "function")
+    data = check.address(data, "data")
+    raw.cudaLaunchHostFunc.check(stream, function, data)

@@ -2,6 +2,7 @@
 """All of the CUDA runtime's header under its C names. Nothing is checked but types."""
 
 from ctypes import (
+    CFUNCTYPE,
     POINTER,
     Structure,
     Union,
@@ -353,6 +354,7 @@ cudaPointerAttributes._fields_ = [
 ]
 cudaError_t = cudaError
 cudaEvent_t = c_void_p
+cudaHostFn_t = CFUNCTYPE(None, c_void_p)
 cudaStream_t = c_void_p
 
 cudaDeviceGetAttribute = _library.function(
@@ -374,6 +376,9 @@ cudaGetDevice = _library.function("cudaGetDevice", cudaError_t, [POINTER(c_int)]
 cudaGetDeviceCount = _library.function("cudaGetDeviceCount", cudaError_t, [POINTER(c_int)])
 cudaGetErrorString = _library.function("cudaGetErrorString", c_char_p, [cudaError_t])
 cudaGetLastError = _library.function("cudaGetLastError", cudaError_t, [])
+cudaLaunchHostFunc = _library.function(
+    "cudaLaunchHostFunc", cudaError_t, [cudaStream_t, cudaHostFn_t, c_void_p]
+)
 cudaMalloc = _library.function("cudaMalloc", cudaError_t, [POINTER(c_void_p), c_size_t])
 cudaMemcpy = _library.function(
     "cudaMemcpy", cudaError_t, [c_void_p, c_void_p, c_size_t, cudaMemcpyKind]

@@ -246,3 +246,14 @@ def event_elapsed_time(start: int, stop: int) -> float:
     ms = c_float()
     raw.hipEventElapsedTime.check(byref(ms), start, stop)
     return ms.value
+
+
+def launch_host_func(stream: int, function: int, data: int) -> None:
+    """Call hipLaunchHostFunc.
+
+    hipError_t hipLaunchHostFunc(hipStream_t stream, hipHostFn_t fn, void* userData)
+    """
+    stream = check.address(stream, "stream")
+    function = check.address(function, "function")
+    data = check.address(data, "data")
+    raw.hipLaunchHostFunc.check(stream, function, data)

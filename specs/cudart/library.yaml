@@ -67,3 +67,4 @@ functions:
   cudaEventQuery: {returns_status: true}
   cudaEventSynchronize:
   cudaEventElapsedTime: {out: [ms]}
+  cudaLaunchHostFunc: {parameters: {fn: {name: function, address: true}, userData: {name: data}}}

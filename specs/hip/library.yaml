@@ -69,3 +69,4 @@ functions:
   hipEventQuery: {returns_status: true}
   hipEventSynchronize:
   hipEventElapsedTime: {out: [ms]}
+  hipLaunchHostFunc: {parameters: {fn: {name: function, address: true}, userData: {name: data}}}
