@@ -36,7 +36,7 @@ class Body:
         self._problems.raise_any()
         start = ["self = cls.__new__(cls)"] if self._signature.role == "constructor" else []
         context = self._site.owner.spec.context if self._site.owner else None
-        if self._signature.created and context and context.needs_device:
+        if self._signature.creates and context and context.needs_device:
             start.append("self._require_device()")
         return start + (block(guard, before + after) if guard else before + after)
 
@@ -129,7 +129,9 @@ class Body:
     def _call(self) -> list[str]:
         signature, raw = self._signature, self._site.raw
         passed = ", ".join(each.passed for each in self._arguments)
-        if not signature.checks_status:
+        if signature.creates and not signature.created:
+            call = f"returned = {raw}.call({passed})"
+        elif not signature.checks_status:
             call = f"{'returned = ' * bool(signature.returned)}{raw}.call({passed})"
         elif any(isinstance(each, objects.LaunchHandle) for each in self._arguments):
             call = f"call.run({raw}, {passed})"
@@ -146,6 +148,9 @@ class Body:
         lines = []
         if signature.created:
             lines.append(signature.created.adoption(ready=bool(signature.visible)))
+        elif signature.creates and site.owner:
+            ready = ", ready=True" * bool(signature.visible and site.owner.has_setter)
+            lines.append(f"self._adopt(marshal.address(returned), {site.raw}{ready})")
         if spec.effect in ("set", "change"):
             lines.append("self._changed()")
         lines += [line for each in self._arguments for line in each.finish()]

@@ -34,6 +34,7 @@ class ClassInfo:
     create: str | None
     destroy: str | None
     attributes: dict[str, AttributeSpec] = field(default_factory=dict)  # by Python name
+    methods: list[str] = field(default_factory=list)  # by C name
 
     @property
     def has_setter(self) -> bool:
@@ -83,16 +84,18 @@ class Catalog:
         self.formulas: dict[str, Formula] = {}
         self.broken: set[str] = set()  # C and Python names whose entry has a reported problem
         self.signature: Callable[[str], Signature]
-        self._skipped = {each.name: each.reason for each in raw.plan.skipped}
+        self.skipped = {(each.kind, each.name): each.reason for each in raw.plan.skipped}
+        self._by_handle: dict[str, ClassInfo] = {}  # by the typedef of a pointer
+        self._by_pointee: dict[str, ClassInfo] = {}
 
     def function(self, name: str, at: At) -> Function:
         """A function that the raw layer binds; a macro may be its other name."""
-        aliases = (each for each in self.model.macros if each.form == "alias" and each.name == name)
-        name = next((str(each.value) for each in aliases), name)
+        macro = self.model.macro.get(name)
+        name = str(macro.value) if macro and macro.form == "alias" else name
         if name not in self.model.function:
             raise at.error(unknown("function", name, self.model.function))
-        if name in self._skipped:
-            raise at.error(f"{name} cannot be called: {self._skipped[name]}")
+        if reason := self.skipped.get(("function", name)):
+            raise at.error(f"{name} cannot be called: {reason}")
         return self.model.function[name]
 
     def raw_function(self, name: str, at: At) -> str:
@@ -114,17 +117,25 @@ class Catalog:
         resolved = self.model.resolve(ctype)
         return resolved.to if isinstance(resolved, Pointer) else None
 
+    def add_class(self, info: ClassInfo) -> None:
+        self.classes[info.name] = info
+        target = self.pointee(info.c_type)
+        if target is not None:
+            self._by_handle.setdefault(info.c_type.name, info)
+        else:
+            self._by_pointee[info.c_type.name] = info
+        struct = self.model.resolve(target or info.c_type)
+        if isinstance(struct, Named):  # it is also passed as `const struct tag*`
+            self._by_pointee.setdefault(struct.name, info)
+
     def class_of(self, ctype: CType) -> ClassInfo | None:
         """The class whose objects are passed as this type."""
         target = self.pointee(ctype)
         own, pointed = self.spellings(ctype), self.spellings(target) if target else []
         if self.broken.intersection(own + pointed):
             raise AlreadyReported
-        for info in self.classes.values():
-            is_handle = isinstance(self.model.resolve(info.c_type), Pointer)
-            if info.c_type.name in (own if is_handle else pointed):
-                return info
-        return None
+        found = [*map(self._by_handle.get, own), *map(self._by_pointee.get, pointed)]
+        return next(filter(None, found), None)
 
     def enum_named(self, name: str, at: At) -> EnumPlan:
         named = self.model.named(name)
@@ -144,7 +155,7 @@ class Catalog:
             return self._struct_type(resolved, at, record)
         if isinstance(resolved, Named):
             storage = BUILTIN_TYPES[self.model.enum[resolved.name].storage].ctype
-            if holds is None and resolved.name not in {*self.enums, *self.broken}:
+            if holds is None and not (resolved.name in self.enums or resolved.name in self.broken):
                 raise at.error(f"{resolved.name} is not wrapped: add it under `enums`")
             return self._enum_type(self.enum_named(holds or resolved.name, at), storage)
         if isinstance(resolved, Builtin) and resolved.builtin in BUILTIN_TYPES:

@@ -54,10 +54,9 @@ class ClassPlanner:
         plan = ClassPlan(info.name, self._base(), summary, self._notes())
         with problems.collecting():
             plan.statements = self._statements()
-        own = [name for name, each in self._catalog.wrapped.items() if each.owner is info]
         if info.create is None:
             plan.methods.append(self._no_constructor())
-        for name in own:
+        for name in info.methods:
             with problems.collecting():
                 plan.methods += self._methods(self._catalog.signature(name))
         with problems.collecting():

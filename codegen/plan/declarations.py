@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import cache
 
 from ..history import History
-from ..model import CType, Named, Pointer, Record, spell
+from ..model import CType, Named, Pointer, Record
 from ..problems import AlreadyReported, InputError, Problems, unknown
 from ..spec.document import At
 from ..spec.load import Spec, Topic
@@ -96,8 +96,8 @@ class Declarer:
         resolved = model.resolve(named)
         if isinstance(resolved, Named) and resolved.kind == "record":
             record = model.record[resolved.name]
-            skipped = {each.name for each in self._catalog.raw.plan.skipped}
-            return record if record.fields and record.name not in skipped else None
+            is_skipped = ("struct", record.name) in self._catalog.skipped
+            return record if record.fields and not is_skipped else None
         return None
 
     def _class(self, name: str, c_type: str, spec: ClassSpec, at: At, topic: Topic) -> None:
@@ -116,10 +116,10 @@ class Declarer:
         create, destroy = lifetime
         is_value = destroy is None and self._complete_record(named) is not None
         info = ClassInfo(name, spec, at, topic.name, named, is_value, create, destroy)
-        catalog.classes[name] = info
+        catalog.add_class(info)
         if destroy is not None:
             takes = catalog.model.function[destroy].parameters
-            if len(takes) != 1 or info.c_type.name not in spell(takes[0].type):
+            if len(takes) != 1 or not _is_object(takes[0].type, info, catalog):
                 del catalog.classes[name]
                 raise (at / "destroy").error(f"{destroy} must take one {c_type}, and nothing else")
 
@@ -168,3 +168,10 @@ class Declarer:
             if earlier := self._catalog.wrapped.get(function.name):
                 raise at.error(f"{name} is already wrapped, at {earlier.at.place}")
             self._catalog.wrapped[function.name] = Wrapped(function, spec, at, topic, owner)
+            if owner is not None:
+                owner.methods.append(function.name)
+
+
+def _is_object(ctype: CType, info: ClassInfo, catalog: Catalog) -> bool:
+    found = catalog.class_of(ctype)  # two classes may share a C type
+    return found is not None and found.c_type == info.c_type

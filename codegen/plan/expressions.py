@@ -191,9 +191,7 @@ class _Compiler:
             return Value(repr(_CONSTANTS[name]))
         if name in catalog.enumerators:
             return Value(catalog.enumerators[name])
-        model = catalog.model
-        constants = {each.name for each in model.macros if each.form == "constant"}
-        constants |= {each.name for enum in model.enums for each in enum.enumerators}
+        constants = catalog.model.constants
         if name in constants:
             return Value(f"raw.{raw_name(name)}")
         raise self._at.error(

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from ..model import prototype
 from .bodies import Body
 from .catalog import RecordInfo
+from .names import field_name
 from .signatures import Signature
 
 _DECORATORS = {"static": ["staticmethod"], "constructor": ["classmethod"]}
@@ -51,7 +52,7 @@ def plan_function(signature: Signature) -> FunctionPlan:
         signature.annotation,
         body,
         _DECORATORS.get(signature.role, []) + ["preparable(library)"] * signature.is_preparable,
-        spec.summary or ("Create the object." if signature.created else f"Call {function.name}."),
+        spec.summary or ("Create the object." if signature.creates else f"Call {function.name}."),
         prototype(function),
         notes,
     )
@@ -65,7 +66,9 @@ def plan_result(signature: Signature) -> TuplePlan:
 
 
 def plan_record(info: RecordInfo) -> TuplePlan:
-    values = (found.from_c.format(f"struct.{name}") for name, found in info.fields.values())
+    values = (
+        found.from_c.format(f"struct.{field_name(name)}") for name, found in info.fields.values()
+    )
     body = [f"return cls({', '.join(values)})"]
     convert = FunctionPlan("_of", ["cls", "struct: Any"], "Self", body, ["classmethod"])
     fields = [f"{name}: {found.annotation}" for name, (_, found) in info.fields.items()]

@@ -42,6 +42,8 @@ _OWN = {".": ["raw"], "._library": ["library"], ".enums": ["ELEMENT_TYPES"]}
 
 HOMES = {name: module for module, names in (_STANDARD | _RUNTIME | _OWN).items() for name in names}
 RUNTIME_NAMES = set(HOMES)
+# Code for a library with no `platform` uses none of these, so its own classes may have the names.
+DEVICE_NAMES = {"ArrayDescriptor", "Buffer", "Call", "Context", "Launch", "Layout", "Operand"}
 
 
 def used_names(code: str) -> set[str]:

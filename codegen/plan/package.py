@@ -11,7 +11,7 @@ from .coverage import Entry, plan_coverage
 from .declarations import Declarer
 from .enums import EnumPlan
 from .functions import FunctionPlan, TuplePlan, plan_function, plan_record, plan_result
-from .imports import RUNTIME_NAMES
+from .imports import DEVICE_NAMES, RUNTIME_NAMES
 from .names import Namespace
 from .raw import RawPlan
 
@@ -55,7 +55,8 @@ class PackagePlan:
 
 def plan_package(spec: Spec, history: History, problems: Problems) -> PackagePlan:
     """Raises with all problems: its own, and those already in `problems`."""
-    exports = Namespace([*RUNTIME_NAMES, *_MODULES])
+    reserved = RUNTIME_NAMES if spec.library.platform else RUNTIME_NAMES - DEVICE_NAMES
+    exports = Namespace([*reserved, *_MODULES])
     catalog = Declarer(spec, history, exports, problems).catalog()
     modules = [_module(topic, catalog, exports, problems) for topic in spec.topics]
     library = ""
@@ -123,7 +124,12 @@ def _library(catalog: Catalog) -> str:
         handle = library.version.handle
         if handle is not None and handle not in catalog.classes:
             raise (at / "version" / "handle").error(unknown("class", handle, catalog.classes))
-        options = divisors + f", handle={handle!r}" * bool(handle)
+        options = divisors
+        if handle is not None:
+            lifetime = catalog.classes[handle].create, catalog.classes[handle].destroy
+            if None in lifetime:
+                raise (at / "version" / "handle").error(f"{handle} needs `create` and `destroy`")
+            options += f", handle={lifetime!r}"
         parts.append(f"version=VersionQuery({function!r}{options})")
     if library.status:
         parts.append(f"status={_status(catalog)}")

@@ -22,7 +22,7 @@ class Signature:
         function, spec, at, _, owner = wrapped
         self.site = Site(catalog, owner, raw=catalog.raw_function(function.name, at))
         is_init = owner is not None and owner.create == function.name
-        creates = is_init or spec.effect == "create"
+        self.creates = creates = is_init or spec.effect == "create"
         if function.variadic:
             raise at.error(f"{function.name} is variadic, so it can only be raw")
         if owner is None and (spec.effect or spec.new or spec.assign or spec.remember):
@@ -64,6 +64,8 @@ class Signature:
         catalog = self.catalog
         if catalog.model.resolve(function.returns) == Builtin("void") or self.checks_status:
             return None
+        if self.creates and not self.created:  # what it returns is the new object
+            return None
         if spec.returns_status:
             return Result("returned", "int", "int(returned)")
         found = catalog.value_type(function.returns, at)
@@ -85,7 +87,7 @@ class Signature:
             for each in results
             if each is not None
         ]
-        if found and self.created:
+        if found and self.creates:
             raise self.wrapped.at.error("a constructor can have no other output")
         return found
 
@@ -122,7 +124,7 @@ class Signature:
 
     @property
     def type(self) -> Type:
-        if self.created and self.wrapped.owner:
+        if self.creates and self.wrapped.owner:
             return Object(self.wrapped.owner)
         if len(self.results) > 1:
             return Fields({each.name: each.type for each in self.results})

@@ -101,7 +101,8 @@ def problem_of(
     left = _strided("a", a, (*batch, *a.shape[-2:]), has_rows, True)
     right = _strided("b", b, (*batch, *b.shape[-2:]), True, has_cols)
     result = _strided("out", out, shape, has_rows, has_cols)
-    swapped = result.strides[1] == 1 or result.strides[0] != 1
+    by_columns, by_rows = (1 in axis for axis in zip(result.shape, result.strides, strict=True))
+    swapped = by_rows or not by_columns
 
     def stored(matrix: _Strided, *, may_transpose: bool) -> Matrix:
         alignment = min(alignments[matrix.name], FULL_ALIGNMENT)

@@ -1,7 +1,7 @@
 """Checked Python values to C storage, and back."""
 
 from collections.abc import Sequence
-from ctypes import c_void_p
+from ctypes import c_void_p, cast
 from typing import Any
 
 from .enums import HISTORIES, Enum, Flags
@@ -27,6 +27,11 @@ def pointers(values: Sequence[Any]) -> Any:
     addresses: Any = (c_void_p * len(values))(*(each._as_parameter_ for each in values))
     addresses.owners = values
     return addresses
+
+
+def address(pointer: Any) -> int | None:
+    """The address in a pointer that C has returned, whatever it points to."""
+    return cast(pointer, c_void_p).value
 
 
 def room(ctype: Any, length: int) -> Any:

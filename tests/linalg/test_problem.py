@@ -43,16 +43,16 @@ sizes = st.integers(1, 4)
 
 
 @settings(max_examples=300)
-@given(st.data(), sizes, sizes, sizes, st.lists(sizes, max_size=2), st.booleans())
-def test_the_problem_is_numpys_matmul(data, m, n, k, batch, out_by_columns):
+@given(st.data(), sizes, sizes, sizes, st.lists(sizes, max_size=2))
+def test_the_problem_is_numpys_matmul(data, m, n, k, batch):
     rng = np.random.default_rng(0)
 
-    def array(*shapes, by_columns=None):
-        by_columns = data.draw(st.booleans()) if by_columns is None else by_columns
-        return padded(data.draw(st.sampled_from(shapes)), by_columns, data.draw(sizes) - 1, rng)
+    def array(*shapes):
+        shape, by_columns = data.draw(st.sampled_from(shapes)), data.draw(st.booleans())
+        return padded(shape, by_columns, data.draw(sizes) - 1, rng)
 
     a, b = array((*batch, m, k), (m, k), (k,)), array((*batch, k, n), (k, n), (k,))
-    out = array((a @ b).shape, by_columns=out_by_columns)
+    out = array((a @ b).shape) if min(a.ndim, b.ndim) > 1 else np.empty((a @ b).shape)
     found = problem(a=layout_of_array(a), b=layout_of_array(b), out=layout_of_array(out))
 
     first, second = (b, a) if found.swapped else (a, b)

@@ -117,7 +117,7 @@ class Classifier:
                     return name
             elif catalog.class_of(parameter.type) is owner and name not in self._sources:
                 return name
-        if self._creates:
+        if self._creates and catalog.class_of(self._wrapped.function.returns) is not owner:
             raise self._wrapped.at.error(f"{self._wrapped.function.name} gives no new object")
         return None
 
