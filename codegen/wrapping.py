@@ -5,7 +5,10 @@ from collections.abc import Iterator
 
 WIDTH = 100
 _INDENT = "    "
-_TOKEN = re.compile(r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|\w+|.""")
+_STRING = r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""
+_STRINGS = re.compile(_STRING)
+# Only what decides where a line may break.
+_TOKEN = re.compile(rf"{_STRING}|[][(){{}},+|]|\b(?:for|if|else|or|and|lambda)\b")
 _OPENING, _CLOSING = "([{", ")]}"
 _JOINS = ("for", "if", "or", "and", "+", "|")
 _CLAUSE = re.compile(r"(if not |if |return |[\w., ]+ = )(.*?)(:?)")
@@ -27,14 +30,16 @@ def double_quoted(code: str) -> str:
 
     def requote(match: re.Match[str]) -> str:
         text = match[0]
-        plain = match[1] and text[0] == "'" and '"' not in text and "\\'" not in text
+        plain = text[0] == "'" and '"' not in text and "\\'" not in text
         return f'"{text[1:-1]}"' if plain else text
 
-    return _TOKEN.sub(requote, code)
+    return _STRINGS.sub(requote, code)
 
 
 def bare_generators(code: str) -> str:
     """Drop the brackets around a generator that is the only argument of a call."""
+    if " for " not in code:
+        return code
     doubled = [each.end() for each in _TOKEN.finditer(code) if each[0] == "("]
     for start in reversed([at for at in doubled if code[at - 1 : at + 1] == "(("]):
         end = start + next(at for at, token in _outermost(code[start:]) if token in _CLOSING)
@@ -52,8 +57,9 @@ def _lines(text: str, margin: str) -> list[str]:
     inner, body = margin + _INDENT, text[start + 1 : end]
     parts = [body]
     if len(inner + body) > WIDTH:
-        commas = [at for at, token in _outermost(body) if token == ","]
-        if commas and not any(token in ("for", "lambda") for _, token in _outermost(body)):
+        tokens = list(_outermost(body))
+        commas = [at for at, token in tokens if token == ","]
+        if commas and not any(token in ("for", "lambda") for _, token in tokens):
             bounds = zip([-1, *commas], [*commas, len(body)], strict=True)
             parts = [f"{item}," for a, b in bounds if (item := body[a + 1 : b].strip())]
         else:

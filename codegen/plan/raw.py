@@ -220,7 +220,7 @@ class RawPlanner:
             raise Unbindable(_LINKAGE_REASONS[function.linkage])
         argtypes = ", ".join(self._passed(each.type) for each in function.parameters)
         arguments = [repr(function.name), self._passed(function.returns), f"[{argtypes}]"]
-        options = {"symbol": function.symbol}
+        options = {"symbol": function.symbol, "changed": self._history.has_changed(function.name)}
         options |= self._history.function_presence(function.name)._asdict()
         arguments += [f"{key}={value!r}" for key, value in options.items() if value]
         self._bound_functions.add(function.name)

@@ -16,7 +16,7 @@ Key = str | int
 _MERGE = "<<"
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class At:
     """A part of a document: `at / "classes" / name`."""
 
