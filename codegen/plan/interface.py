@@ -159,15 +159,17 @@ def _by_enumerator(info: ClassInfo, catalog: Catalog) -> dict[str, Data]:
 
 def _attribute(spec: AttributeSpec, owner: ClassInfo, catalog: Catalog) -> Data:
     ctype = Builtin(spec.type) if spec.type in BUILTIN_TYPES else catalog.model.named(spec.type)
+    nullable = {} if spec.many else {"optional": True}
     data: Data
     if ctype is None:
         assert spec.type == POINTER
-        data = {"kind": "buffer", "optional": True, "bytes": spec.bytes}
+        data = {"kind": "buffer", "bytes": spec.bytes} | nullable
         data |= {"writes": True} if spec.access == "write" else {}
     elif info := catalog.class_of(ctype):
-        data = _object(info) | {"optional": True}
+        data = _object(info) | ({} if info is owner else nullable)
     else:
         found = catalog.value_type(ctype, owner.at, holds=spec.holds)
         assert found is not None
-        data = _value(found, spec) | ({} if spec.none is None else {"optional": True})
+        data = _value(found, spec)
+    data |= {} if spec.none is None else {"optional": True}
     return {"kind": "sequence", "item": data, "length_with": []} if spec.many else data

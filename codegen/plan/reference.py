@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass, field
 
 from ..markdown import escape
+from ..spec.attributes import AttributeSpec
+from .attributes import key_enum, property_name
 from .catalog import Catalog, ClassInfo
 from .classes import ClassPlan
 from .enums import EnumPlan
@@ -30,7 +32,7 @@ class Class:
     name: str
     summary: str
     methods: list[Member]
-    properties: list[str]  # as list items
+    properties: dict[str, list[str]]  # list items, by the line that introduces them
 
 
 @dataclass
@@ -63,6 +65,7 @@ def plan_reference(plan: PackagePlan) -> Reference:
             [_tuple(each) for each in module.tuples],
         )
         for module in plan.modules
+        if module.classes or module.functions or module.tuples
     ]
     return Reference(sections, [_enum(each) for each in plan.enums])
 
@@ -75,8 +78,10 @@ def prose(text: str) -> str:
 
 
 def _function(plan: FunctionPlan, prefix: str = "") -> Member:
-    code = [*(f"@{each}" for each in plan.decorators), plan.header.removesuffix(":")]
+    public = [each for each in plan.decorators if not each.startswith("preparable")]
+    code = [*(f"@{each}" for each in public), plan.header.removesuffix(":")]
     notes = [prose(each) for each in plan.notes]
+    notes += ["`rocbind.prepare` takes it."] * (public != plan.decorators)
     return Member(prefix + plan.name, prose(plan.summary), code, notes, plan.prototype)
 
 
@@ -100,20 +105,41 @@ def _class(plan: ClassPlan, catalog: Catalog) -> Class:
     return Class(plan.name, summary, list(methods.values()), _properties(info, catalog))
 
 
-def _properties(info: ClassInfo, catalog: Catalog) -> list[str]:
-    items = []
-    for path, entry in attribute_entries(info, catalog).items():
-        name, value = path.partition(".")[2], entry["parameters"]["value"]
-        spec, bounded = info.attributes[name], value.get("item", value)
-        notes = [spec.summary] * bool(spec.summary)
-        notes += ["Read-only."] * (entry["role"] != "attribute")
-        for words, key, text in (("At least", "min", spec.min), ("At most", "max", spec.max)):
-            if key in bounded:
-                notes.append(f"{words} {text if bounded[key] == VARIES else bounded[key]}.")
-        notes += [f"{message}." for message in spec.require]
-        notes.append(f"Its key is `{entry['key']}`.")
-        items.append(f"`{name}: {_annotation(value)}`. {prose(' '.join(notes))}")
-    return items
+def _properties(info: ClassInfo, catalog: Catalog) -> dict[str, list[str]]:
+    groups: dict[str, list[str]] = {}
+    entries = attribute_entries(info, catalog)
+    for family in info.spec.attributes:
+        keys = key_enum(family, info.at, catalog)
+        title = "Properties"
+        title += f" of type `{catalog.enumerators[family.variant]}`" if family.variant else ""
+        title += ", set before it is finalized and read after" * family.staged
+        releases = {each.partition(" ")[0]: _remark(each) for each in keys.members}
+        for c_name, spec in family.members.items():
+            name = property_name(c_name, spec, keys, info.at)
+            entry, remark = entries[f"{info.name}.{name}"], releases[keys.by_c_name[c_name]]
+            notes = _property_notes(spec, entry, catalog)
+            notes.append(f"Its key is `{entry['key']}`{f' ({remark})' * bool(remark)}.")
+            item = f"`{name}: {_annotation(entry['parameters']['value'])}`."
+            groups.setdefault(title, []).append(f"{item} {prose(' '.join(notes))}")
+    return groups
+
+
+def _property_notes(spec: AttributeSpec, entry: Data, catalog: Catalog) -> list[str]:
+    value = entry["parameters"]["value"]
+    bounded = value.get("item", value)
+    notes = [spec.summary] * bool(spec.summary) + ["Read-only."] * (entry["role"] != "attribute")
+    for words, key, text in (("At least", "min", spec.min), ("At most", "max", spec.max)):
+        if key in bounded:
+            notes.append(f"{words} {text if bounded[key] == VARIES else bounded[key]}.")
+    if spec.variants:
+        variants = (f"`{catalog.enumerators[each]}`" for each in spec.variants)
+        notes.append(f"Of type {' or '.join(variants)}.")
+    return notes + [f"{message}." for message in spec.require]
+
+
+def _remark(statement: str) -> str:
+    """What an enum member's statement says of its releases."""
+    return statement.partition("  # ")[2]
 
 
 def _annotation(value: Data) -> str:
@@ -126,9 +152,9 @@ def _annotation(value: Data) -> str:
 def _enum(plan: EnumPlan) -> Enum:
     members = []
     for statement in plan.members:
-        assignment, _, remark = statement.partition("  # ")
+        assignment = statement.partition("  # ")[0]
         name = assignment.partition(" ")[0]
         c_names = ", ".join(each for each, python in plan.by_c_name.items() if python == name)
-        members.append((assignment, escape(c_names), remark))
+        members.append((assignment, escape(c_names), _remark(statement)))
     summary = plan.summary + " It is a bit mask." * plan.flags
     return Enum(plan.name, prose(summary), members)

@@ -60,7 +60,7 @@ class Extremist(Interceptor):
         pass
 
     def make(self, call, directly):
-        if len(self._running) > 1:  # a wrapper's own call
+        if self._in_fork or len(self._running) > 1:  # the latter is a wrapper's own call
             return directly()
         for name, value in call.arguments.items():
             for what, extreme in _extremes(call.entry.parameters.get(name, {}), value):
@@ -83,7 +83,7 @@ class Extremist(Interceptor):
         log = Path(self._scratch.name, "stderr")
         child = os.fork()
         if not child:
-            self._in_fork = self.paused = True
+            self._in_fork = True
             _confine(log)
             return True
         status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])

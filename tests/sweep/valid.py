@@ -12,9 +12,20 @@ VALID = {
         "matmul(?): of a narrower type",
         "matrix_transform(?): of a narrower type",
     ],
-    "An axis of any size can be reduced, and the input and output may differ in type.": [
+    "An axis of any size can be reduced.": [
         "ReduceTensorDescriptor.reduce(a): halved*",
+        "reduce_*_forward(x): halved*",
+        "convolution_backward_bias(dy): halved on axis [!1]",
+    ],
+    "A bias is broadcast along every axis but the channels.": [
+        "convolution_forward_bias(y): halved on axis [!1]",
+    ],
+    "A reduction's input and output may differ in type.": [
         "ReduceTensorDescriptor.reduce(?): of a narrower type",
+        "reduce_extreme_forward(x): of a narrower type",  # where it gives indices alone
+    ],
+    "The indexed axis may have any size: the kernel reports an index that is past its end.": [
+        "getitem_backward(dx): halved on axis 0",
     ],
     "An axis of two becomes one, which is broadcast.": ["op_tensor(b): halved*"],
 }
