@@ -30,6 +30,7 @@ _SCRATCH_STREAMS = 8  # per handle; the least recently used scratch beyond that 
 @cache
 def platform_of(library: Library) -> "Platform":
     platform: Platform = import_module(f"rocbind.device.{library.platform}")._platform
+    platform.admit(library)
     return platform
 
 
@@ -283,9 +284,9 @@ class Launch(Call):
         return self.buffer(array, "scratch", writes=True)
 
     def zeros(self, nbytes: int) -> View:
-        """Zeroed memory for this call alone. It costs an allocation and a copy."""
+        """Zeroed memory for this call alone. It costs an allocation."""
         device = import_module(f"rocbind.device.{self._platform.name}")
-        return self.buffer(device.to_device(bytearray(nbytes)), "scratch", writes=True)
+        return self.buffer(device.zeros(nbytes, "uint8"), "scratch", writes=True)
 
     def _allocate(self, nbytes: int) -> "Array":
         array: Array = import_module(f"rocbind.device.{self._platform.name}").empty(nbytes, "uint8")

@@ -48,7 +48,7 @@ class Classifier:
     def _spec(self, parameter: Parameter) -> ParameterSpec:
         """What the conventions say of a parameter, overridden by what its function says."""
         own = self._wrapped.spec.parameters.get(parameter.name, ParameterSpec())
-        given = own.model_dump(exclude_unset=True)
+        given = {key: getattr(own, key) for key in own.model_fields_set}
         if parameter.name in self._wrapped.spec.out:
             given["out"] = True
         values: dict[str, Any] = {}
