@@ -99,7 +99,7 @@ class Signature:
         return (
             self.checks_status
             and any(isinstance(each, objects.LaunchHandle) for each in arguments)
-            and any(each.uses_device for each in arguments)
+            and (spec.launches or any(each.uses_device for each in arguments))
             and not (has_effects or any(each.is_output or each.spec.keep for each in arguments))
         )
 

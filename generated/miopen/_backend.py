@@ -7,7 +7,7 @@ from ctypes import byref, c_bool, c_double, c_float, c_int32, c_int64, c_uint, c
 from typing import Any
 
 from rocbind.runtime import attributes, check, shapes
-from rocbind.runtime.calls import Launch
+from rocbind.runtime.calls import Launch, preparable
 from rocbind.runtime.lifetime import Descriptor, fact
 
 from . import raw
@@ -855,6 +855,7 @@ class BackendDescriptor(Descriptor):
             self._changed()
             self._remember(sealed=True)
 
+    @preparable(library)
     def execute(self, handle: Handle, variant_pack: BackendDescriptor) -> None:
         """Run this execution plan on the buffers of a variant pack.
 

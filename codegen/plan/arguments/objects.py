@@ -68,10 +68,14 @@ class Instance(Argument):
 class LaunchHandle(Instance):
     """The handle of a launch, which the launch itself checks."""
 
-    KEYS = frozenset()
+    KEYS = frozenset({"remember"})
 
     def prepare(self) -> list[str]:
         return []
+
+    def notes(self) -> list[str]:
+        """These come before the launch: one that fails, or is prepared, counts too."""
+        return self.site.notes(self.name, self.info, self.spec.remember, self.at / "remember")
 
 
 class This(Argument):
