@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from ctypes import byref, c_float, c_uint, c_void_p
-from typing import Self
+from typing import Any, Self
 
 from rocbind.runtime import callbacks, check, streams
 from rocbind.runtime.calls import Context
@@ -168,3 +168,7 @@ class Handle(Context):
             value = c_uint()
             raw.miopenGetTuningPolicy.check(self, byref(value))
             return TuningPolicy._from_c(value.value)
+
+    @property
+    def _attention_scales(self) -> Any:
+        return self._resource.notes.get("attention_scales", {})

@@ -9,6 +9,9 @@ classes:
     create: miopenCreateWithStream
     destroy: miopenDestroy
     context: {get_stream: miopenGetStream, set_stream: miopenSetStream}
+    notes:
+      # By shape. MIOpen caches attention with the scale that it first ran.
+      attention_scales: "{}"
     methods:
       miopenCreateWithStream:
         parameters: {stream: {default: null, keep: true}}
