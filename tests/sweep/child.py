@@ -9,10 +9,11 @@ import pytest
 
 import rocbind
 from rocbind.device import cuda
+from rocbind.runtime.lifetime import Descriptor
 from rocbind.runtime.operands import Bound
 
 from . import journal
-from .cases import Spoiler
+from .cases import Case, Spoiler
 from .interception import Interceptor
 from .valid import is_valid
 
@@ -23,7 +24,7 @@ class Sweeper(Interceptor):
         self._order = json.loads((folder / "order.json").read_text())
         self._journal = journal.Writer(folder / "journal")
         self._skipped = set(journal.read(folder / "journal").faults)
-        self._traits = set()
+        self._traits, self._closed = set(), set()
 
     def pytest_collection_modifyitems(self, items):
         wanted, done = self._order["tests"], self._order["done"]
@@ -67,7 +68,24 @@ class Sweeper(Interceptor):
                 if not is_valid(label):
                     for way, attempt in _attempts(call, name, case):
                         self._try(label + way, attempt, case, _blamed(call.entry, name))
+            if call.prepared is not None and not self._order["gpu"]:  # CUDA does not survive forks
+                self._close_under(call, name)
         self._journal.write("swept", call.entry.name)
+
+    def _close_under(self, call, name):
+        """Close an argument of a prepared call. That takes a fork, as the test still needs it."""
+        label = f"{call.entry.name}({name}): closed after it was prepared"
+        if not (target := _object_in(call.arguments.get(name))) or label in self._closed:
+            return
+        self._closed.add(label)
+        if not (child := os.fork()):
+            try:
+                target.close()
+                self._try(label, call.prepared, Case(label, None, (rocbind.StateError,)), "closed")
+            finally:
+                os._exit(0)
+        if status := os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]):
+            self._journal.write("fault", label, f"the process ended with status {status}")
 
     def _try(self, label, attempt, case, blamed):
         if label in self._skipped:
@@ -107,6 +125,15 @@ def _attempts(call, name, case):
         if case.is_buffer:
             buffer = case.value.buffer if isinstance(case.value, Bound) else case.value
             yield ", relaunched", partial(call.prepared, **{name: buffer})
+
+
+def _object_in(value):
+    """The last object that an argument holds, if any."""
+    if isinstance(value, list | tuple | dict):
+        found = map(_object_in, reversed(value.values() if isinstance(value, dict) else value))
+        return next(filter(None, found), None)
+    value = value.descriptor if isinstance(value, Bound) else value
+    return value if isinstance(value, Descriptor) else None
 
 
 def _blamed(entry, name):

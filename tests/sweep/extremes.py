@@ -20,7 +20,7 @@ import pytest
 from .cases import limits
 from .interception import Interceptor
 
-_TESTS_PER_CASE = 4
+_TESTS_PER_CASE = 25
 _CPU_SECONDS = 3
 _MORE_MEMORY = 1 << 30
 _REFUSED = 3  # a fork's exit status
