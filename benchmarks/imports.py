@@ -14,9 +14,9 @@ STATEMENTS = {
 
 
 def _milliseconds(statement: str) -> float:
-    """Timed inside a new interpreter, so its start does not count."""
-    code = f"from time import perf_counter as now\nstart = now()\n{statement}\nprint(now() - start)"
-    return 1000 * float(subprocess.check_output([sys.executable, "-c", code]))
+    """CPU time inside a new interpreter, so its start does not count."""
+    code = f"from time import thread_time as now\nstart = now()\n{statement}\nprint(now() - start)"
+    return 1000 * float(subprocess.check_output([sys.executable, "-E", "-c", code]))
 
 
 def measure(rounds: int = 41) -> dict[str, list[float]]:

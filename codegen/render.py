@@ -26,9 +26,8 @@ def render(plan: PackagePlan) -> dict[str, str]:
         place = (plan.catalog.spec.at / "header" / "include").place
         raise InputError(Problem(place, message) for message in plan.raw.clashes)
     exports = {module.name: module.exports for module in plan.modules if module.exports}
-    exports |= {"enums": [each.name for each in plan.enums]} if plan.enums else {}
     homes = HOMES | {name: f".{module}" for module, names in exports.items() for name in names}
-    homes |= {each.name: f".{module.name}" for module in plan.modules for each in module.formulas}
+    homes |= {name: f".{module.name}" for module in plan.modules for name in module.private_names}
     names = {name for each in exports.values() for name in each}
     lazy, public = import_groups(names, homes), sorted({*names, "raw"}, key=export_order)
     files = {
@@ -47,19 +46,15 @@ def render(plan: PackagePlan) -> dict[str, str]:
     groups += [["from ._library import library as _library"]] * bool(plan.raw.functions)
     summary = f"All of {plan.title}'s header under its C names. Nothing is checked but types."
     files["raw.py"] = _fill("module.py", summary=summary, imports=groups, body=raw)
-    bodies = {module.name: _fill("topic.py", module=module) for module in plan.modules}
-    summaries = {module.name: module.summary for module in plan.modules}
-    if plan.enums:
-        bodies["enums"] = _fill("enums.py", enums=plan.enums)
-        summaries["enums"] = f"The enums of {plan.title}."
     needs = {}
-    for name, body in bodies.items():
+    for module in plan.modules:
+        name, body = module.name, _fill("enums.py" if module.enums else "topic.py", module=module)
         used = used_names(body)
-        needs[name] = {homes[each][1:] for each in used & set(homes)} & set(bodies)
+        needs[name] = {homes[each][1:] for each in used & set(homes)}
         groups = import_groups(used, homes)
-        if name != "enums":
+        if not module.enums:
             groups.insert(0, ["from __future__ import annotations"])
-        files[f"{name}.py"] = _fill("module.py", summary=summaries[name], imports=groups, body=body)
+        files[f"{name}.py"] = _fill("module.py", summary=module.summary, imports=groups, body=body)
     try:
         TopologicalSorter(needs).prepare()
     except CycleError as cycle:

@@ -77,6 +77,7 @@ class Catalog:
         self.library, self.model = spec.library, history.model
         self.names = Names(spec.library)
         self.enums: dict[str, EnumPlan] = {}  # by C name, and by Python name
+        self.enum_topics: dict[str, str] = {}
         self.enumerators: dict[str, str] = {}
         self.classes: dict[str, ClassInfo] = {}
         self.records: dict[str, RecordInfo] = {}

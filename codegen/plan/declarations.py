@@ -79,7 +79,7 @@ class Declarer:
         catalog = self._catalog
         baseline = catalog.library.version.baseline or catalog.history.releases[0].name
         plan = plan_enum(name, c_type, spec, at, catalog.history, catalog.names, baseline)
-        catalog.enums[name] = plan
+        catalog.enums[name], catalog.enum_topics[name] = plan, topic.name
         catalog.enums.setdefault(plan.c_name, plan)
         for c_name, member in plan.by_c_name.items():
             catalog.enumerators.setdefault(c_name, f"{name}.{member}")

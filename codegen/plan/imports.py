@@ -38,10 +38,10 @@ _RUNTIME = {
     "rocbind.runtime.streams": ["StreamLike"],
     "rocbind.runtime.values": ["ValueDescriptor"],
 }
-_OWN = {".": ["raw"], "._library": ["library"], ".enums": ["ELEMENT_TYPES"]}
+_OWN = {".": ["raw"], "._library": ["library"]}
 
 HOMES = {name: module for module, names in (_STANDARD | _RUNTIME | _OWN).items() for name in names}
-RUNTIME_NAMES = set(HOMES)
+RUNTIME_NAMES = {*HOMES, "ELEMENT_TYPES"}
 # Code for a library with no `platform` uses none of these, so its own classes may have the names.
 DEVICE_NAMES = {"ArrayDescriptor", "Buffer", "Call", "Context", "Launch", "Layout", "Operand"}
 

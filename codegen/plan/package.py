@@ -15,7 +15,7 @@ from .imports import DEVICE_NAMES, RUNTIME_NAMES
 from .names import Namespace
 from .raw import RawPlan
 
-_MODULES = ("raw", "enums", "_library", "__init__")
+_MODULES = ("raw", "_library", "__init__")
 
 
 @dataclass
@@ -26,11 +26,18 @@ class ModulePlan:
     classes: list[ClassPlan] = field(default_factory=list)
     functions: list[FunctionPlan] = field(default_factory=list)
     formulas: list[FunctionPlan] = field(default_factory=list)
+    enums: list[EnumPlan] = field(default_factory=list)
 
     @property
     def exports(self) -> list[str]:
-        parts: list[TuplePlan | ClassPlan | FunctionPlan] = [*self.tuples, *self.classes]
-        return sorted(each.name for each in [*parts, *self.functions])
+        kinds = (self.tuples, self.classes, self.functions, self.enums)
+        return sorted(each.name for kind in kinds for each in kind)
+
+    @property
+    def private_names(self) -> list[str]:
+        """What other modules of the package may import, beside the exports."""
+        has_types = any(each.dtypes for each in self.enums)
+        return [each.name for each in self.formulas] + ["ELEMENT_TYPES"] * has_types
 
 
 @dataclass
@@ -59,6 +66,7 @@ def plan_package(spec: Spec, history: History, problems: Problems) -> PackagePla
     exports = Namespace([*reserved, *_MODULES])
     catalog = Declarer(spec, history, exports, problems).catalog()
     modules = [_module(topic, catalog, exports, problems) for topic in spec.topics]
+    modules += [_enum_module(topic, catalog) for topic in spec.topics]
     library = ""
     with problems.collecting():
         library = _library(catalog)
@@ -85,6 +93,8 @@ def _module(topic: Topic, catalog: Catalog, exports: Namespace, problems: Proble
     module = ModulePlan(f"_{topic.name}", topic.spec.summary or f"{catalog.library.title}.")
     if not module.name.isidentifier() or module.name in _MODULES:
         problems.add(topic.at.place, "a topic's file needs a name that a Python module can have")
+    if topic.name in (f"{each.name}_enums" for each in catalog.spec.topics):
+        problems.add(topic.at.place, "rename this file: another topic's enums take its name")
     module.tuples = [plan_record(e) for e in catalog.records.values() if e.topic == topic.name]
     for name, wrapped in catalog.wrapped.items():
         if wrapped.topic == topic.name:
@@ -107,6 +117,13 @@ def _module(topic: Topic, catalog: Catalog, exports: Namespace, problems: Proble
             with problems.collecting():
                 module.classes.append(ClassPlanner(info, catalog).plan())
     return module
+
+
+def _enum_module(topic: Topic, catalog: Catalog) -> ModulePlan:
+    """Enums are slow to import, so each topic's stand apart, and need no other module."""
+    names = sorted(name for name, home in catalog.enum_topics.items() if home == topic.name)
+    enums = [catalog.enums[name] for name in names]
+    return ModulePlan(f"_{topic.name}_enums", f"The enums of `{topic.name}`.", enums=enums)
 
 
 def _library(catalog: Catalog) -> str:

@@ -8,6 +8,17 @@ from rocbind.runtime.packages import lazy_exports
 if TYPE_CHECKING:
     from . import raw
     from ._algo import MatmulAlgo, matmul_algo_get_ids
+    from ._algo_enums import (
+        ClusterShape,
+        MatmulAlgoCapAttribute,
+        MatmulAlgoConfigAttribute,
+        MatmulInnerShape,
+        MatmulStages,
+        MatmulTile,
+        NumericalImplFlags,
+        PointerModeMask,
+        ReductionScheme,
+    )
     from ._core import (
         Handle,
         get_cudart_version,
@@ -18,7 +29,14 @@ if TYPE_CHECKING:
         heuristics_cache_get_capacity,
         heuristics_cache_set_capacity,
     )
+    from ._core_enums import ComputeType, DataType, LibraryPropertyType, Operation, PointerMode, Status
     from ._emulation import EmulationDescriptor
+    from ._emulation_enums import (
+        EmulationDescriptorAttribute,
+        EmulationMantissaControl,
+        EmulationSpecialValuesSupport,
+        EmulationStrategy,
+    )
     from ._heuristics import (
         MatmulAlgoCheckResult,
         MatmulHeuristicResult,
@@ -28,7 +46,9 @@ if TYPE_CHECKING:
         matmul_algo_get_heuristic,
         matmul_algo_get_heuristic_for_stream,
     )
+    from ._heuristics_enums import MatmulPreferenceAttribute, MatmulSearch
     from ._layout import MatrixLayout
+    from ._layout_enums import BatchMode, IntegerWidth, MatrixLayoutAttribute, Order
     from ._logger import (
         logger_force_disable,
         logger_open_file,
@@ -39,40 +59,15 @@ if TYPE_CHECKING:
     )
     from ._matmul import matmul
     from ._matmul_descriptor import MatmulDescriptor
-    from ._transform import MatrixTransformDescriptor, matrix_transform
-    from .enums import (
-        BatchMode,
-        ClusterShape,
-        ComputeType,
-        DataType,
-        EmulationDescriptorAttribute,
-        EmulationMantissaControl,
-        EmulationSpecialValuesSupport,
-        EmulationStrategy,
+    from ._matmul_descriptor_enums import (
         Epilogue,
         FillMode,
-        IntegerWidth,
-        LibraryPropertyType,
-        MatmulAlgoCapAttribute,
-        MatmulAlgoConfigAttribute,
         MatmulBatchInvarianceFlags,
         MatmulDescriptorAttribute,
-        MatmulInnerShape,
         MatmulMatrixScale,
-        MatmulPreferenceAttribute,
-        MatmulSearch,
-        MatmulStages,
-        MatmulTile,
-        MatrixLayoutAttribute,
-        MatrixTransformDescriptorAttribute,
-        NumericalImplFlags,
-        Operation,
-        Order,
-        PointerMode,
-        PointerModeMask,
-        ReductionScheme,
-        Status,
     )
+    from ._transform import MatrixTransformDescriptor, matrix_transform
+    from ._transform_enums import MatrixTransformDescriptorAttribute
 else:
     __getattr__, __dir__ = lazy_exports(
         __name__,
@@ -110,39 +105,41 @@ else:
             "_matmul": ["matmul"],
             "_matmul_descriptor": ["MatmulDescriptor"],
             "_transform": ["MatrixTransformDescriptor", "matrix_transform"],
-            "enums": [
-                "BatchMode",
-                "ClusterShape",
+            "_core_enums": [
                 "ComputeType",
                 "DataType",
+                "LibraryPropertyType",
+                "Operation",
+                "PointerMode",
+                "Status",
+            ],
+            "_algo_enums": [
+                "ClusterShape",
+                "MatmulAlgoCapAttribute",
+                "MatmulAlgoConfigAttribute",
+                "MatmulInnerShape",
+                "MatmulStages",
+                "MatmulTile",
+                "NumericalImplFlags",
+                "PointerModeMask",
+                "ReductionScheme",
+            ],
+            "_emulation_enums": [
                 "EmulationDescriptorAttribute",
                 "EmulationMantissaControl",
                 "EmulationSpecialValuesSupport",
                 "EmulationStrategy",
+            ],
+            "_heuristics_enums": ["MatmulPreferenceAttribute", "MatmulSearch"],
+            "_layout_enums": ["BatchMode", "IntegerWidth", "MatrixLayoutAttribute", "Order"],
+            "_matmul_descriptor_enums": [
                 "Epilogue",
                 "FillMode",
-                "IntegerWidth",
-                "LibraryPropertyType",
-                "MatmulAlgoCapAttribute",
-                "MatmulAlgoConfigAttribute",
                 "MatmulBatchInvarianceFlags",
                 "MatmulDescriptorAttribute",
-                "MatmulInnerShape",
                 "MatmulMatrixScale",
-                "MatmulPreferenceAttribute",
-                "MatmulSearch",
-                "MatmulStages",
-                "MatmulTile",
-                "MatrixLayoutAttribute",
-                "MatrixTransformDescriptorAttribute",
-                "NumericalImplFlags",
-                "Operation",
-                "Order",
-                "PointerMode",
-                "PointerModeMask",
-                "ReductionScheme",
-                "Status",
             ],
+            "_transform_enums": ["MatrixTransformDescriptorAttribute"],
             "raw": [],
         },
     )

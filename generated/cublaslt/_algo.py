@@ -11,12 +11,8 @@ from rocbind.runtime.lifetime import fact
 from rocbind.runtime.values import ValueDescriptor
 
 from . import raw
-from ._core import Handle
-from ._library import library
-from .enums import (
+from ._algo_enums import (
     ClusterShape,
-    ComputeType,
-    DataType,
     MatmulAlgoCapAttribute,
     MatmulAlgoConfigAttribute,
     MatmulInnerShape,
@@ -26,6 +22,9 @@ from .enums import (
     PointerModeMask,
     ReductionScheme,
 )
+from ._core import Handle
+from ._core_enums import ComputeType, DataType
+from ._library import library
 
 
 class MatmulAlgo(ValueDescriptor):

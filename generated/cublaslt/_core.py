@@ -9,8 +9,8 @@ from rocbind.runtime import check, marshal
 from rocbind.runtime.calls import Context
 
 from . import raw
+from ._core_enums import LibraryPropertyType, Status
 from ._library import library
-from .enums import LibraryPropertyType, Status
 
 
 class Handle(Context):

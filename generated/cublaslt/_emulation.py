@@ -10,13 +10,13 @@ from rocbind.runtime import attributes
 from rocbind.runtime.lifetime import Descriptor
 
 from . import raw
-from ._library import library
-from .enums import (
+from ._emulation_enums import (
     EmulationDescriptorAttribute,
     EmulationMantissaControl,
     EmulationSpecialValuesSupport,
     EmulationStrategy,
 )
+from ._library import library
 
 
 class EmulationDescriptor(Descriptor):

@@ -13,17 +13,13 @@ from rocbind.runtime.streams import StreamLike
 
 from . import raw
 from ._algo import MatmulAlgo
+from ._algo_enums import NumericalImplFlags, ReductionScheme
 from ._core import Handle
+from ._core_enums import Status
+from ._heuristics_enums import MatmulPreferenceAttribute, MatmulSearch
 from ._layout import MatrixLayout
 from ._library import library
 from ._matmul_descriptor import MatmulDescriptor
-from .enums import (
-    MatmulPreferenceAttribute,
-    MatmulSearch,
-    NumericalImplFlags,
-    ReductionScheme,
-    Status,
-)
 
 
 class MatmulHeuristicResult(NamedTuple):

@@ -14,8 +14,9 @@ from rocbind.runtime.operands import ArrayDescriptor
 
 from . import raw
 from ._core import get_version
+from ._core_enums import ELEMENT_TYPES, DataType
+from ._layout_enums import BatchMode, IntegerWidth, MatrixLayoutAttribute, Order
 from ._library import library
-from .enums import ELEMENT_TYPES, BatchMode, DataType, IntegerWidth, MatrixLayoutAttribute, Order
 
 
 class MatrixLayout(ArrayDescriptor):

@@ -12,12 +12,12 @@ from rocbind.runtime.streams import StreamLike
 from . import raw
 from ._algo import MatmulAlgo
 from ._core import Handle
+from ._core_enums import PointerMode
 from ._heuristics import matmul_algo_check
 from ._layout import MatrixLayout
 from ._library import library
 from ._matmul_buffers import _aux_fits, _bias_fits, _scales_fit
 from ._matmul_descriptor import MatmulDescriptor
-from .enums import PointerMode
 
 
 @preparable(library)

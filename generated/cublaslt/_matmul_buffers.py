@@ -8,9 +8,10 @@ from typing import Any
 
 from rocbind.runtime import attributes, check, shapes
 
+from ._core_enums import ELEMENT_TYPES
 from ._layout import MatrixLayout
 from ._matmul_descriptor import MatmulDescriptor
-from .enums import ELEMENT_TYPES, Epilogue, MatmulMatrixScale
+from ._matmul_descriptor_enums import Epilogue, MatmulMatrixScale
 
 
 def _bias_fits(desc: MatmulDescriptor, a: MatrixLayout, c: MatrixLayout, d: MatrixLayout) -> Any:

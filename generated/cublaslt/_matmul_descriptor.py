@@ -11,19 +11,15 @@ from rocbind.runtime.lifetime import Descriptor, fact
 
 from . import raw
 from ._core import get_version
+from ._core_enums import ELEMENT_TYPES, ComputeType, DataType, Operation, PointerMode
 from ._emulation import EmulationDescriptor
 from ._library import library
-from .enums import (
-    ELEMENT_TYPES,
-    ComputeType,
-    DataType,
+from ._matmul_descriptor_enums import (
     Epilogue,
     FillMode,
     MatmulBatchInvarianceFlags,
     MatmulDescriptorAttribute,
     MatmulMatrixScale,
-    Operation,
-    PointerMode,
 )
 
 

@@ -15,15 +15,10 @@ from rocbind.runtime.streams import StreamLike
 
 from . import raw
 from ._core import Handle
+from ._core_enums import ELEMENT_TYPES, DataType, Operation, PointerMode
 from ._layout import MatrixLayout
 from ._library import library
-from .enums import (
-    ELEMENT_TYPES,
-    DataType,
-    MatrixTransformDescriptorAttribute,
-    Operation,
-    PointerMode,
-)
+from ._transform_enums import MatrixTransformDescriptorAttribute
 
 
 class MatrixTransformDescriptor(Descriptor):

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
         stream_synchronize,
         stream_wait_event,
     )
-    from .enums import DeviceAttribute, MemcpyKind, MemoryType, Status, StreamCaptureStatus
+    from ._core_enums import DeviceAttribute, MemcpyKind, MemoryType, Status, StreamCaptureStatus
 else:
     __getattr__, __dir__ = lazy_exports(
         __name__,
@@ -64,7 +64,7 @@ else:
                 "stream_synchronize",
                 "stream_wait_event",
             ],
-            "enums": [
+            "_core_enums": [
                 "DeviceAttribute", "MemcpyKind", "MemoryType", "Status", "StreamCaptureStatus"
             ],
             "raw": [],

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 from rocbind.runtime import check
 
 from . import raw
-from .enums import DeviceAttribute, MemcpyKind, MemoryType, StreamCaptureStatus
+from ._core_enums import DeviceAttribute, MemcpyKind, MemoryType, StreamCaptureStatus
 
 
 class PointerAttributes(NamedTuple):

@@ -8,13 +8,27 @@ from rocbind.runtime.packages import lazy_exports
 if TYPE_CHECKING:
     from . import raw
     from ._activation import ActivationDescriptor, ActivationSettings
+    from ._activation_enums import ActivationMode
     from ._axis_reductions import (
         get_reduce_calculation_workspace_size,
         kthvalue_forward,
         reduce_calculation_forward,
         reduce_extreme_forward,
     )
+    from ._axis_reductions_enums import (
+        ReduceCalculationNanPropagation,
+        ReduceCalculationOp,
+        ReduceExtremeOp,
+    )
     from ._backend import BackendDescriptor
+    from ._backend_enums import (
+        BackendAttributeName,
+        BackendAttributeType,
+        BackendDescriptorType,
+        BackendHeurMode,
+        PointwiseMode,
+        RngDistribution,
+    )
     from ._batch_norm import (
         batch_norm_backward_activation,
         batch_norm_forward_inference_activation,
@@ -27,6 +41,7 @@ if TYPE_CHECKING:
         batch_normalization_forward_training_v2,
         derive_bn_tensor_descriptor,
     )
+    from ._batch_norm_enums import BatchNormMode
     from ._convolution import (
         ConvBwdDataAlgoPerf,
         ConvBwdWeightsAlgoPerf,
@@ -42,9 +57,22 @@ if TYPE_CHECKING:
         convolution_bias_activation_forward,
         convolution_forward_bias,
     )
+    from ._convolution_enums import (
+        ConvAlgorithm,
+        ConvBwdDataAlgorithm,
+        ConvBwdWeightsAlgorithm,
+        ConvFwdAlgorithm,
+        ConvolutionAttrib,
+        ConvolutionFindMode,
+        ConvolutionMode,
+        F8RoundingMode,
+    )
     from ._core import Version, get_error_string, get_version
+    from ._core_enums import DataType, NanPropagation, Status
     from ._ctc import CTCLossDescriptor, CTCLossSettings
+    from ._ctc_enums import CTCLossAlgo
     from ._dropout import DropoutDescriptor, DropoutSettings
+    from ._dropout_enums import RNGType
     from ._elementwise_layers import (
         get_prelu_backward_workspace_size,
         glu_backward,
@@ -54,6 +82,7 @@ if TYPE_CHECKING:
         rope_forward,
     )
     from ._handle import Handle
+    from ._handle_enums import TuningPolicy
     from ._indexing import cat_forward, get_getitem_workspace_size, getitem_backward
     from ._losses import (
         get_multi_margin_loss_forward_workspace_size,
@@ -62,7 +91,9 @@ if TYPE_CHECKING:
         soft_margin_loss_backward,
         soft_margin_loss_forward,
     )
+    from ._losses_enums import LossReductionMode
     from ._lrn import LRNDescriptor, LRNSettings
+    from ._lrn_enums import LRNMode
     from ._norms import (
         add_layer_norm_forward,
         get_layer_norm_backward_workspace_size,
@@ -73,6 +104,7 @@ if TYPE_CHECKING:
         t5_layer_norm_backward,
         t5_layer_norm_forward,
     )
+    from ._norms_enums import NormMode
     from ._optimizers import (
         fused_adam,
         fused_adam_with_output,
@@ -80,7 +112,9 @@ if TYPE_CHECKING:
         transformers_adamw_with_output,
     )
     from ._pooling import Pooling2d, PoolingDescriptor, PoolingNd, PoolingOutputDim
+    from ._pooling_enums import IndexType, PoolingMode, PoolingWorkspaceIndexMode
     from ._reduce import ReduceTensorDescriptor, ReduceTensorSettings
+    from ._reduce_enums import IndicesType, ReduceTensorIndices, ReduceTensorOp
     from ._rnn import (
         RNNDescriptor,
         RNNLayerBias,
@@ -89,58 +123,23 @@ if TYPE_CHECKING:
         RNNSettingsV2,
         RNNTempSpaceSizes,
     )
-    from ._sequence import RNNDataSeqTensor, SeqTensorDescriptor
-    from ._softmax import softmax_backward, softmax_backward_v2, softmax_forward, softmax_forward_v2
-    from ._tensor import Tensor4d, TensorDescriptor, TensorNd
-    from ._tensor_ops import op_tensor, scale_tensor, set_tensor, transform_tensor
-    from .enums import (
-        ActivationMode,
-        BackendAttributeName,
-        BackendAttributeType,
-        BackendDescriptorType,
-        BackendHeurMode,
-        BatchNormMode,
-        ConvAlgorithm,
-        ConvBwdDataAlgorithm,
-        ConvBwdWeightsAlgorithm,
-        ConvFwdAlgorithm,
-        ConvolutionAttrib,
-        ConvolutionFindMode,
-        ConvolutionMode,
-        CTCLossAlgo,
-        DataType,
-        F8RoundingMode,
-        IndexType,
-        IndicesType,
-        LossReductionMode,
-        LRNMode,
-        NanPropagation,
-        NormMode,
-        PointwiseMode,
-        PoolingMode,
-        PoolingWorkspaceIndexMode,
-        ReduceCalculationNanPropagation,
-        ReduceCalculationOp,
-        ReduceExtremeOp,
-        ReduceTensorIndices,
-        ReduceTensorOp,
-        RngDistribution,
-        RNGType,
+    from ._rnn_enums import (
         RNNAlgo,
-        RNNBaseLayout,
         RNNBiasMode,
         RNNDirectionMode,
         RNNFWDMode,
         RNNInputMode,
         RNNMode,
         RNNPaddingMode,
-        SoftmaxAlgorithm,
-        SoftmaxMode,
-        Status,
-        TensorLayout,
-        TensorOp,
-        TuningPolicy,
     )
+    from ._sequence import RNNDataSeqTensor, SeqTensorDescriptor
+    from ._sequence_enums import RNNBaseLayout
+    from ._softmax import softmax_backward, softmax_backward_v2, softmax_forward, softmax_forward_v2
+    from ._softmax_enums import SoftmaxAlgorithm, SoftmaxMode
+    from ._tensor import Tensor4d, TensorDescriptor, TensorNd
+    from ._tensor_enums import TensorLayout
+    from ._tensor_ops import op_tensor, scale_tensor, set_tensor, transform_tensor
+    from ._tensor_ops_enums import TensorOp
 else:
     __getattr__, __dir__ = lazy_exports(
         __name__,
@@ -233,14 +232,21 @@ else:
             ],
             "_tensor": ["Tensor4d", "TensorDescriptor", "TensorNd"],
             "_tensor_ops": ["op_tensor", "scale_tensor", "set_tensor", "transform_tensor"],
-            "enums": [
-                "ActivationMode",
+            "_core_enums": ["DataType", "NanPropagation", "Status"],
+            "_activation_enums": ["ActivationMode"],
+            "_axis_reductions_enums": [
+                "ReduceCalculationNanPropagation", "ReduceCalculationOp", "ReduceExtremeOp"
+            ],
+            "_backend_enums": [
                 "BackendAttributeName",
                 "BackendAttributeType",
                 "BackendDescriptorType",
                 "BackendHeurMode",
-                "BatchNormMode",
-                "CTCLossAlgo",
+                "PointwiseMode",
+                "RngDistribution",
+            ],
+            "_batch_norm_enums": ["BatchNormMode"],
+            "_convolution_enums": [
                 "ConvAlgorithm",
                 "ConvBwdDataAlgorithm",
                 "ConvBwdWeightsAlgorithm",
@@ -248,39 +254,29 @@ else:
                 "ConvolutionAttrib",
                 "ConvolutionFindMode",
                 "ConvolutionMode",
-                "DataType",
                 "F8RoundingMode",
-                "IndexType",
-                "IndicesType",
-                "LRNMode",
-                "LossReductionMode",
-                "NanPropagation",
-                "NormMode",
-                "PointwiseMode",
-                "PoolingMode",
-                "PoolingWorkspaceIndexMode",
-                "RNGType",
+            ],
+            "_ctc_enums": ["CTCLossAlgo"],
+            "_dropout_enums": ["RNGType"],
+            "_handle_enums": ["TuningPolicy"],
+            "_losses_enums": ["LossReductionMode"],
+            "_lrn_enums": ["LRNMode"],
+            "_norms_enums": ["NormMode"],
+            "_pooling_enums": ["IndexType", "PoolingMode", "PoolingWorkspaceIndexMode"],
+            "_reduce_enums": ["IndicesType", "ReduceTensorIndices", "ReduceTensorOp"],
+            "_rnn_enums": [
                 "RNNAlgo",
-                "RNNBaseLayout",
                 "RNNBiasMode",
                 "RNNDirectionMode",
                 "RNNFWDMode",
                 "RNNInputMode",
                 "RNNMode",
                 "RNNPaddingMode",
-                "ReduceCalculationNanPropagation",
-                "ReduceCalculationOp",
-                "ReduceExtremeOp",
-                "ReduceTensorIndices",
-                "ReduceTensorOp",
-                "RngDistribution",
-                "SoftmaxAlgorithm",
-                "SoftmaxMode",
-                "Status",
-                "TensorLayout",
-                "TensorOp",
-                "TuningPolicy",
             ],
+            "_sequence_enums": ["RNNBaseLayout"],
+            "_softmax_enums": ["SoftmaxAlgorithm", "SoftmaxMode"],
+            "_tensor_enums": ["TensorLayout"],
+            "_tensor_ops_enums": ["TensorOp"],
             "raw": [],
         },
     )

@@ -12,10 +12,10 @@ from rocbind.runtime.lifetime import Descriptor, fact
 from rocbind.runtime.operands import Operand
 
 from . import raw
+from ._activation_enums import ActivationMode
 from ._handle import Handle
 from ._library import library
 from ._tensor import TensorDescriptor
-from .enums import ActivationMode
 
 
 class ActivationSettings(NamedTuple):

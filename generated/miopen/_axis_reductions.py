@@ -11,10 +11,15 @@ from rocbind.runtime.calls import Launch, preparable
 from rocbind.runtime.operands import Described, Operand
 
 from . import raw
+from ._axis_reductions_enums import (
+    ReduceCalculationNanPropagation,
+    ReduceCalculationOp,
+    ReduceExtremeOp,
+)
+from ._core_enums import Status
 from ._handle import Handle
 from ._library import library
 from ._tensor import TensorDescriptor
-from .enums import ReduceCalculationNanPropagation, ReduceCalculationOp, ReduceExtremeOp, Status
 
 
 def get_reduce_calculation_workspace_size(

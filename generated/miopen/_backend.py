@@ -11,21 +11,19 @@ from rocbind.runtime.calls import Launch, preparable
 from rocbind.runtime.lifetime import Descriptor, fact
 
 from . import raw
-from ._handle import Handle
-from ._library import library
-from .enums import (
-    ELEMENT_TYPES,
+from ._backend_enums import (
     BackendAttributeName,
     BackendAttributeType,
     BackendDescriptorType,
     BackendHeurMode,
-    ConvolutionMode,
-    DataType,
-    NanPropagation,
     PointwiseMode,
-    ReduceTensorOp,
     RngDistribution,
 )
+from ._convolution_enums import ConvolutionMode
+from ._core_enums import ELEMENT_TYPES, DataType, NanPropagation
+from ._handle import Handle
+from ._library import library
+from ._reduce_enums import ReduceTensorOp
 
 
 class BackendDescriptor(Descriptor):

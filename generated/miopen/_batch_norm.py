@@ -12,11 +12,12 @@ from rocbind.runtime.operands import Described, Operand
 
 from . import raw
 from ._activation import ActivationDescriptor
+from ._activation_enums import ActivationMode
+from ._batch_norm_enums import BatchNormMode
 from ._core import get_version
 from ._handle import Handle
 from ._library import library
 from ._tensor import TensorDescriptor
-from .enums import ActivationMode, BatchNormMode
 
 
 def derive_bn_tensor_descriptor(

@@ -15,6 +15,16 @@ from rocbind.runtime.lifetime import Descriptor, fact
 from rocbind.runtime.operands import Described, Operand
 
 from . import raw
+from ._convolution_enums import (
+    ConvAlgorithm,
+    ConvBwdDataAlgorithm,
+    ConvBwdWeightsAlgorithm,
+    ConvFwdAlgorithm,
+    ConvolutionAttrib,
+    ConvolutionFindMode,
+    ConvolutionMode,
+    F8RoundingMode,
+)
 from ._convolution_shapes import (
     _convolves,
     _is_output_shape,
@@ -25,16 +35,6 @@ from ._convolution_shapes import (
 from ._handle import Handle
 from ._library import library
 from ._tensor import TensorDescriptor
-from .enums import (
-    ConvAlgorithm,
-    ConvBwdDataAlgorithm,
-    ConvBwdWeightsAlgorithm,
-    ConvFwdAlgorithm,
-    ConvolutionAttrib,
-    ConvolutionFindMode,
-    ConvolutionMode,
-    F8RoundingMode,
-)
 
 
 class ConvFwdAlgoPerf(NamedTuple):

@@ -12,10 +12,10 @@ from rocbind.runtime.operands import Operand
 from . import raw
 from ._activation import ActivationDescriptor
 from ._convolution import ConvolutionDescriptor, _as_read, _fits
+from ._convolution_enums import ConvFwdAlgorithm
 from ._handle import Handle
 from ._library import library
 from ._tensor import TensorDescriptor
-from .enums import ConvFwdAlgorithm
 
 
 @preparable(library)

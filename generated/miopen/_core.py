@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rocbind.runtime import check, marshal
 
 from . import raw
-from .enums import Status
+from ._core_enums import Status
 
 
 class Version(NamedTuple):

@@ -14,10 +14,11 @@ from rocbind.runtime.lifetime import Descriptor, fact
 from rocbind.runtime.operands import Described, Operand
 
 from . import raw
+from ._core_enums import DataType
+from ._ctc_enums import CTCLossAlgo
 from ._handle import Handle
 from ._library import library
 from ._tensor import TensorDescriptor
-from .enums import CTCLossAlgo, DataType
 
 
 class CTCLossSettings(NamedTuple):

@@ -13,10 +13,10 @@ from rocbind.runtime.lifetime import Descriptor
 from rocbind.runtime.operands import Described, Operand
 
 from . import raw
+from ._dropout_enums import RNGType
 from ._handle import Handle
 from ._library import library
 from ._tensor import TensorDescriptor
-from .enums import RNGType
 
 
 class DropoutSettings(NamedTuple):

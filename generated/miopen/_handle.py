@@ -12,8 +12,8 @@ from rocbind.runtime.calls import Context
 from rocbind.runtime.streams import StreamLike
 
 from . import raw
+from ._handle_enums import TuningPolicy
 from ._library import library
-from .enums import TuningPolicy
 
 
 class Handle(Context):

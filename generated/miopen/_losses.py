@@ -11,10 +11,11 @@ from rocbind.runtime.calls import Launch, preparable
 from rocbind.runtime.operands import Described, Operand
 
 from . import raw
+from ._core_enums import Status
 from ._handle import Handle
 from ._library import library
+from ._losses_enums import LossReductionMode
 from ._tensor import TensorDescriptor
-from .enums import LossReductionMode, Status
 
 
 def get_soft_margin_loss_forward_workspace_size(

@@ -15,8 +15,8 @@ from rocbind.runtime.operands import Described, Operand
 from . import raw
 from ._handle import Handle
 from ._library import library
+from ._lrn_enums import LRNMode
 from ._tensor import TensorDescriptor
-from .enums import LRNMode
 
 
 class LRNSettings(NamedTuple):

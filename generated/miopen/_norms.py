@@ -13,8 +13,8 @@ from rocbind.runtime.operands import Described, Operand
 from . import raw
 from ._handle import Handle
 from ._library import library
+from ._norms_enums import NormMode
 from ._tensor import TensorDescriptor
-from .enums import NormMode
 
 
 @preparable(library)

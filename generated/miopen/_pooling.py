@@ -16,8 +16,8 @@ from rocbind.runtime.operands import Described, Operand
 from . import raw
 from ._handle import Handle
 from ._library import library
+from ._pooling_enums import IndexType, PoolingMode, PoolingWorkspaceIndexMode
 from ._tensor import TensorDescriptor
-from .enums import IndexType, PoolingMode, PoolingWorkspaceIndexMode
 
 
 class Pooling2d(NamedTuple):

@@ -13,17 +13,11 @@ from rocbind.runtime.lifetime import Descriptor, fact
 from rocbind.runtime.operands import Described, Operand
 
 from . import raw
+from ._core_enums import ELEMENT_TYPES, DataType, NanPropagation
 from ._handle import Handle
 from ._library import library
+from ._reduce_enums import IndicesType, ReduceTensorIndices, ReduceTensorOp
 from ._tensor import TensorDescriptor
-from .enums import (
-    ELEMENT_TYPES,
-    DataType,
-    IndicesType,
-    NanPropagation,
-    ReduceTensorIndices,
-    ReduceTensorOp,
-)
 
 
 class ReduceTensorSettings(NamedTuple):

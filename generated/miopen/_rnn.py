@@ -16,16 +16,12 @@ from rocbind.runtime.operands import Described, Operand
 
 from . import raw
 from ._core import get_version
+from ._core_enums import ELEMENT_TYPES, DataType
 from ._dropout import DropoutDescriptor
 from ._handle import Handle
 from ._library import library
-from ._sequence import SeqTensorDescriptor
-from ._tensor import TensorDescriptor
-from .enums import (
-    ELEMENT_TYPES,
-    DataType,
+from ._rnn_enums import (
     RNNAlgo,
-    RNNBaseLayout,
     RNNBiasMode,
     RNNDirectionMode,
     RNNFWDMode,
@@ -33,6 +29,9 @@ from .enums import (
     RNNMode,
     RNNPaddingMode,
 )
+from ._sequence import SeqTensorDescriptor
+from ._sequence_enums import RNNBaseLayout
+from ._tensor import TensorDescriptor
 
 
 class RNNSettings(NamedTuple):

@@ -13,8 +13,9 @@ from rocbind.runtime.lifetime import fact
 from rocbind.runtime.operands import ArrayDescriptor
 
 from . import raw
+from ._core_enums import ELEMENT_TYPES, DataType
 from ._library import library
-from .enums import ELEMENT_TYPES, DataType, RNNBaseLayout
+from ._sequence_enums import RNNBaseLayout
 
 
 class RNNDataSeqTensor(NamedTuple):

@@ -10,8 +10,8 @@ from rocbind.runtime.operands import Operand
 from . import raw
 from ._handle import Handle
 from ._library import library
+from ._softmax_enums import SoftmaxAlgorithm, SoftmaxMode
 from ._tensor import TensorDescriptor
-from .enums import SoftmaxAlgorithm, SoftmaxMode
 
 
 @preparable(library)

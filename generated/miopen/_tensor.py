@@ -14,8 +14,9 @@ from rocbind.runtime.lifetime import fact
 from rocbind.runtime.operands import ArrayDescriptor
 
 from . import raw
+from ._core_enums import ELEMENT_TYPES, DataType
 from ._library import library
-from .enums import ELEMENT_TYPES, DataType, TensorLayout
+from ._tensor_enums import TensorLayout
 
 
 class Tensor4d(NamedTuple):

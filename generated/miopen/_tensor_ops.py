@@ -11,7 +11,7 @@ from . import raw
 from ._handle import Handle
 from ._library import library
 from ._tensor import TensorDescriptor
-from .enums import TensorOp
+from ._tensor_ops_enums import TensorOp
 
 
 @preparable(library)

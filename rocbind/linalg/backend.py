@@ -54,7 +54,7 @@ class Descriptors:
     def __init__(self, backend: Backend, problem: Problem) -> None:
         self.backend, self.problem = backend, problem
         self._api = backend.api
-        self._types = import_module(f"{backend.api.__name__}.enums").ELEMENT_TYPES
+        self._types = import_module(backend.api.DataType.__module__).ELEMENT_TYPES
         self.desc = self._operation()
         self._matrices = (problem.first, problem.second, problem.c or problem.d, problem.d)
         self._layouts = [self._layout(each) for each in self._matrices]

@@ -1,9 +1,11 @@
 """Finds the fastest of a problem's algorithms by timing them on the device."""
 
+import ctypes
 import sys
 import time
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
+from functools import cache
 from statistics import median
 from typing import Any, TypeAlias
 
@@ -20,7 +22,8 @@ CANDIDATES = 64
 _FINALISTS = 4
 _FINAL_ROUNDS = 7
 _MILLISECONDS_A_TIMING = 2.0
-_MOST_LAUNCHES_A_TIMING = 200
+_MOST_LAUNCHES_A_TIMING = 100
+_QUEUEING_MICROSECONDS = 25  # more than a prepared launch takes
 _WORTHWHILE = 0.99  # a smaller gain over the heuristic's choice may be noise
 _QUIET_SECONDS = 2.0
 
@@ -99,13 +102,20 @@ class _Stopwatch(ExitStack):
     def time(self, launch: Callable[[], None], repeats: int) -> float:
         """The milliseconds that one launch takes on the device."""
         api, stream = self._api, self.stream.as_raw()
-        launch()  # keeps the device busy until the timed ones are queued
+        # The stream sleeps while the launches are queued, so that the host's pace does not count.
+        api.launch_host_func(stream, _usleep(), _QUEUEING_MICROSECONDS * (repeats + 4))
+        launch()
         api.event_record(self._start, stream)
         for _ in range(repeats):
             launch()
         api.event_record(self._stop, stream)
         api.event_synchronize(self._stop)
         return api.event_elapsed_time(self._start, self._stop) / repeats
+
+
+@cache
+def _usleep() -> int:
+    return ctypes.cast(ctypes.CDLL(None).usleep, ctypes.c_void_p).value or 0
 
 
 class _Reporter:
