@@ -36,6 +36,7 @@ class Handle(Context):
         miopenStatus_t miopenCreateWithStream(miopenHandle_t* handle,
             miopenAcceleratorQueue_t stream)
         """
+        self._require_device()
         stream_queue = streams.take(stream, library.platform, "stream")
         created = c_void_p()
         raw.miopenCreateWithStream.check(byref(created), stream_queue)
@@ -49,13 +50,14 @@ class Handle(Context):
         miopenStatus_t miopenCreate(miopenHandle_t* handle)
         """
         self = cls.__new__(cls)
+        self._require_device()
         created = c_void_p()
         raw.miopenCreate.check(byref(created))
         self._adopt(created.value, raw.miopenCreate)
         return self
 
     def set_stream(self, stream: StreamLike | None) -> None:
-        """Queue later calls on this stream.
+        """Queue this thread's later calls on a stream, and those of threads that set none.
 
         stream: None follows the framework's current stream.
 
@@ -69,7 +71,7 @@ class Handle(Context):
             self._keep("stream", stream_queue)
 
     def get_stream(self) -> int:
-        """The address of the stream that the handle now queues work on.
+        """The address of the stream that was last set or launched on, by any thread.
 
         miopenStatus_t miopenGetStream(miopenHandle_t handle,
             miopenAcceleratorQueue_t* streamID)

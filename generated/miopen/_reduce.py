@@ -131,7 +131,7 @@ class ReduceTensorDescriptor(Descriptor):
     ) -> int:
         """The bytes of the indices that `reduce` writes; 0 if it writes none.
 
-        Each size of c must be that of a, or 1.
+        Each size of c must be that of a, or 1, and the ranks equal.
 
         miopenStatus_t miopenGetReductionIndicesSize(miopenHandle_t handle,
             miopenReduceTensorDescriptor_t reduceTensorDesc, miopenTensorDescriptor_t aDesc,
@@ -149,7 +149,11 @@ class ReduceTensorDescriptor(Descriptor):
                     for size, full in zip(c_desc._shape, a_desc._shape, strict=False)
                 )
             ):
-                raise check.refusal("Each size of c must be that of a, or 1", c=c_desc, a=a_desc)
+                raise check.refusal(
+                    "Each size of c must be that of a, or 1, and the ranks equal",
+                    c=c_desc,
+                    a=a_desc,
+                )
             size_in_bytes = c_size_t()
             raw.miopenGetReductionIndicesSize.check(
                 handle, self, a_desc, c_desc, byref(size_in_bytes)
@@ -161,7 +165,7 @@ class ReduceTensorDescriptor(Descriptor):
     ) -> int:
         """The bytes of scratch that `reduce` needs.
 
-        Each size of c must be that of a, or 1.
+        Each size of c must be that of a, or 1, and the ranks equal.
 
         miopenStatus_t miopenGetReductionWorkspaceSize(miopenHandle_t handle,
             miopenReduceTensorDescriptor_t reduceTensorDesc, miopenTensorDescriptor_t aDesc,
@@ -179,7 +183,11 @@ class ReduceTensorDescriptor(Descriptor):
                     for size, full in zip(c_desc._shape, a_desc._shape, strict=False)
                 )
             ):
-                raise check.refusal("Each size of c must be that of a, or 1", c=c_desc, a=a_desc)
+                raise check.refusal(
+                    "Each size of c must be that of a, or 1, and the ranks equal",
+                    c=c_desc,
+                    a=a_desc,
+                )
             size_in_bytes = c_size_t()
             raw.miopenGetReductionWorkspaceSize.check(
                 handle, self, a_desc, c_desc, byref(size_in_bytes)
@@ -198,7 +206,9 @@ class ReduceTensorDescriptor(Descriptor):
         alpha: float = 1,
         beta: float = 0,
     ) -> None:
-        """Compute `c = alpha * reduce(a) + beta * c`. Indices count over the reduced axes.
+        """Compute `c = alpha * reduce(a) + beta * c`. Indices count over the reduced axes. AVG
+        and NORM2 have the precision of float32 at most. Past 1024 elements to a result,
+        partial results are kept in the type of `a`, where float16 can overflow.
 
         a: device memory, read.
         c: device memory, written.

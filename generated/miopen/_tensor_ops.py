@@ -163,7 +163,7 @@ def op_tensor(
     b: device memory, read.
     c: device memory, written; may be a or b itself.
     The rank must be at most 5.
-    Each size of b must be that of a, or 1.
+    Each size of b must be that of a, or 1, and the ranks equal.
     A tensor must span under 2^31 elements.
     At rank 2 and 3 the tensors must have exactly the row-major strides.
     Above rank 3 the tensors must be row-major or, at rank 4, dense and all alike.
@@ -191,7 +191,9 @@ def op_tensor(
                 size in (1, full) for size, full in zip(b_desc._shape, a_desc._shape, strict=False)
             )
         ):
-            raise check.refusal("Each size of b must be that of a, or 1", b=b_desc, a=a_desc)
+            raise check.refusal(
+                "Each size of b must be that of a, or 1, and the ranks equal", b=b_desc, a=a_desc
+            )
         if not max(a_desc._span, b_desc._span, c_desc._span) < 2147483648:
             raise check.refusal(
                 "A tensor must span under 2^31 elements", a=a_desc, b=b_desc, c=c_desc

@@ -8,7 +8,7 @@ classes:
     summary: MIOpen's context on the current device, with its compiled kernels.
     create: miopenCreateWithStream
     destroy: miopenDestroy
-    context: {get_stream: miopenGetStream, set_stream: miopenSetStream}
+    context: {get_stream: miopenGetStream, set_stream: miopenSetStream, needs_device: true}
     notes:
       # By shape. MIOpen caches attention with the scale that it first ran.
       attention_scales: "{}"
@@ -17,10 +17,10 @@ classes:
         parameters: {stream: {default: null, keep: true}}
       miopenCreate: {summary: Create a handle with no stream of its own., effect: create}
       miopenSetStream:
-        summary: Queue later calls on this stream.
+        summary: Queue this thread's later calls on a stream, and those of threads that set none.
         parameters: {streamID: {name: stream, keep: true}}
       miopenGetStream:
-        summary: The address of the stream that the handle now queues work on.
+        summary: The address of the stream that was last set or launched on, by any thread.
         out: [streamID]
       miopenSetAllocator:
         summary: >-

@@ -33,7 +33,7 @@ classes:
         name: get_indices_size
         out: [sizeInBytes]
         require:
-          Each size of c must be that of a, or 1: >-
+          Each size of c must be that of a, or 1, and the ranks equal: >-
             cDesc.rank == aDesc.rank
             and all(size in (1, full) for size, full in zip(cDesc.shape, aDesc.shape))
       miopenGetReductionWorkspaceSize:
@@ -41,7 +41,10 @@ classes:
         summary: The bytes of scratch that `reduce` needs.
         name: get_workspace_size
       miopenReduceTensor:
-        summary: "Compute `c = alpha * reduce(a) + beta * c`. Indices count over the reduced axes."
+        summary: >-
+          Compute `c = alpha * reduce(a) + beta * c`. Indices count over the reduced axes.
+          AVG and NORM2 have the precision of float32 at most. Past 1024 elements to a result,
+          partial results are kept in the type of `a`, where float16 can overflow.
         name: reduce
         let:
           index_bytes: miopenGetReductionIndicesSize(handle, self, A, C)

@@ -46,7 +46,7 @@ functions:
       C: {has: {contiguous: any, dtype: A.dtype, shape: A.shape}, in_place: [A, B]}
     require:
       The rank must be at most 5: A.rank <= 5
-      Each size of b must be that of a, or 1: >-
+      Each size of b must be that of a, or 1, and the ranks equal: >-
         B.rank == A.rank and all(size in (1, full) for size, full in zip(B.shape, A.shape))
       A tensor must span under 2^31 elements: max(A.span, B.span, C.span) < 0x80000000
       # Each rank has kernels of its own, which honour different strides.
