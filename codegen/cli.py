@@ -1,5 +1,6 @@
 """The `regenerate-bindings` command."""
 
+import gc
 import signal
 import sys
 from collections.abc import Sequence
@@ -88,4 +89,7 @@ def main() -> None:
     for each in interrupts.SIGNALS:  # so that staged files are removed
         if signal.getsignal(each) == signal.SIG_DFL:
             signal.signal(each, signal.default_int_handler)
-    sys.exit(run())
+    gc.disable()  # nearly all that a run makes lives until its end
+    status = run()
+    gc.freeze()  # or the interpreter would search it all for garbage as it exits
+    sys.exit(status)

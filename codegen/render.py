@@ -40,7 +40,7 @@ def render(plan: PackagePlan) -> dict[str, str]:
     }
     raw = _fill("raw.py", raw=plan.raw)
     ctypes_homes = {name: home for name, home in HOMES.items() if home == "ctypes"}
-    used = used_names(raw)
+    used = used_names(raw, {*ctypes_homes, "_in_registers"})
     groups = import_groups(used, ctypes_homes)
     groups += [[_IN_REGISTERS]] * ("_in_registers" in used)
     groups += [["from ._library import library as _library"]] * bool(plan.raw.functions)
@@ -49,8 +49,8 @@ def render(plan: PackagePlan) -> dict[str, str]:
     needs = {}
     for module in plan.modules:
         name, body = module.name, _fill("enums.py" if module.enums else "topic.py", module=module)
-        used = used_names(body)
-        needs[name] = {homes[each][1:] for each in used & set(homes)}
+        used = used_names(body, homes)
+        needs[name] = {homes[each][1:] for each in used}
         groups = import_groups(used, homes)
         if not module.enums:
             groups.insert(0, ["from __future__ import annotations"])

@@ -17,6 +17,7 @@ from .names import Names, raw_name
 from .raw import RawPlanner
 
 if TYPE_CHECKING:
+    from .expressions import Type
     from .formulas import Formula
     from .signatures import Signature
 
@@ -35,6 +36,7 @@ class ClassInfo:
     destroy: str | None
     attributes: dict[str, AttributeSpec] = field(default_factory=dict)  # by Python name
     methods: list[str] = field(default_factory=list)  # by C name
+    fact_types: dict[str, "Type"] = field(default_factory=dict)  # as they become known
 
     @property
     def has_setter(self) -> bool:
@@ -88,6 +90,7 @@ class Catalog:
         self.skipped = {(each.kind, each.name): each.reason for each in raw.plan.skipped}
         self._by_handle: dict[str, ClassInfo] = {}  # by the typedef of a pointer
         self._by_pointee: dict[str, ClassInfo] = {}
+        self._spellings: dict[CType, list[str]] = {}
 
     def function(self, name: str, at: At) -> Function:
         """A function that the raw layer binds; a macro may be its other name."""
@@ -108,11 +111,12 @@ class Catalog:
 
     def spellings(self, ctype: CType) -> list[str]:
         """A type's name, then that of each type that it is a typedef of."""
-        names = [spell(replace(ctype, const=False))]
-        while isinstance(ctype, Named) and ctype.kind == "typedef":
-            ctype = self.model.typedef[ctype.name].type
-            names.append(spell(replace(ctype, const=False)))
-        return names
+        if ctype not in self._spellings:
+            names = [spell(replace(ctype, const=False))]
+            if isinstance(ctype, Named) and ctype.kind == "typedef":
+                names += self.spellings(self.model.typedef[ctype.name].type)
+            self._spellings[ctype] = names
+        return self._spellings[ctype]
 
     def pointee(self, ctype: CType) -> CType | None:
         resolved = self.model.resolve(ctype)

@@ -1,6 +1,7 @@
 """The small expressions of specs: a checked subset of Python that reaches only what it is given."""
 
 import ast
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -13,6 +14,7 @@ from .catalog import Catalog, ClassInfo, RecordInfo, ValueType
 from .names import raw_name, safe
 
 MAX_DEPTH = 40
+_DOTTED = re.compile(r"[A-Za-z_][\w.]*")
 
 
 @dataclass(frozen=True)
@@ -50,26 +52,29 @@ class Value:
 
 @dataclass(frozen=True)
 class Compiled:
-    code: str
+    tree: ast.expr
     type: Type
     names: tuple[str, ...]  # those of the scope that it reads
 
     @property
+    def code(self) -> str:
+        return _text(self.tree)
+
+    @property
     def operand(self) -> str:
         """The code, in brackets if it needs them beside `and`."""
-        node = ast.parse(self.code, mode="eval").body
+        node = self.tree
         is_loose = isinstance(node, ast.IfExp) or isinstance(getattr(node, "op", None), ast.Or)
         return f"({self.code})" if is_loose else self.code
 
     @property
     def negated(self) -> str:
-        node = ast.parse(self.code, mode="eval").body
-        if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
-            return ast.unparse(node.operand)
-        if isinstance(node, ast.Compare) and len(node.ops) == 1 and type(node.ops[0]) in _OPPOSITE:
-            node.ops = [_OPPOSITE[type(node.ops[0])]()]
-            return ast.unparse(node)
-        return ast.unparse(ast.UnaryOp(ast.Not(), node))
+        match self.tree:
+            case ast.UnaryOp(ast.Not(), operand):
+                return _text(operand)
+            case ast.Compare(left, [operator], right) if type(operator) in _OPPOSITE:
+                return _text(ast.Compare(left, [_OPPOSITE[type(operator)]()], right))
+        return _text(ast.UnaryOp(ast.Not(), self.tree))
 
 
 _OPPOSITE: dict[type[ast.cmpop], type[ast.cmpop]] = {
@@ -111,11 +116,21 @@ def compile_expression(text: str, at: At, scope: Mapping[str, Value], catalog: C
         raise at.error(f"not an expression: {getattr(failure, 'msg', 'too complex')}") from None
     compiler = _Compiler(at, scope, catalog)
     node, found = compiler.visit(tree)
-    return Compiled(ast.unparse(node), found, tuple(compiler.read))
+    return Compiled(node, found, tuple(compiler.read))
+
+
+def _text(node: ast.expr) -> str:
+    return node.id if isinstance(node, ast.Name) else ast.unparse(node)
+
+
+def _member(base: ast.expr, name: str) -> ast.expr:
+    is_name = isinstance(base, ast.Name)
+    return ast.Name(f"{_text(base)}.{name}") if is_name else ast.Attribute(base, name)
 
 
 def _code(code: str) -> ast.expr:
-    return ast.parse(code, mode="eval").body
+    """A dotted name needs no brackets anywhere, so it need not be parsed."""
+    return ast.Name(code) if _DOTTED.fullmatch(code) else ast.parse(code, mode="eval").body
 
 
 class _Compiler:
@@ -203,12 +218,12 @@ class _Compiler:
         name, valid = node.attr, set[str]()
         if isinstance(owner, Fields):
             if name in owner.fields:
-                return ast.Attribute(base, name), owner.fields[name]
+                return _member(base, name), owner.fields[name]
             valid |= set(owner.fields)
         if isinstance(owner, Object):
             info = owner.info
             if name in info.spec.facts or name in info.spec.notes:
-                return ast.Attribute(base, f"_{name}"), self._fact_type(info, name)
+                return _member(base, f"_{name}"), self._fact_type(info, name)
             if name in info.attributes:
                 return self._property(base, name, info.attributes[name])
             valid |= {*info.spec.facts, *info.spec.notes, *info.attributes}
@@ -228,12 +243,15 @@ class _Compiler:
         if name in info.spec.notes:
             return None
         at, key = info.at / "facts" / name, (info.name, name)
+        if name in info.fact_types:
+            return info.fact_types[name]
         if key in self._facts_in_progress:
             raise at.error(f"the fact {name!r} depends on itself")
         self._facts_in_progress.append(key)
         try:
             scope = {"self": Value("self", Object(info))}
-            return compile_expression(info.spec.facts[name], at, scope, self._catalog).type
+            found = compile_expression(info.spec.facts[name], at, scope, self._catalog).type
+            return info.fact_types.setdefault(name, found)
         finally:
             self._facts_in_progress.pop()
 
@@ -294,8 +312,9 @@ class _Compiler:
             given = [ast.Name(each) for each in inputs]
         if len(given) != len(inputs):
             raise self._at.error(f"{name} takes ({', '.join(inputs)})")
-        arguments = [ast.unparse(self.visit(each)[0]) for each in given]
-        return _code(signature.call(dict(zip(inputs, arguments, strict=True)))), signature.type
+        arguments = [_text(self.visit(each)[0]) for each in given]
+        call = signature.call(dict(zip(inputs, arguments, strict=True)))
+        return ast.Name(call), signature.type  # like a name, a call needs no brackets
 
     def _generator(self, node: ast.GeneratorExp) -> tuple[ast.expr, Type]:
         outer = dict(self._loop_variables)

@@ -2,7 +2,7 @@
 
 import re
 import symtable
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 
 from ..builtin_types import BUILTIN_TYPES
 from ..wrapping import WIDTH
@@ -46,24 +46,26 @@ RUNTIME_NAMES = {*HOMES, "ELEMENT_TYPES"}
 DEVICE_NAMES = {"ArrayDescriptor", "Buffer", "Call", "Context", "Launch", "Layout", "Operand"}
 
 
-def used_names(code: str) -> set[str]:
-    """The global names that code reads but does not define."""
+def used_names(code: str, among: Container[str]) -> set[str]:
+    """Those of these global names that code reads but does not define."""
 
     def tables(table: symtable.SymbolTable) -> Iterator[symtable.SymbolTable]:
         yield table
         for child in table.get_children():
             yield from tables(child)
 
-    module = symtable.symtable(code, "generated", "exec")
-    defined = {each.get_name() for each in module.get_symbols() if each.is_assigned()}
-    symbols = [each for table in tables(module) for each in table.get_symbols()]
-    return {each.get_name() for each in symbols if each.is_global()} - defined
+    module, used = symtable.symtable(code, "generated", "exec"), set[str]()
+    for table in tables(module):
+        new = [name for name in table.get_identifiers() if name in among and name not in used]
+        used.update(name for name in new if table.lookup(name).is_global())
+    at_top = used.intersection(module.get_identifiers())
+    return used - {name for name in at_top if module.lookup(name).is_assigned()}
 
 
 def import_groups(names: set[str], homes: Mapping[str, str]) -> list[list[str]]:
     """The statements that import these names: standard, rocbind's, and the package's own."""
     by_module: dict[str, list[str]] = {}
-    for name in sorted(names & set(homes), key=import_order):
+    for name in sorted(names & homes.keys(), key=import_order):
         by_module.setdefault(homes[name], []).append(name)
     groups: list[list[str]] = [[], [], []]
     for module, imported in sorted(by_module.items()):

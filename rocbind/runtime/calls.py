@@ -71,7 +71,7 @@ class Context(Descriptor):
         ours = (kept.get(slot, streams.DEFAULT).address for slot in ("stream", "followed"))
         if address and address not in ours:
             return Queue(address)
-        given: Queue | None = getattr(self._of_thread(), "stream", None) or kept.get("stream")
+        given: Queue | None = getattr(self._of_thread(), "stream", kept.get("stream"))
         return given
 
     def _follow(self, stream: Queue) -> None:
@@ -302,7 +302,7 @@ class Launch(Call):
             yield self._platform.api.get_device
         if self._context._get_stream is not None:
             yield self._context._stream_in_c
-            yield partial(getattr, self._context._of_thread(), "stream", None)
+            yield partial(getattr, self._context._of_thread(), "stream", "not set")
 
     def run(self, function: Function, *arguments: Any) -> None:
         platform, stream = self._platform, self.stream

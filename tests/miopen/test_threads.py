@@ -70,3 +70,5 @@ def test_a_thread_uses_the_latest_stream_until_it_sets_its_own_or_none():
         assert other.submit(launch).result() == stream.as_raw()
         other.submit(handle.set_stream, None).result()
         assert launch() == stream.as_raw()
+        handle.set_stream(stream)
+        assert other.submit(launch).result() == 0

@@ -12,6 +12,11 @@ from . import device, entries, host, objects, outputs
 from .base import Argument, Derived, Deriving
 
 REQUIRED = "required"  # as a `default`: lifts the one that the conventions give
+_PLAIN = ParameterSpec.model_construct()
+
+
+def _given(spec: ParameterSpec) -> dict[str, Any]:
+    return {key: getattr(spec, key) for key in spec.model_fields_set}
 
 
 class Classifier:
@@ -47,16 +52,17 @@ class Classifier:
 
     def _spec(self, parameter: Parameter) -> ParameterSpec:
         """What the conventions say of a parameter, overridden by what its function says."""
-        own = self._wrapped.spec.parameters.get(parameter.name, ParameterSpec())
-        given = {key: getattr(own, key) for key in own.model_fields_set}
+        own = self._wrapped.spec.parameters.get(parameter.name, _PLAIN)
+        given = _given(own)
         if parameter.name in self._wrapped.spec.out:
             given["out"] = True
         values: dict[str, Any] = {}
+        spelled = spell(parameter.type)
         for rule in self._conventions.parameters:
-            if any(fnmatchcase(parameter.name, each) for each in rule.named) and (
-                rule.typed == ["*"] or spell(parameter.type) in rule.typed
+            if (rule.typed == ["*"] or spelled in rule.typed) and any(
+                fnmatchcase(parameter.name, each) for each in rule.named
             ):
-                values |= rule.means.model_dump(exclude_unset=True)
+                values |= _given(rule.means)
         paired = self._conventions.descriptor.replace("{}", parameter.name).lower()
         if "bytes" not in given and self._points_to_void(parameter):
             for name in self._parameters:
@@ -73,7 +79,7 @@ class Classifier:
             values["optional"] = True
         if values.get("scratch"):
             values |= {"optional": True, "default": "null"}
-        return ParameterSpec.model_construct(**values)
+        return _PLAIN.model_copy(update=values) if values else _PLAIN
 
     def _class_of(self, name: str) -> ClassInfo | None:
         """The class of a `descriptor`: a parameter, or a class if C takes the buffer alone."""
@@ -130,7 +136,7 @@ class Classifier:
                 f"say what `{spell(parameter.type, name)}` is: an output (`out`), an array "
                 "(`length`), device memory (`descriptor` or `bytes`), a `scalar` or an `address`"
             )
-        own = self._wrapped.spec.parameters.get(name, ParameterSpec())
+        own = self._wrapped.spec.parameters.get(name, _PLAIN)
         for key in sorted(own.model_fields_set - kind.KEYS - {"name"}):
             raise (at / key).error(
                 f"`{key}` means nothing for {name}, given its type and other keys"
