@@ -130,7 +130,7 @@ class Launcher:
         """Say what does not fit under our own names, which the library's call would swap."""
         backend, _, problem = self.signature
         a, b = (problem.first, problem.second)[:: -1 if problem.swapped else 1]
-        matrices = {"a": a, "b": b, "c": problem.c, "out": problem.d}
+        matrices = {"a": a, "b": b, "c": problem.c, "out": problem.d, "bias": problem.d}
         views = {}
         for name, array in given.items():
             view = buffers.take(array, backend.platform.name, name, writes=name == "out")

@@ -106,6 +106,8 @@ def problem_of(
 
     def stored(matrix: _Strided, *, may_transpose: bool) -> Matrix:
         alignment = min(alignments[matrix.name], FULL_ALIGNMENT)
+        if matrix is result:  # kernels read the bias in the same pieces as they write the result
+            alignment = min(alignment, alignments.get("bias", FULL_ALIGNMENT))
         return _stored(matrix, swapped, alignment, may_transpose=may_transpose)
 
     first, second = (stored(each, may_transpose=True) for each in (left, right)[:: 1 - 2 * swapped])
