@@ -81,6 +81,9 @@ if TYPE_CHECKING:
         rope_backward,
         rope_forward,
     )
+    from ._fusion import FusionPlanDescriptor
+    from ._fusion_enums import FusionDirection
+    from ._fusion_ops import FusionOpDescriptor, OperatorArgs
     from ._handle import Handle
     from ._handle_enums import TuningPolicy
     from ._indexing import cat_forward, get_getitem_workspace_size, getitem_backward
@@ -113,6 +116,8 @@ if TYPE_CHECKING:
     )
     from ._pooling import Pooling2d, PoolingDescriptor, PoolingNd, PoolingOutputDim
     from ._pooling_enums import IndexType, PoolingMode, PoolingWorkspaceIndexMode
+    from ._problems import FindOptions, MhaDescriptor, Problem, SoftmaxDescriptor, SoftmaxSettings
+    from ._problems_enums import FindResultsOrder, MhaMask, ProblemDirection, TensorArgumentId
     from ._reduce import ReduceTensorDescriptor, ReduceTensorSettings
     from ._reduce_enums import IndicesType, ReduceTensorIndices, ReduceTensorOp
     from ._rnn import (
@@ -136,6 +141,7 @@ if TYPE_CHECKING:
     from ._sequence_enums import RNNBaseLayout
     from ._softmax import softmax_backward, softmax_backward_v2, softmax_forward, softmax_forward_v2
     from ._softmax_enums import SoftmaxAlgorithm, SoftmaxMode
+    from ._solutions import Solution, get_solver_id_conv_algorithm
     from ._tensor import Tensor4d, TensorDescriptor, TensorNd
     from ._tensor_enums import TensorLayout
     from ._tensor_ops import op_tensor, scale_tensor, set_tensor, transform_tensor
@@ -190,6 +196,8 @@ else:
                 "rope_backward",
                 "rope_forward",
             ],
+            "_fusion": ["FusionPlanDescriptor"],
+            "_fusion_ops": ["FusionOpDescriptor", "OperatorArgs"],
             "_handle": ["Handle"],
             "_indexing": ["cat_forward", "get_getitem_workspace_size", "getitem_backward"],
             "_losses": [
@@ -217,6 +225,9 @@ else:
                 "transformers_adamw_with_output",
             ],
             "_pooling": ["Pooling2d", "PoolingDescriptor", "PoolingNd", "PoolingOutputDim"],
+            "_problems": [
+                "FindOptions", "MhaDescriptor", "Problem", "SoftmaxDescriptor", "SoftmaxSettings"
+            ],
             "_reduce": ["ReduceTensorDescriptor", "ReduceTensorSettings"],
             "_rnn": [
                 "RNNDescriptor",
@@ -230,6 +241,7 @@ else:
             "_softmax": [
                 "softmax_backward", "softmax_backward_v2", "softmax_forward", "softmax_forward_v2"
             ],
+            "_solutions": ["Solution", "get_solver_id_conv_algorithm"],
             "_tensor": ["Tensor4d", "TensorDescriptor", "TensorNd"],
             "_tensor_ops": ["op_tensor", "scale_tensor", "set_tensor", "transform_tensor"],
             "_core_enums": ["DataType", "NanPropagation", "Status"],
@@ -258,11 +270,15 @@ else:
             ],
             "_ctc_enums": ["CTCLossAlgo"],
             "_dropout_enums": ["RNGType"],
+            "_fusion_enums": ["FusionDirection"],
             "_handle_enums": ["TuningPolicy"],
             "_losses_enums": ["LossReductionMode"],
             "_lrn_enums": ["LRNMode"],
             "_norms_enums": ["NormMode"],
             "_pooling_enums": ["IndexType", "PoolingMode", "PoolingWorkspaceIndexMode"],
+            "_problems_enums": [
+                "FindResultsOrder", "MhaMask", "ProblemDirection", "TensorArgumentId"
+            ],
             "_reduce_enums": ["IndicesType", "ReduceTensorIndices", "ReduceTensorOp"],
             "_rnn_enums": [
                 "RNNAlgo",
@@ -313,6 +329,11 @@ __all__ = [
     "DropoutDescriptor",
     "DropoutSettings",
     "F8RoundingMode",
+    "FindOptions",
+    "FindResultsOrder",
+    "FusionDirection",
+    "FusionOpDescriptor",
+    "FusionPlanDescriptor",
     "Handle",
     "IndexType",
     "IndicesType",
@@ -320,8 +341,11 @@ __all__ = [
     "LRNMode",
     "LRNSettings",
     "LossReductionMode",
+    "MhaDescriptor",
+    "MhaMask",
     "NanPropagation",
     "NormMode",
+    "OperatorArgs",
     "PointwiseMode",
     "Pooling2d",
     "PoolingDescriptor",
@@ -329,6 +353,8 @@ __all__ = [
     "PoolingNd",
     "PoolingOutputDim",
     "PoolingWorkspaceIndexMode",
+    "Problem",
+    "ProblemDirection",
     "RNGType",
     "RNNAlgo",
     "RNNBaseLayout",
@@ -355,9 +381,13 @@ __all__ = [
     "RngDistribution",
     "SeqTensorDescriptor",
     "SoftmaxAlgorithm",
+    "SoftmaxDescriptor",
     "SoftmaxMode",
+    "SoftmaxSettings",
+    "Solution",
     "Status",
     "Tensor4d",
+    "TensorArgumentId",
     "TensorDescriptor",
     "TensorLayout",
     "TensorNd",
@@ -388,6 +418,7 @@ __all__ = [
     "get_prelu_backward_workspace_size",
     "get_reduce_calculation_workspace_size",
     "get_soft_margin_loss_forward_workspace_size",
+    "get_solver_id_conv_algorithm",
     "get_t5_layer_norm_backward_workspace_size",
     "get_version",
     "getitem_backward",

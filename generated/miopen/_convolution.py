@@ -25,13 +25,7 @@ from ._convolution_enums import (
     ConvolutionMode,
     F8RoundingMode,
 )
-from ._convolution_shapes import (
-    _convolves,
-    _is_output_shape,
-    _lies,
-    _output_channels,
-    _usual_strides,
-)
+from ._convolution_shapes import _as_laid, _convolves, _is_output_shape, _lies, _output_channels
 from ._handle import Handle
 from ._library import library
 from ._tensor import TensorDescriptor
@@ -1868,17 +1862,7 @@ def _fits(
 
 def _as_read(tensor: TensorDescriptor, second: TensorDescriptor, third: TensorDescriptor) -> Any:
     """One of a convolution's three tensors, with the strides that its kernels expect."""
-    strides = _usual_strides(
-        tensor._shape, not (tensor._contiguous and second._contiguous and third._contiguous)
-    )
-    is_usual = tensor._layout.strides == strides
-    if not (is_usual or not tensor._cast):
-        raise check.refusal(
-            "A tensor with a cast type needs the usual strides on its axes of size 1",
-            is_usual=is_usual,
-            tensor=tensor,
-        )
-    return tensor if is_usual else TensorDescriptor._of_shape(tensor._dtype, tensor._shape, strides)
+    return _as_laid(tensor, not (tensor._contiguous and second._contiguous and third._contiguous))
 
 
 def _workspace_sizes(solutions: Any, algo: Any) -> Any:

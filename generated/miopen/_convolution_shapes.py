@@ -22,8 +22,28 @@ def _lies(tensor: TensorDescriptor) -> Any:
 @lru_cache(maxsize=1024)
 def _usual_strides(shape: Any, channels_last: Any) -> Any:
     """Kernels go astray unless the axes of size 1 have these strides too."""
-    moved = shapes.packed((shape[0], *shape[2:], shape[1]))
+    moved = shapes.packed((shape[0], *shape[2:], *shape[1:2]))
     return (moved[0], 1, *moved[1:-1]) if channels_last else shapes.packed(shape)
+
+
+def _as_laid(tensor: TensorDescriptor, channels_last: Any) -> Any:
+    """The same tensor, with its usual strides."""
+    strides = _usual_strides(tensor._shape, channels_last)
+    is_usual = tensor._layout.strides == strides and (not tensor._vectorized)
+    if not (is_usual or _lies(tensor).strides == shapes.tidy_strides(tensor._shape, strides)):
+        raise check.refusal(
+            "The tensors must all be contiguous, or all be channels-last with no gaps",
+            is_usual=is_usual,
+            tensor=tensor,
+            strides=strides,
+        )
+    if not (is_usual or not tensor._cast):
+        raise check.refusal(
+            "A tensor with a cast type needs the usual strides on its axes of size 1",
+            is_usual=is_usual,
+            tensor=tensor,
+        )
+    return tensor if is_usual else TensorDescriptor._of_shape(tensor._dtype, tensor._shape, strides)
 
 
 def _convolved_sizes(geometry: Any, shape: Any, w: Layout) -> Any:

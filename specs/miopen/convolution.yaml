@@ -40,14 +40,7 @@ formulas:
   as_read:
     summary: One of a convolution's three tensors, with the strides that its kernels expect.
     takes: {tensor: TensorDescriptor, second: TensorDescriptor, third: TensorDescriptor}
-    let:
-      strides: >-
-        usual_strides(tensor.shape, not (tensor.contiguous and second.contiguous and third.contiguous))
-      is_usual: tensor.layout.strides == strides
-    require:
-      A tensor with a cast type needs the usual strides on its axes of size 1: >-
-        is_usual or not tensor.cast
-    value: tensor if is_usual else TensorDescriptor(tensor.dtype, tensor.shape, strides)
+    value: as_laid(tensor, not (tensor.contiguous and second.contiguous and third.contiguous))
 
   # Many solvers never compare the size of the workspace with what they need.
   workspace_sizes:

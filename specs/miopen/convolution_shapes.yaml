@@ -14,8 +14,21 @@ formulas:
     takes: {shape: any, channels_last: any}
     cached: true
     let:
-      moved: packed((shape[0], *shape[2:], shape[1]))
+      moved: packed((shape[0], *shape[2:], *shape[1:2]))
     value: (moved[0], 1, *moved[1:-1]) if channels_last else packed(shape)
+
+  as_laid:
+    summary: The same tensor, with its usual strides.
+    takes: {tensor: TensorDescriptor, channels_last: any}
+    let:
+      strides: usual_strides(tensor.shape, channels_last)
+      is_usual: tensor.layout.strides == strides and not tensor.vectorized
+    require:
+      The tensors must all be contiguous, or all be channels-last with no gaps: >-
+        is_usual or lies(tensor).strides == tidy_strides(tensor.shape, strides)
+      A tensor with a cast type needs the usual strides on its axes of size 1: >-
+        is_usual or not tensor.cast
+    value: tensor if is_usual else TensorDescriptor(tensor.dtype, tensor.shape, strides)
 
   convolved_sizes:
     summary: The spatial sizes that a plain convolution gives; under 1 where `w` is too large.

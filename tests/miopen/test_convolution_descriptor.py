@@ -38,6 +38,7 @@ def test_attributes_and_find_mode():
     conv.set_find_mode(miopen.ConvolutionFindMode.FAST)
     assert (conv.fp16_alt_impl, conv.deterministic) == (1, True)
     assert conv.fp8_rounding_mode is miopen.F8RoundingMode.STANDARD
+    assert conv.get_attribute(miopen.ConvolutionAttrib.DETERMINISTIC) is True
     assert conv.get_find_mode() is miopen.ConvolutionFindMode.FAST
 
 
