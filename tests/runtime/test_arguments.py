@@ -58,7 +58,7 @@ def test_only_a_number_is_a_scalar(value):
 @given(st.floats(-(2.0**127), 2.0**127, width=32))
 def test_bfloat16_rounds_to_the_nearest(value):
     bits = np.frombuffer(check.scalar(value, "bfloat16", "alpha"), np.uint16)[:1]
-    assert bits == host.encode(np.array([value]), "bfloat16")
+    assert bits == host.encode(np.array([value]), "bfloat16", "array")
     assert math.isclose(host.decode(bits, "bfloat16")[0], value, rel_tol=2**-8, abs_tol=2**-134)
 
 
