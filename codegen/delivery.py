@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from . import output
+from .problems import error
 from .regenerate import Generated, default_output
 
 _STATES = ("wrapped", "raw only", "skipped")
@@ -26,6 +27,8 @@ def deliver(
         name, counts = each.plan.name, each.counts
         click.echo(f"{name}: read {each.source}", err=True)
         folder = (out or default_output()) / name
+        if any(row[0] == name for row in rows[1:]):
+            raise error(folder, f"two specs have the name {name}; give one at a time")
         changes = output.changes(folder, each.files)
         if changes:
             contents[folder] = each.files

@@ -36,7 +36,8 @@ new_release = _together(
     click.option(
         "--new",
         metavar="SRC",
-        help="A model, a header, an include folder, an install, a source checkout, or 'installed'.",
+        help="A model, a header, an include folder, an install, a source checkout, 'installed', "
+        "or the name of a stored release.",
     ),
     click.option(
         "--release", "tag", metavar="TAG|latest", help="Take the header from upstream's git."

@@ -32,8 +32,14 @@ class Release:
     model: Model
 
 
-def version_order(name: str) -> tuple[tuple[int, ...], str]:
-    return tuple(int(number) for number in re.findall(r"\d+", name)), name
+def version_order(name: str) -> tuple[list[int], bool, list[int], str]:
+    """7.2.4-rc1 comes before 7.2.4, and that before 7.10.0."""
+    final, dash, candidate = name.partition("-")
+    return _numbers(final), not dash, _numbers(candidate), name
+
+
+def _numbers(text: str) -> list[int]:
+    return [int(number) for number in re.findall(r"[0-9]+", text)]
 
 
 def stored(folder: Path) -> list[Release]:
@@ -83,8 +89,10 @@ def read(path: Path) -> Release:
 
 
 def _repeats(model: Model) -> Iterator[str]:
-    for kind in fields(Model):
-        counts = Counter(each.name for each in getattr(model, kind.name))
+    scopes = [getattr(model, kind.name) for kind in fields(Model)]
+    scopes += [each.enumerators for each in model.enums] + [each.fields for each in model.records]
+    for scope in scopes:
+        counts = Counter(each.name for each in scope)
         yield from (f"{name} is declared twice" for name, count in counts.items() if count > 1)
 
 

@@ -19,7 +19,10 @@ class Source(NamedTuple):
 
 
 def read(spec: Spec, source: str, folders: Sequence[str], known: Sequence[Release]) -> Source:
-    """A model file, or anything that holds the header."""
+    """A model file, anything that holds the header, or else the name of a stored release."""
+    for each in known:
+        if each.name == source and not Path(source).exists():
+            return Source(each, each.name, f"the stored model of {each.name}")
     if _is_model(Path(source)):
         release = releases.read(Path(source))
         return Source(release, release.name, source)

@@ -13,10 +13,10 @@ from importlib.util import find_spec
 import rocbind
 
 from .errors import Error, LibraryNotFoundError
+from .runtime.calls import platform_of
 from .runtime.library import Library
 from .runtime.versions import dotted
 
-_RUNTIMES = {"rocm": "rocbind.hip", "cuda": "rocbind.cudart"}
 _RTLD_DI_LINKMAP = 2
 
 
@@ -56,13 +56,21 @@ def _model(library: Library) -> str:
     )
 
 
-def _devices(platform_name: str) -> str:
+def _devices(library: Library) -> Iterator[tuple[str, str]]:
+    vendor = platform_of(library)
     try:
-        return str(import_module(_RUNTIMES[platform_name]).get_device_count())
+        count = vendor.api.get_device_count()
     except LibraryNotFoundError as failure:
-        return f"unknown: {failure.library} was not found"
+        yield "devices", f"unknown: {failure.library} was not found"
     except Error as failure:
-        return f"0 ({failure})"
+        yield "devices", f"none: {failure}"
+    else:
+        yield "devices", str(count)
+        for device in range(count):
+            try:
+                yield f"device {device}", f"architecture {vendor.describe_device(device)}"
+            except Error as failure:
+                yield f"device {device}", str(failure)
 
 
 def describe(library: Library) -> Iterator[tuple[str, str]]:
@@ -88,19 +96,25 @@ def describe(library: Library) -> Iterator[tuple[str, str]]:
         if gated:
             yield "lacks", f"{', '.join(gated)} (not in this release)"
     if library.platform:
-        yield "devices", _devices(library.platform)
+        yield from _devices(library)
+
+
+def _own_version() -> str:
+    try:
+        return metadata.version("rocbind")
+    except metadata.PackageNotFoundError:
+        return "(not installed)"
 
 
 def main() -> None:
     argparse.ArgumentParser("python -m rocbind", description=__doc__).parse_args()
     warnings.simplefilter("ignore")  # The report itself says when a library is too new.
-    version, python = metadata.version("rocbind"), platform.python_version()
-    print(f"rocbind {version}, Python {python}, {platform.platform()}")
+    print(f"rocbind {_own_version()}, Python {platform.python_version()}, {platform.platform()}")
     for library in _libraries():
         # Flushed line by line, so that a library that crashes leaves its name behind.
         print(f"\n{library.title} ({library.package})", flush=True)
         for label, text in describe(library):
-            print(f"  {label + ':':10}{text}", flush=True)
+            print(f"  {label + ':':11}{text}", flush=True)
 
 
 if __name__ == "__main__":

@@ -97,9 +97,10 @@ class _Impact:
         entries = {place for name in names for place in self._entries.get(name, ())}
         python = {each for name in names for each in self._python.get(name, ())}
         for name in names & self._catalog.wrapped.keys():
-            at = self._catalog.wrapped[name].at
-            entries |= {at.place}
-            if name == change.name and change.part in self._catalog.wrapped[name].spec.parameters:
+            _, spec, at, _, owner = self._catalog.wrapped[name]
+            is_implied = owner and name not in owner.spec.methods
+            entries.add((owner.at / "create" if owner and is_implied else at).place)
+            if name == change.name and change.part in spec.parameters:
                 entries.add((at / "parameters" / change.part).place)
             python.add(self._wrapper(name))
         package = self._catalog.library.name

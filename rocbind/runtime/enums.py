@@ -87,6 +87,15 @@ class History:
                 return member
         return number + _APART if is_member else number
 
+    def bits_from_c(self, number: int) -> int:
+        """The same for a mask. A bit of unknown meaning is moved off any member that has it."""
+        if not (self._numbers or self._removed or self._absent):
+            return number
+        sure = {bits: each for each, bits in self.numbers.items() if each not in self._unavailable}
+        others = reduce(operator.or_, (*self.numbers, *self._unavailable), 0)
+        unknown = number & others & ~reduce(operator.or_, sure, 0)
+        return _move_bits(number & ~unknown, sure) | unknown * _APART
+
 
 HISTORIES: dict[type, History] = {}
 
@@ -127,8 +136,8 @@ class Flags(enum.IntFlag):
     @classmethod
     def _from_c(cls, number: int) -> Self:
         history = HISTORIES.get(cls)
-        if history and history.numbers and not cls._is_everything(number):
-            number = _move_bits(number, {bits: member for member, bits in history.numbers.items()})
+        if history and not cls._is_everything(number):
+            number = history.bits_from_c(number)
         return cls(number)
 
     def _to_c(self) -> int:

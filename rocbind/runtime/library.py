@@ -99,11 +99,12 @@ class Library:
             parts[-1:] = divmod(parts[-1], divisor)
         version = tuple(parts)
         if version > max(self.releases.values()) > ():
-            warnings.warn(
+            message = (
                 f"{self.title} {dotted(version)} is newer than any release that these bindings "
-                f"know; they treat it as {list(self.releases)[-1]}",
-                stacklevel=2,
+                f"know; they treat it as {list(self.releases)[-1]}"
             )
+            # It concerns the package, not whichever call happens to come first.
+            warnings.warn_explicit(message, UserWarning, self.package, 0, self.package)
         return version
 
     def _ask(self, function: "Function", *given: object) -> list[Any]:

@@ -1,0 +1,28 @@
+"""The headers of cuBLAS wheels whose libraries no test loads."""
+
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
+
+from tests.rig import cache
+from tests.rig.tools import announce, run
+
+
+def cublas_headers(version):
+    """An include folder without CUDA's own headers. The wheel is downloaded once, and not kept."""
+    return cache.entry(f"cublaslt/headers-{version}", lambda into: _fetch(version, into))
+
+
+def _fetch(version, folder):
+    announce(f"downloading the headers of cuBLASLt {version}")
+    project = "nvidia-cublas-cu12" if version.startswith("12.") else "nvidia-cublas"
+    with tempfile.TemporaryDirectory(dir=folder) as downloads:
+        run(
+            *(sys.executable, "-m", "pip", "download", "--quiet", "--dest", downloads),
+            *("--no-deps", "--only-binary=:all:", "--no-cache-dir", f"{project}=={version}"),
+        )
+        with zipfile.ZipFile(next(Path(downloads).glob("*.whl"))) as wheel:
+            for name in wheel.namelist():
+                if name.endswith(".h"):
+                    (folder / Path(name).name).write_bytes(wheel.read(name))
