@@ -65,15 +65,34 @@ inline int __all(int predicate) {
     return 1;
 }
 
+// Each lane offers a value, and gets the one that the work-item `source` offered.
 template <class T>
-T __shfl_down(T value, unsigned distance, int width = warpSize) {
+T standin_exchange(T value, size_t source) {
     static T offered[1024];
-    size_t lane = standin_work_item.local_id[0];
-    offered[lane] = value;
+    offered[standin_work_item.local_id[0]] = value;
     standin_wave_sync();
-    T result = lane % width + distance < width ? offered[lane + distance] : value;
+    T result = offered[source];
     standin_wave_sync();  // No lane may offer again until all have read.
     return result;
+}
+
+template <class T>
+T __shfl_down(T value, unsigned distance, int width = warpSize) {
+    size_t lane = standin_work_item.local_id[0];
+    return standin_exchange(value, lane % width + distance < width ? lane + distance : lane);
+}
+
+// From its low end, the pattern holds five bits each to AND, OR and XOR with the lane's number.
+template <int pattern>
+float __hip_ds_swizzlef_N(float value) {
+    size_t lane = standin_work_item.local_id[0];
+    size_t source = ((lane & pattern & 31) | (pattern >> 5 & 31)) ^ (pattern >> 10 & 31);
+    return standin_exchange(value, lane / 32 * 32 + source);
+}
+
+inline int __builtin_amdgcn_ds_bpermute(int byte_offset, int value) {
+    size_t wave = standin_work_item.local_id[0] / warpSize;
+    return standin_exchange(value, wave * warpSize + byte_offset / 4 % warpSize);
 }
 
 // Only one work-item runs at a time, so plain code is atomic.
@@ -81,6 +100,13 @@ template <class T>
 T atomicAdd(T* target, T value) {
     T before = *target;
     *target += value;
+    return before;
+}
+
+template <class T>
+T atomicMax(T* target, T value) {
+    T before = *target;
+    if (before < value) *target = value;
     return before;
 }
 
@@ -128,6 +154,8 @@ T rsqrt(T x) {
 inline unsigned __umulhi(unsigned a, unsigned b) { return uint64_t{a} * b >> 32; }
 inline unsigned __float_as_uint(float x) { return __builtin_bit_cast(unsigned, x); }
 inline float __uint_as_float(unsigned x) { return __builtin_bit_cast(float, x); }
+inline int __float_as_int(float x) { return __builtin_bit_cast(int, x); }
+inline float __int_as_float(int x) { return __builtin_bit_cast(float, x); }
 inline float __builtin_amdgcn_rcpf(float x) { return 1 / x; }
 
 // Named by the reduction kernels' headers, but never called.
