@@ -159,7 +159,7 @@ class Spoiler:
                 cases = [Case("None", None), Case("a string", "1"), Case("too large", 10**400)]
             else:
                 # Which keys are written depends on the other arguments, so the valid call tells.
-                writes = id(item.buffer if isinstance(item, Bound) else item) in self._call.written
+                writes = f"{self._name}[{name}]" in self._call.written
                 cases = self._of(described["item"] | {"writes": writes}, item)
             for case in cases:
                 spoiled = others | {key: case.value}

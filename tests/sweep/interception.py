@@ -23,7 +23,7 @@ class Call:
     function: object  # takes `arguments` as keywords
     arguments: dict
     needs: dict = field(default_factory=dict)  # the bytes that each flat buffer had to have
-    written: set = field(default_factory=set)  # the ids of the buffers that it wrote
+    written: set = field(default_factory=set)  # the names of the buffers that it wrote
     declined: bool = False  # it passed every check, and then the library returned an error
     prepared: object = None
 
@@ -76,10 +76,10 @@ class Interceptor:
             return require(view, name, nbytes, *args, **kwargs)
 
         @wraps(take)
-        def note_output(buffer, *args, writes=False, **kwargs):
+        def note_output(buffer, platform, name, *, writes=False, **kwargs):
             if writes and self._running and not self.paused:
-                self._running[-1].written.add(id(buffer))
-            return take(buffer, *args, writes=writes, **kwargs)
+                self._running[-1].written.add(name)
+            return take(buffer, platform, name, writes=writes, **kwargs)
 
         buffers.require, buffers.take = note_need, note_output
 
