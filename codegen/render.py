@@ -29,7 +29,7 @@ def render(plan: PackagePlan) -> dict[str, str]:
     homes = HOMES | {name: f".{module}" for module, names in exports.items() for name in names}
     homes |= {name: f".{module.name}" for module in plan.modules for name in module.private_names}
     names = {name for each in exports.values() for name in each}
-    lazy, public = import_groups(names, homes), sorted({*names, "raw"}, key=export_order)
+    lazy, public = import_groups(names, homes, 1), sorted({*names, "raw"}, key=export_order)
     files = {
         "__init__.py": _fill("package.py", plan=plan, exports=exports, imports=lazy, public=public),
         "_library.py": _fill("library.py", plan=plan),

@@ -62,7 +62,7 @@ def used_names(code: str, among: Container[str]) -> set[str]:
     return used - {name for name in at_top if module.lookup(name).is_assigned()}
 
 
-def import_groups(names: set[str], homes: Mapping[str, str]) -> list[list[str]]:
+def import_groups(names: set[str], homes: Mapping[str, str], indent: int = 0) -> list[list[str]]:
     """The statements that import these names: standard, rocbind's, and the package's own."""
     by_module: dict[str, list[str]] = {}
     for name in sorted(names & homes.keys(), key=import_order):
@@ -70,7 +70,7 @@ def import_groups(names: set[str], homes: Mapping[str, str]) -> list[list[str]]:
     groups: list[list[str]] = [[], [], []]
     for module, imported in sorted(by_module.items()):
         group = 2 if module.startswith(".") else int(module.startswith("rocbind"))
-        groups[group].append(_statement(module, imported))
+        groups[group].append(_statement(module, imported, indent))
     return [group for group in groups if group]
 
 
@@ -88,8 +88,8 @@ def _natural(name: str) -> list[object]:
     return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"(\d+)", name))]
 
 
-def _statement(module: str, names: list[str]) -> str:
+def _statement(module: str, names: list[str], indent: int) -> str:
     line = f"from {module} import {', '.join(names)}"
-    if len(line) <= WIDTH:
+    if 4 * indent + len(line) <= WIDTH:
         return line
     return "\n".join([f"from {module} import (", *(f"    {name}," for name in names), ")"])

@@ -29,7 +29,14 @@ if TYPE_CHECKING:
         heuristics_cache_get_capacity,
         heuristics_cache_set_capacity,
     )
-    from ._core_enums import ComputeType, DataType, LibraryPropertyType, Operation, PointerMode, Status
+    from ._core_enums import (
+        ComputeType,
+        DataType,
+        LibraryPropertyType,
+        Operation,
+        PointerMode,
+        Status,
+    )
     from ._emulation import EmulationDescriptor
     from ._emulation_enums import (
         EmulationDescriptorAttribute,

@@ -64,7 +64,7 @@ class ActivationDescriptor(Descriptor):
             double activGamma)
         """
         with library.lock:
-            self._use(ready=False)
+            self._use_as(ActivationDescriptor, ready=False)
             mode = check.enum(mode, ActivationMode, "mode")
             alpha = check.real(alpha, c_double, "alpha")
             beta = check.real(beta, c_double, "beta")
@@ -80,7 +80,7 @@ class ActivationDescriptor(Descriptor):
             double* activGamma)
         """
         with library.lock:
-            self._use()
+            self._use_as(ActivationDescriptor)
             mode = c_uint()
             alpha = c_double()
             beta = c_double()
@@ -115,7 +115,7 @@ class ActivationDescriptor(Descriptor):
             miopenTensorDescriptor_t yDesc, void* y)
         """
         with Launch(Handle, handle, "handle") as call:
-            call.use(self)
+            call.use(self, ActivationDescriptor)
             alpha_value = check.scalar(alpha, "float32", "alpha")
             if alpha != 1:
                 raise ValueError("alpha must be 1: this call ignores or refuses other values")
@@ -169,7 +169,7 @@ class ActivationDescriptor(Descriptor):
             miopenTensorDescriptor_t dxDesc, void* dx)
         """
         with Launch(Handle, handle, "handle") as call:
-            call.use(self)
+            call.use(self, ActivationDescriptor)
             alpha_value = check.scalar(alpha, "float32", "alpha")
             if alpha != 1:
                 raise ValueError("alpha must be 1: this call ignores or refuses other values")

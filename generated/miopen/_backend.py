@@ -846,7 +846,7 @@ class BackendDescriptor(Descriptor):
         miopenStatus_t miopenBackendFinalize(miopenBackendDescriptor_t descriptor)
         """
         with library.lock:
-            self._use()
+            self._use_as(BackendDescriptor)
             if self._sealed:
                 raise check.refusal("It has already been finalized")
             raw.miopenBackendFinalize.check(self)
@@ -867,7 +867,7 @@ class BackendDescriptor(Descriptor):
             miopenBackendDescriptor_t executionPlan, miopenBackendDescriptor_t variantPack)
         """
         with Launch(Handle, handle, "handle") as call:
-            call.use(self)
+            call.use(self, BackendDescriptor)
             variant_pack = call.instance(variant_pack, BackendDescriptor, "variant_pack")
             if self._variant != BackendDescriptorType.EXECUTION_PLAN_DESCRIPTOR:
                 raise check.refusal("Only an execution plan can be executed")

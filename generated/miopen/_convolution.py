@@ -202,7 +202,7 @@ class ConvolutionDescriptor(Descriptor):
             int dilation_h, int dilation_w)
         """
         with library.lock:
-            self._use(ready=False)
+            self._use_as(ConvolutionDescriptor, ready=False)
             mode = check.enum(mode, ConvolutionMode, "mode")
             pad_h = check.integer(pad_h, c_int, "pad_h", minimum=0)
             pad_w = check.integer(pad_w, c_int, "pad_w", minimum=0)
@@ -234,7 +234,7 @@ class ConvolutionDescriptor(Descriptor):
             miopenConvolutionMode_t c_mode)
         """
         with library.lock:
-            self._use(ready=False)
+            self._use_as(ConvolutionDescriptor, ready=False)
             pads = check.integers(pads, c_int, "pads", minimum=0)
             strides = check.integers(strides, c_int, "strides", minimum=1)
             dilations = check.integers(dilations, c_int, "dilations", minimum=1)
@@ -276,7 +276,7 @@ class ConvolutionDescriptor(Descriptor):
             int* stride_w, int* dilation_h, int* dilation_w)
         """
         with library.lock:
-            self._use()
+            self._use_as(ConvolutionDescriptor)
             if self.get_spatial_dim() != 2:
                 raise check.refusal("The convolution must be 2-D")
             mode = c_uint()
@@ -314,7 +314,7 @@ class ConvolutionDescriptor(Descriptor):
             miopenConvolutionMode_t* c_mode)
         """
         with library.lock:
-            self._use()
+            self._use_as(ConvolutionDescriptor)
             requested_spatial_dim = self.get_spatial_dim()
             spatial_dim = c_int()
             pads = marshal.room(c_int, requested_spatial_dim)
@@ -345,7 +345,7 @@ class ConvolutionDescriptor(Descriptor):
             int* spatialDim)
         """
         with library.lock:
-            self._use()
+            self._use_as(ConvolutionDescriptor)
             spatial_dim = c_int()
             raw.miopenGetConvolutionSpatialDim.check(self, byref(spatial_dim))
             return spatial_dim.value
@@ -359,7 +359,7 @@ class ConvolutionDescriptor(Descriptor):
             int groupCount)
         """
         with library.lock:
-            self._use()
+            self._use_as(ConvolutionDescriptor)
             group_count = check.integer(group_count, c_int, "group_count", minimum=1)
             raw.miopenSetConvolutionGroupCount.check(self, group_count)
             self._changed()
@@ -371,7 +371,7 @@ class ConvolutionDescriptor(Descriptor):
             int* groupCount)
         """
         with library.lock:
-            self._use()
+            self._use_as(ConvolutionDescriptor)
             group_count = c_int()
             raw.miopenGetConvolutionGroupCount.check(self, byref(group_count))
             return group_count.value
@@ -387,7 +387,7 @@ class ConvolutionDescriptor(Descriptor):
             int adj_h, int adj_w)
         """
         with library.lock:
-            self._use()
+            self._use_as(ConvolutionDescriptor)
             adj_h = check.integer(adj_h, c_int, "adj_h", minimum=0)
             adj_w = check.integer(adj_w, c_int, "adj_w", minimum=0)
             if self.get_spatial_dim() != 2:
@@ -405,7 +405,7 @@ class ConvolutionDescriptor(Descriptor):
             int spatialDim, const int* adjA)
         """
         with library.lock:
-            self._use()
+            self._use_as(ConvolutionDescriptor)
             padding = check.integers(padding, c_int, "padding", minimum=0)
             if len(padding) != len(self._settings.pads):
                 raise check.refusal(
@@ -423,7 +423,7 @@ class ConvolutionDescriptor(Descriptor):
             miopenConvolutionFindMode_t findMode)
         """
         with library.lock:
-            self._use()
+            self._use_as(ConvolutionDescriptor)
             find_mode = check.enum(find_mode, ConvolutionFindMode, "find_mode")
             raw.miopenSetConvolutionFindMode.check(self, find_mode)
             self._changed()
@@ -435,7 +435,7 @@ class ConvolutionDescriptor(Descriptor):
             miopenConvolutionFindMode_t* findMode)
         """
         with library.lock:
-            self._use()
+            self._use_as(ConvolutionDescriptor)
             find_mode = c_uint()
             raw.miopenGetConvolutionFindMode.check(self, byref(find_mode))
             return ConvolutionFindMode._from_c(find_mode.value)
@@ -453,7 +453,7 @@ class ConvolutionDescriptor(Descriptor):
             int* n, int* c, int* h, int* w)
         """
         with library.lock:
-            self._use()
+            self._use_as(ConvolutionDescriptor)
             x_desc = TensorDescriptor._of(x, "x")
             w_desc = TensorDescriptor._of(w, "w")
             if self.get_spatial_dim() != 2:
@@ -489,7 +489,7 @@ class ConvolutionDescriptor(Descriptor):
             int* nDim, int* outputTensorDimA)
         """
         with library.lock:
-            self._use()
+            self._use_as(ConvolutionDescriptor)
             x_desc = TensorDescriptor._of(x, "x")
             w_desc = TensorDescriptor._of(w, "w")
             x_layout = _lies(x_desc)
@@ -524,7 +524,7 @@ class ConvolutionDescriptor(Descriptor):
             size_t* workSpaceSize)
         """
         with library.lock:
-            self._use()
+            self._use_as(ConvolutionDescriptor)
             handle = check.instance(handle, Handle, "handle")
             w_desc = TensorDescriptor._of(w, "w")
             x_desc = TensorDescriptor._of(x, "x")
@@ -570,7 +570,7 @@ class ConvolutionDescriptor(Descriptor):
             size_t workSpaceSize, bool exhaustiveSearch)
         """
         with Launch(Handle, handle, "handle") as call:
-            call.use(self)
+            call.use(self, ConvolutionDescriptor)
             x_desc, x_data = call.operand(x, TensorDescriptor, "x")
             w_desc, w_data = call.operand(w, TensorDescriptor, "w")
             y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
@@ -648,7 +648,7 @@ class ConvolutionDescriptor(Descriptor):
             void* y, void* workSpace, size_t workSpaceSize)
         """
         with Launch(Handle, handle, "handle") as call:
-            call.use(self)
+            call.use(self, ConvolutionDescriptor)
             x_desc, x_data = call.operand(x, TensorDescriptor, "x")
             w_desc, w_data = call.operand(w, TensorDescriptor, "w")
             algo = check.enum(algo, ConvFwdAlgorithm, "algo")
@@ -711,7 +711,7 @@ class ConvolutionDescriptor(Descriptor):
             size_t* solutionCount)
         """
         with library.lock:
-            self._use()
+            self._use_as(ConvolutionDescriptor)
             handle = check.instance(handle, Handle, "handle")
             w_desc = TensorDescriptor._of(w, "w")
             x_desc = TensorDescriptor._of(x, "x")
@@ -749,7 +749,7 @@ class ConvolutionDescriptor(Descriptor):
             size_t maxSolutionCount, size_t* solutionCount, miopenConvSolution_t* solutions)
         """
         with library.lock:
-            self._use()
+            self._use_as(ConvolutionDescriptor)
             handle = check.instance(handle, Handle, "handle")
             w_desc = TensorDescriptor._of(w, "w")
             x_desc = TensorDescriptor._of(x, "x")
@@ -797,7 +797,7 @@ class ConvolutionDescriptor(Descriptor):
             uint64_t solution_id, size_t* workSpaceSize)
         """
         with library.lock:
-            self._use()
+            self._use_as(ConvolutionDescriptor)
             handle = check.instance(handle, Handle, "handle")
             w_desc = TensorDescriptor._of(w, "w")
             x_desc = TensorDescriptor._of(x, "x")
@@ -852,7 +852,7 @@ class ConvolutionDescriptor(Descriptor):
             uint64_t solution_id)
         """
         with library.lock:
-            self._use()
+            self._use_as(ConvolutionDescriptor)
             handle = check.instance(handle, Handle, "handle")
             w_desc = TensorDescriptor._of(w, "w")
             x_desc = TensorDescriptor._of(x, "x")
@@ -911,7 +911,7 @@ class ConvolutionDescriptor(Descriptor):
             uint64_t solution_id)
         """
         with Launch(Handle, handle, "handle") as call:
-            call.use(self)
+            call.use(self, ConvolutionDescriptor)
             w_desc, w_data = call.operand(w, TensorDescriptor, "w")
             x_desc, x_data = call.operand(x, TensorDescriptor, "x")
             y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
@@ -960,7 +960,7 @@ class ConvolutionDescriptor(Descriptor):
             size_t* workSpaceSize)
         """
         with library.lock:
-            self._use()
+            self._use_as(ConvolutionDescriptor)
             handle = check.instance(handle, Handle, "handle")
             dy_desc = TensorDescriptor._of(dy, "dy")
             w_desc = TensorDescriptor._of(w, "w")
@@ -1006,7 +1006,7 @@ class ConvolutionDescriptor(Descriptor):
             size_t workSpaceSize, bool exhaustiveSearch)
         """
         with Launch(Handle, handle, "handle") as call:
-            call.use(self)
+            call.use(self, ConvolutionDescriptor)
             dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
             w_desc, w_data = call.operand(w, TensorDescriptor, "w")
             dx_desc, dx_data = call.operand(dx, TensorDescriptor, "dx", writes=True)
@@ -1085,7 +1085,7 @@ class ConvolutionDescriptor(Descriptor):
             size_t workSpaceSize)
         """
         with Launch(Handle, handle, "handle") as call:
-            call.use(self)
+            call.use(self, ConvolutionDescriptor)
             dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
             w_desc, w_data = call.operand(w, TensorDescriptor, "w")
             algo = check.enum(algo, ConvBwdDataAlgorithm, "algo")
@@ -1150,7 +1150,7 @@ class ConvolutionDescriptor(Descriptor):
             size_t* solutionCount)
         """
         with library.lock:
-            self._use()
+            self._use_as(ConvolutionDescriptor)
             handle = check.instance(handle, Handle, "handle")
             dy_desc = TensorDescriptor._of(dy, "dy")
             w_desc = TensorDescriptor._of(w, "w")
@@ -1188,7 +1188,7 @@ class ConvolutionDescriptor(Descriptor):
             size_t maxSolutionCount, size_t* solutionCount, miopenConvSolution_t* solutions)
         """
         with library.lock:
-            self._use()
+            self._use_as(ConvolutionDescriptor)
             handle = check.instance(handle, Handle, "handle")
             dy_desc = TensorDescriptor._of(dy, "dy")
             w_desc = TensorDescriptor._of(w, "w")
@@ -1236,7 +1236,7 @@ class ConvolutionDescriptor(Descriptor):
             uint64_t solution_id, size_t* workSpaceSize)
         """
         with library.lock:
-            self._use()
+            self._use_as(ConvolutionDescriptor)
             handle = check.instance(handle, Handle, "handle")
             dy_desc = TensorDescriptor._of(dy, "dy")
             w_desc = TensorDescriptor._of(w, "w")
@@ -1291,7 +1291,7 @@ class ConvolutionDescriptor(Descriptor):
             uint64_t solution_id)
         """
         with library.lock:
-            self._use()
+            self._use_as(ConvolutionDescriptor)
             handle = check.instance(handle, Handle, "handle")
             dy_desc = TensorDescriptor._of(dy, "dy")
             w_desc = TensorDescriptor._of(w, "w")
@@ -1350,7 +1350,7 @@ class ConvolutionDescriptor(Descriptor):
             uint64_t solution_id)
         """
         with Launch(Handle, handle, "handle") as call:
-            call.use(self)
+            call.use(self, ConvolutionDescriptor)
             dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
             w_desc, w_data = call.operand(w, TensorDescriptor, "w")
             dx_desc, dx_data = call.operand(dx, TensorDescriptor, "dx", writes=True)
@@ -1399,7 +1399,7 @@ class ConvolutionDescriptor(Descriptor):
             size_t* workSpaceSize)
         """
         with library.lock:
-            self._use()
+            self._use_as(ConvolutionDescriptor)
             handle = check.instance(handle, Handle, "handle")
             dy_desc = TensorDescriptor._of(dy, "dy")
             x_desc = TensorDescriptor._of(x, "x")
@@ -1445,7 +1445,7 @@ class ConvolutionDescriptor(Descriptor):
             size_t workSpaceSize, bool exhaustiveSearch)
         """
         with Launch(Handle, handle, "handle") as call:
-            call.use(self)
+            call.use(self, ConvolutionDescriptor)
             dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
             x_desc, x_data = call.operand(x, TensorDescriptor, "x")
             dw_desc, dw_data = call.operand(dw, TensorDescriptor, "dw", writes=True)
@@ -1525,7 +1525,7 @@ class ConvolutionDescriptor(Descriptor):
             size_t workSpaceSize)
         """
         with Launch(Handle, handle, "handle") as call:
-            call.use(self)
+            call.use(self, ConvolutionDescriptor)
             dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
             x_desc, x_data = call.operand(x, TensorDescriptor, "x")
             algo = check.enum(algo, ConvBwdWeightsAlgorithm, "algo")
@@ -1590,7 +1590,7 @@ class ConvolutionDescriptor(Descriptor):
             size_t* solutionCount)
         """
         with library.lock:
-            self._use()
+            self._use_as(ConvolutionDescriptor)
             handle = check.instance(handle, Handle, "handle")
             dy_desc = TensorDescriptor._of(dy, "dy")
             x_desc = TensorDescriptor._of(x, "x")
@@ -1628,7 +1628,7 @@ class ConvolutionDescriptor(Descriptor):
             size_t maxSolutionCount, size_t* solutionCount, miopenConvSolution_t* solutions)
         """
         with library.lock:
-            self._use()
+            self._use_as(ConvolutionDescriptor)
             handle = check.instance(handle, Handle, "handle")
             dy_desc = TensorDescriptor._of(dy, "dy")
             x_desc = TensorDescriptor._of(x, "x")
@@ -1676,7 +1676,7 @@ class ConvolutionDescriptor(Descriptor):
             uint64_t solution_id, size_t* workSpaceSize)
         """
         with library.lock:
-            self._use()
+            self._use_as(ConvolutionDescriptor)
             handle = check.instance(handle, Handle, "handle")
             dy_desc = TensorDescriptor._of(dy, "dy")
             x_desc = TensorDescriptor._of(x, "x")
@@ -1731,7 +1731,7 @@ class ConvolutionDescriptor(Descriptor):
             uint64_t solution_id)
         """
         with library.lock:
-            self._use()
+            self._use_as(ConvolutionDescriptor)
             handle = check.instance(handle, Handle, "handle")
             dy_desc = TensorDescriptor._of(dy, "dy")
             x_desc = TensorDescriptor._of(x, "x")
@@ -1790,7 +1790,7 @@ class ConvolutionDescriptor(Descriptor):
             uint64_t solution_id)
         """
         with Launch(Handle, handle, "handle") as call:
-            call.use(self)
+            call.use(self, ConvolutionDescriptor)
             dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
             x_desc, x_data = call.operand(x, TensorDescriptor, "x")
             dw_desc, dw_data = call.operand(dw, TensorDescriptor, "dw", writes=True)

@@ -67,7 +67,7 @@ class CTCLossDescriptor(Descriptor):
             miopenDataType_t dataType, int blank_label_id, bool apply_softmax_layer)
         """
         with library.lock:
-            self._use(ready=False)
+            self._use_as(CTCLossDescriptor, ready=False)
             data_type = check.enum(data_type, DataType, "data_type")
             blank_label_id = check.integer(blank_label_id, c_int, "blank_label_id", minimum=0)
             apply_softmax_layer = check.boolean(apply_softmax_layer, "apply_softmax_layer")
@@ -85,7 +85,7 @@ class CTCLossDescriptor(Descriptor):
             miopenDataType_t* dataType, int* blank_label_id, bool* apply_softmax_layer)
         """
         with library.lock:
-            self._use()
+            self._use_as(CTCLossDescriptor)
             data_type = c_uint()
             blank_label_id = c_int()
             apply_softmax_layer = c_bool()
@@ -123,7 +123,7 @@ class CTCLossDescriptor(Descriptor):
             size_t* workSpaceSize)
         """
         with library.lock:
-            self._use()
+            self._use_as(CTCLossDescriptor)
             handle = check.instance(handle, Handle, "handle")
             probs_desc = TensorDescriptor._of(probs, "probs")
             gradients_desc = TensorDescriptor._of(gradients, "gradients")
@@ -200,7 +200,7 @@ class CTCLossDescriptor(Descriptor):
             miopenCTCLossDescriptor_t ctcLossDesc, void* workSpace, size_t workSpaceSize)
         """
         with Launch(Handle, handle, "handle") as call:
-            call.use(self)
+            call.use(self, CTCLossDescriptor)
             probs_desc, probs_data = call.operand(probs, TensorDescriptor, "probs")
             labels = check.integers(labels, c_int, "labels", minimum=0)
             label_lengths = check.integers(label_lengths, c_int, "label_lengths", minimum=1)

@@ -91,7 +91,7 @@ class DropoutDescriptor(Descriptor):
             unsigned long long seed, bool use_mask, bool state_evo, miopenRNGType_t rng_mode)
         """
         with Launch(Handle, handle, "handle") as call:
-            self._use(ready=False)
+            self._use_as(DropoutDescriptor, ready=False)
             dropout = check.real(dropout, c_float, "dropout", minimum=0, maximum=1)
             states_data = call.buffer(states, "states", writes=True)
             seed = check.integer(seed, c_ulonglong, "seed")
@@ -148,7 +148,7 @@ class DropoutDescriptor(Descriptor):
             unsigned long long seed, bool use_mask, bool state_evo, miopenRNGType_t rng_mode)
         """
         with Launch(Handle, handle, "handle") as call:
-            self._use(ready=False)
+            self._use_as(DropoutDescriptor, ready=False)
             dropout = check.real(dropout, c_float, "dropout", minimum=0, maximum=1)
             states_data = call.buffer(states, "states")
             seed = check.integer(seed, c_ulonglong, "seed")
@@ -190,7 +190,7 @@ class DropoutDescriptor(Descriptor):
             bool* use_mask, bool* state_evo, miopenRNGType_t* rng_mode)
         """
         with library.lock:
-            self._use()
+            self._use_as(DropoutDescriptor)
             handle = check.instance(handle, Handle, "handle")
             dropout = c_float()
             states = c_void_p()
@@ -267,7 +267,7 @@ class DropoutDescriptor(Descriptor):
             void* y, void* reserveSpace, size_t reserveSpaceSizeInBytes)
         """
         with Launch(Handle, handle, "handle") as call:
-            call.use(self)
+            call.use(self, DropoutDescriptor)
             x_desc, x_data = call.operand(x, TensorDescriptor, "x")
             y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True, in_place=("x",))
             reserve_space_data = (
@@ -327,7 +327,7 @@ class DropoutDescriptor(Descriptor):
             void* dx, void* reserveSpace, size_t reserveSpaceSizeInBytes)
         """
         with Launch(Handle, handle, "handle") as call:
-            call.use(self)
+            call.use(self, DropoutDescriptor)
             dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
             dx_desc, dx_data = call.operand(
                 dx, TensorDescriptor, "dx", writes=True, in_place=("dy",)

@@ -78,7 +78,7 @@ class FusionPlanDescriptor(Descriptor):
             miopenTensorDescriptor_t wDesc)
         """
         with library.lock:
-            self._use()
+            self._use_as(FusionPlanDescriptor)
             convolution = check.instance(convolution, ConvolutionDescriptor, "convolution")
             w_desc = TensorDescriptor._of(w, "w")
             if self._input is None:
@@ -114,7 +114,7 @@ class FusionPlanDescriptor(Descriptor):
             miopenFusionOpDescriptor_t* biasOp, miopenTensorDescriptor_t bDesc)
         """
         with library.lock:
-            self._use()
+            self._use_as(FusionPlanDescriptor)
             b_desc = TensorDescriptor._of(b, "b")
             if self._input is None:
                 raise check.refusal("The plan must have been created by rocbind")
@@ -151,7 +151,7 @@ class FusionPlanDescriptor(Descriptor):
             miopenFusionOpDescriptor_t* activFwdOp, miopenActivationMode_t mode)
         """
         with library.lock:
-            self._use()
+            self._use_as(FusionPlanDescriptor)
             mode = check.enum(mode, ActivationMode, "mode")
             if self._input is None:
                 raise check.refusal("The plan must have been created by rocbind")
@@ -184,7 +184,7 @@ class FusionPlanDescriptor(Descriptor):
             miopenFusionOpDescriptor_t* activBwdOp, miopenActivationMode_t mode)
         """
         with library.lock:
-            self._use()
+            self._use_as(FusionPlanDescriptor)
             mode = check.enum(mode, ActivationMode, "mode")
             if self._input is None:
                 raise check.refusal("The plan must have been created by rocbind")
@@ -220,7 +220,7 @@ class FusionPlanDescriptor(Descriptor):
             miopenTensorDescriptor_t bnScaleBiasMeanVarDesc)
         """
         with library.lock:
-            self._use()
+            self._use_as(FusionPlanDescriptor)
             mode = check.enum(mode, BatchNormMode, "mode")
             scale_desc = TensorDescriptor._of(scale, "scale")
             if self._input is None:
@@ -262,7 +262,7 @@ class FusionPlanDescriptor(Descriptor):
             bool runningMeanVariance)
         """
         with library.lock:
-            self._use()
+            self._use_as(FusionPlanDescriptor)
             mode = check.enum(mode, BatchNormMode, "mode")
             running_mean_variance = check.boolean(running_mean_variance, "running_mean_variance")
             if self._input is None:
@@ -303,7 +303,7 @@ class FusionPlanDescriptor(Descriptor):
             miopenFusionOpDescriptor_t* bnBwdOp, miopenBatchNormMode_t bn_mode)
         """
         with library.lock:
-            self._use()
+            self._use_as(FusionPlanDescriptor)
             mode = check.enum(mode, BatchNormMode, "mode")
             if self._input is None:
                 raise check.refusal("The plan must have been created by rocbind")
@@ -335,7 +335,7 @@ class FusionPlanDescriptor(Descriptor):
             int op_idx, miopenFusionOpDescriptor_t* op)
         """
         with library.lock:
-            self._use()
+            self._use_as(FusionPlanDescriptor)
             index = check.integer(index, c_int, "index", minimum=0)
             op_address = c_void_p()
             raw.miopenFusionPlanGetOp.check(self, index, byref(op_address))
@@ -352,7 +352,7 @@ class FusionPlanDescriptor(Descriptor):
             miopenConvFwdAlgorithm_t* returnedAlgos)
         """
         with library.lock:
-            self._use()
+            self._use_as(FusionPlanDescriptor)
             request_algo_count = check.integer(
                 request_algo_count, c_int, "request_algo_count", minimum=1, maximum=1024
             )
@@ -376,7 +376,7 @@ class FusionPlanDescriptor(Descriptor):
             miopenConvFwdAlgorithm_t algo)
         """
         with library.lock:
-            self._use()
+            self._use_as(FusionPlanDescriptor)
             algo = check.enum(algo, ConvFwdAlgorithm, "algo")
             if self._input is None:
                 raise check.refusal("The plan must have been created by rocbind")
@@ -394,7 +394,7 @@ class FusionPlanDescriptor(Descriptor):
             miopenConvFwdAlgorithm_t algo)
         """
         with library.lock:
-            self._use()
+            self._use_as(FusionPlanDescriptor)
             handle = check.instance(handle, Handle, "handle")
             algo = check.enum(algo, ConvFwdAlgorithm, "algo")
             workspace_size = c_size_t()
@@ -411,7 +411,7 @@ class FusionPlanDescriptor(Descriptor):
             miopenFusionPlanDescriptor_t fusePlanDesc)
         """
         with Launch(Handle, handle, "handle") as call:
-            call.use(self)
+            call.use(self, FusionPlanDescriptor)
             if self._input is None:
                 raise check.refusal("The plan must have been created by rocbind")
             if not _fuses(self._operations, self._input, self._output):
@@ -440,7 +440,7 @@ class FusionPlanDescriptor(Descriptor):
             miopenOperatorArgs_t args)
         """
         with Launch(Handle, handle, "handle") as call:
-            call.use(self)
+            call.use(self, FusionPlanDescriptor)
             x_desc, x_data = call.operand(x, TensorDescriptor, "x")
             y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
             args = call.instance(args, OperatorArgs, "args")
@@ -486,7 +486,7 @@ class FusionPlanDescriptor(Descriptor):
             miopenOperatorArgs_t args, void* workspace, size_t workspaceSize)
         """
         with Launch(Handle, handle, "handle") as call:
-            call.use(self)
+            call.use(self, FusionPlanDescriptor)
             x_desc, x_data = call.operand(x, TensorDescriptor, "x")
             y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
             args = call.instance(args, OperatorArgs, "args")

@@ -83,7 +83,7 @@ class OperatorArgs(Descriptor):
             const void* w)
         """
         with Call(library) as call:
-            call.use(self)
+            call.use(self, OperatorArgs)
             op = call.instance(op, FusionOpDescriptor, "op")
             alpha_value = check.scalar(alpha, "float32", "alpha")
             if alpha != 1:
@@ -122,7 +122,7 @@ class OperatorArgs(Descriptor):
             const void* bias)
         """
         with Call(library) as call:
-            call.use(self)
+            call.use(self, OperatorArgs)
             op = call.instance(op, FusionOpDescriptor, "op")
             alpha_value = check.scalar(alpha, "float32", "alpha")
             if alpha != 1:
@@ -163,7 +163,7 @@ class OperatorArgs(Descriptor):
             double activAlpha, double activBeta, double activGamma)
         """
         with library.lock:
-            self._use()
+            self._use_as(OperatorArgs)
             op = check.instance(op, FusionOpDescriptor, "op")
             alpha_value = check.scalar(alpha, "float32", "alpha")
             if alpha != 1:
@@ -205,7 +205,7 @@ class OperatorArgs(Descriptor):
             double activGamma)
         """
         with Call(library) as call:
-            call.use(self)
+            call.use(self, OperatorArgs)
             op = call.instance(op, FusionOpDescriptor, "op")
             alpha_value = check.scalar(alpha, "float32", "alpha")
             if alpha != 1:
@@ -268,7 +268,7 @@ class OperatorArgs(Descriptor):
             const void* estimatedVariance, double epsilon)
         """
         with Call(library) as call:
-            call.use(self)
+            call.use(self, OperatorArgs)
             op = call.instance(op, FusionOpDescriptor, "op")
             alpha_value = check.scalar(alpha, "float32", "alpha")
             if alpha != 1:
@@ -352,7 +352,7 @@ class OperatorArgs(Descriptor):
             void* runningMean, void* runningVariance, double expAvgFactor, double epsilon)
         """
         with Call(library) as call:
-            call.use(self)
+            call.use(self, OperatorArgs)
             op = call.instance(op, FusionOpDescriptor, "op")
             alpha_value = check.scalar(alpha, "float32", "alpha")
             if alpha != 1:
@@ -472,7 +472,7 @@ class OperatorArgs(Descriptor):
             void* resultBnBiasDiff, const void* savedMean, const void* savedInvVariance)
         """
         with Call(library) as call:
-            call.use(self)
+            call.use(self, OperatorArgs)
             op = call.instance(op, FusionOpDescriptor, "op")
             alpha_value = check.scalar(alpha, "float32", "alpha")
             if alpha != 1:

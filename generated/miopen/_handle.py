@@ -65,7 +65,7 @@ class Handle(Context):
             miopenAcceleratorQueue_t streamID)
         """
         with library.lock:
-            self._use()
+            self._use_as(Handle)
             stream_queue = streams.take(stream, library.platform, "stream")
             raw.miopenSetStream.check(self, stream_queue)
             self._keep("stream", stream_queue)
@@ -77,7 +77,7 @@ class Handle(Context):
             miopenAcceleratorQueue_t* streamID)
         """
         with library.lock:
-            self._use()
+            self._use_as(Handle)
             stream_id = c_void_p()
             raw.miopenGetStream.check(self, byref(stream_id))
             return stream_id.value or 0
@@ -95,7 +95,7 @@ class Handle(Context):
             void* allocatorContext)
         """
         with library.lock:
-            self._use()
+            self._use_as(Handle)
             allocator_pointer = (
                 None
                 if allocator is None
@@ -129,7 +129,7 @@ class Handle(Context):
         miopenStatus_t miopenEnableProfiling(miopenHandle_t handle, bool enable)
         """
         with library.lock:
-            self._use()
+            self._use_as(Handle)
             enable = check.boolean(enable, "enable")
             raw.miopenEnableProfiling.check(self, enable)
 
@@ -139,7 +139,7 @@ class Handle(Context):
         miopenStatus_t miopenGetKernelTime(miopenHandle_t handle, float* time)
         """
         with library.lock:
-            self._use()
+            self._use_as(Handle)
             time = c_float()
             raw.miopenGetKernelTime.check(self, byref(time))
             return time.value
@@ -153,7 +153,7 @@ class Handle(Context):
             miopenTuningPolicy_t newValue)
         """
         with library.lock:
-            self._use()
+            self._use_as(Handle)
             policy = check.enum(policy, TuningPolicy, "policy")
             raw.miopenSetTuningPolicy.check(self, policy)
 
@@ -166,7 +166,7 @@ class Handle(Context):
             miopenTuningPolicy_t* value)
         """
         with library.lock:
-            self._use()
+            self._use_as(Handle)
             value = c_uint()
             raw.miopenGetTuningPolicy.check(self, byref(value))
             return TuningPolicy._from_c(value.value)

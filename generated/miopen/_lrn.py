@@ -67,7 +67,7 @@ class LRNDescriptor(Descriptor):
             double lrnK)
         """
         with library.lock:
-            self._use(ready=False)
+            self._use_as(LRNDescriptor, ready=False)
             mode = check.enum(mode, LRNMode, "mode")
             n = check.integer(n, c_uint, "n", minimum=1, maximum=2147483647)
             alpha = check.real(alpha, c_double, "alpha")
@@ -84,7 +84,7 @@ class LRNDescriptor(Descriptor):
             double* lrnK)
         """
         with library.lock:
-            self._use()
+            self._use_as(LRNDescriptor)
             mode = c_uint()
             n = c_uint()
             alpha = c_double()
@@ -139,7 +139,7 @@ class LRNDescriptor(Descriptor):
             bool do_backward, void* workSpace)
         """
         with Launch(Handle, handle, "handle") as call:
-            call.use(self)
+            call.use(self, LRNDescriptor)
             alpha_value = check.scalar(alpha, "float32", "alpha")
             if alpha != 1:
                 raise ValueError("alpha must be 1: this call ignores or refuses other values")
@@ -211,7 +211,7 @@ class LRNDescriptor(Descriptor):
             miopenTensorDescriptor_t dxDesc, void* dx, const void* workSpace)
         """
         with Launch(Handle, handle, "handle") as call:
-            call.use(self)
+            call.use(self, LRNDescriptor)
             alpha_value = check.scalar(alpha, "float32", "alpha")
             if alpha != 1:
                 raise ValueError("alpha must be 1: this call ignores or refuses other values")

@@ -111,7 +111,7 @@ class PoolingDescriptor(Descriptor):
             int stride_h, int stride_w)
         """
         with library.lock:
-            self._use(ready=False)
+            self._use_as(PoolingDescriptor, ready=False)
             mode = check.enum(mode, PoolingMode, "mode")
             window_height = check.integer(window_height, c_int, "window_height", minimum=1)
             window_width = check.integer(window_width, c_int, "window_width", minimum=1)
@@ -155,7 +155,7 @@ class PoolingDescriptor(Descriptor):
             const int* stridesA)
         """
         with library.lock:
-            self._use(ready=False)
+            self._use_as(PoolingDescriptor, ready=False)
             mode = check.enum(mode, PoolingMode, "mode")
             window = check.integers(window, c_int, "window", minimum=1)
             pads = check.integers(pads, c_int, "pads", minimum=0)
@@ -193,7 +193,7 @@ class PoolingDescriptor(Descriptor):
             int* pad_w, int* stride_h, int* stride_w)
         """
         with library.lock:
-            self._use()
+            self._use_as(PoolingDescriptor)
             if self._rank != 2:
                 raise check.refusal("The window must have two dimensions")
             mode = c_uint()
@@ -231,7 +231,7 @@ class PoolingDescriptor(Descriptor):
             int* padA, int* stridesA)
         """
         with library.lock:
-            self._use()
+            self._use_as(PoolingDescriptor)
             mode = c_uint()
             nb_dims = c_int()
             for _ in range(2):  # the first call tells the length
@@ -255,7 +255,7 @@ class PoolingDescriptor(Descriptor):
             miopenIndexType_t index_type)
         """
         with library.lock:
-            self._use()
+            self._use_as(PoolingDescriptor)
             index_type = check.enum(index_type, IndexType, "index_type")
             raw.miopenSetPoolingIndexType.check(self, index_type)
             self._changed()
@@ -267,7 +267,7 @@ class PoolingDescriptor(Descriptor):
             miopenIndexType_t* index_type)
         """
         with library.lock:
-            self._use()
+            self._use_as(PoolingDescriptor)
             index_type = c_uint()
             raw.miopenGetPoolingIndexType.check(self, byref(index_type))
             return IndexType._from_c(index_type.value)
@@ -279,7 +279,7 @@ class PoolingDescriptor(Descriptor):
             miopenPoolingWorkspaceIndexMode_t workspace_index)
         """
         with library.lock:
-            self._use()
+            self._use_as(PoolingDescriptor)
             mode = check.enum(mode, PoolingWorkspaceIndexMode, "mode")
             raw.miopenSetPoolingWorkSpaceIndexMode.check(self, mode)
             self._changed()
@@ -291,7 +291,7 @@ class PoolingDescriptor(Descriptor):
             miopenPoolingWorkspaceIndexMode_t* workspace_index)
         """
         with library.lock:
-            self._use()
+            self._use_as(PoolingDescriptor)
             workspace_index = c_uint()
             raw.miopenGetPoolingWorkSpaceIndexMode.check(self, byref(workspace_index))
             return PoolingWorkspaceIndexMode._from_c(workspace_index.value)
@@ -306,7 +306,7 @@ class PoolingDescriptor(Descriptor):
             miopenTensorDescriptor_t tensorDesc, int dims, int* tensorDimArr)
         """
         with library.lock:
-            self._use()
+            self._use_as(PoolingDescriptor)
             x_desc = TensorDescriptor._of(x, "x")
             if x_desc._rank != self._rank + 2:
                 raise check.refusal("x must have two more dimensions than the window", x=x_desc)
@@ -334,7 +334,7 @@ class PoolingDescriptor(Descriptor):
             miopenTensorDescriptor_t tensorDesc, int* n, int* c, int* h, int* w)
         """
         with library.lock:
-            self._use()
+            self._use_as(PoolingDescriptor)
             x_desc = TensorDescriptor._of(x, "x")
             x_desc._expect("x", rank=4)
             if x_desc._rank != self._rank + 2:
@@ -364,7 +364,7 @@ class PoolingDescriptor(Descriptor):
             miopenTensorDescriptor_t yDesc, size_t* workSpaceSize)
         """
         with library.lock:
-            self._use()
+            self._use_as(PoolingDescriptor)
             y_desc = TensorDescriptor._of(y, "y")
             y_desc._expect("y", rank=self._rank + 2)
             workspace_size = c_size_t()
@@ -414,7 +414,7 @@ class PoolingDescriptor(Descriptor):
             size_t workSpaceSize)
         """
         with Launch(Handle, handle, "handle") as call:
-            call.use(self)
+            call.use(self, PoolingDescriptor)
             alpha_value = check.scalar(alpha, "float32", "alpha")
             if alpha != 1:
                 raise ValueError("alpha must be 1: this call ignores or refuses other values")
@@ -497,7 +497,7 @@ class PoolingDescriptor(Descriptor):
             miopenTensorDescriptor_t dxDesc, void* dx, void* workSpace)
         """
         with Launch(Handle, handle, "handle") as call:
-            call.use(self)
+            call.use(self, PoolingDescriptor)
             alpha_value = check.scalar(alpha, "float32", "alpha")
             if alpha != 1:
                 raise ValueError("alpha must be 1: this call ignores or refuses other values")

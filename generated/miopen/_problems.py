@@ -74,7 +74,7 @@ class SoftmaxDescriptor(Descriptor):
             miopenSoftmaxMode_t mode)
         """
         with library.lock:
-            self._use(ready=False)
+            self._use_as(SoftmaxDescriptor, ready=False)
             alpha = check.real(alpha, c_float, "alpha")
             beta = check.real(beta, c_float, "beta")
             algorithm = check.enum(algorithm, SoftmaxAlgorithm, "algorithm")
@@ -90,7 +90,7 @@ class SoftmaxDescriptor(Descriptor):
             miopenSoftmaxMode_t* mode)
         """
         with library.lock:
-            self._use()
+            self._use_as(SoftmaxDescriptor)
             alpha = c_float()
             beta = c_float()
             algorithm = c_uint()
@@ -139,7 +139,7 @@ class MhaDescriptor(Descriptor):
         miopenStatus_t miopenSetMhaDescriptor(miopenMhaDescriptor_t mhaDesc, float scale)
         """
         with library.lock:
-            self._use(ready=False)
+            self._use_as(MhaDescriptor, ready=False)
             scale = check.real(scale, c_float, "scale")
             raw.miopenSetMhaDescriptor.check(self, scale)
             self._changed()
@@ -150,7 +150,7 @@ class MhaDescriptor(Descriptor):
         miopenStatus_t miopenGetMhaDescriptor(miopenMhaDescriptor_t mhaDesc, float* scale)
         """
         with library.lock:
-            self._use()
+            self._use_as(MhaDescriptor)
             scale = c_float()
             raw.miopenGetMhaDescriptor.check(self, byref(scale))
             return scale.value
@@ -181,7 +181,7 @@ class FindOptions(Descriptor):
         miopenStatus_t miopenSetFindOptionTuning(miopenFindOptions_t options, int value)
         """
         with library.lock:
-            self._use()
+            self._use_as(FindOptions)
             enabled = check.boolean(enabled, "enabled")
             raw.miopenSetFindOptionTuning.check(self, enabled)
 
@@ -192,7 +192,7 @@ class FindOptions(Descriptor):
             miopenFindResultsOrder_t value)
         """
         with library.lock:
-            self._use()
+            self._use_as(FindOptions)
             order = check.enum(order, FindResultsOrder, "order")
             raw.miopenSetFindOptionResultsOrder.check(self, order)
 
@@ -203,7 +203,7 @@ class FindOptions(Descriptor):
             size_t value)
         """
         with library.lock:
-            self._use()
+            self._use_as(FindOptions)
             limit = check.integer(limit, c_size_t, "limit")
             raw.miopenSetFindOptionWorkspaceLimit.check(self, limit)
 
@@ -216,7 +216,7 @@ class FindOptions(Descriptor):
             void* buffer, size_t size)
         """
         with Call(library) as call:
-            call.use(self)
+            call.use(self, FindOptions)
             buffer_data = call.buffer(buffer, "buffer", writes=True)
             buffer_bytes = 0
             buffers.require(buffer_data, "buffer", buffer_bytes)
@@ -238,7 +238,7 @@ class FindOptions(Descriptor):
             miopenTensorArgumentId_t id, void* buffer)
         """
         with Call(library) as call:
-            call.use(self)
+            call.use(self, FindOptions)
             id = check.enum(id, TensorArgumentId, "id")
             buffer_desc, buffer_data = call.operand(buffer, TensorDescriptor, "buffer", writes=True)
             if not _is_tensor(id):
@@ -257,7 +257,7 @@ class FindOptions(Descriptor):
             unsigned int attach)
         """
         with library.lock:
-            self._use()
+            self._use_as(FindOptions)
             attach = check.boolean(attach, "attach")
             raw.miopenSetFindOptionAttachBinaries.check(self, attach)
 
@@ -447,7 +447,7 @@ class Problem(Descriptor):
             miopenTensorArgumentId_t id, miopenTensorDescriptor_t descriptor)
         """
         with library.lock:
-            self._use()
+            self._use_as(Problem)
             id = check.enum(id, TensorArgumentId, "id")
             descriptor_desc = TensorDescriptor._of(descriptor, "descriptor")
             if len(self._steps) != 1:
@@ -498,7 +498,7 @@ class Problem(Descriptor):
             miopenProblem_t problem2)
         """
         with library.lock:
-            self._use()
+            self._use_as(Problem)
             other = check.instance(other, Problem, "other")
             if not (self._steps and other._steps):
                 raise check.refusal("Both problems must have been created by rocbind", other=other)
@@ -529,7 +529,7 @@ class Problem(Descriptor):
             size_t maxSolutions)
         """
         with Launch(Handle, handle, "handle") as call:
-            call.use(self)
+            call.use(self, Problem)
             options = None if options is None else call.instance(options, FindOptions, "options")
             max_solutions = check.integer(
                 max_solutions, c_size_t, "max_solutions", minimum=1, maximum=1024

@@ -83,7 +83,7 @@ class ReduceTensorDescriptor(Descriptor):
             miopenIndicesType_t reduceTensorIndicesType)
         """
         with library.lock:
-            self._use(ready=False)
+            self._use_as(ReduceTensorDescriptor, ready=False)
             op = check.enum(op, ReduceTensorOp, "op")
             comp_type = check.enum(comp_type, DataType, "comp_type")
             nan_opt = check.enum(nan_opt, NanPropagation, "nan_opt")
@@ -104,7 +104,7 @@ class ReduceTensorDescriptor(Descriptor):
             miopenIndicesType_t* reduceTensorIndicesType)
         """
         with library.lock:
-            self._use()
+            self._use_as(ReduceTensorDescriptor)
             op = c_uint()
             comp_type = c_uint()
             nan_opt = c_uint()
@@ -138,7 +138,7 @@ class ReduceTensorDescriptor(Descriptor):
             miopenTensorDescriptor_t cDesc, size_t* sizeInBytes)
         """
         with library.lock:
-            self._use()
+            self._use_as(ReduceTensorDescriptor)
             handle = check.instance(handle, Handle, "handle")
             a_desc = TensorDescriptor._of(a, "a")
             c_desc = TensorDescriptor._of(c, "c")
@@ -172,7 +172,7 @@ class ReduceTensorDescriptor(Descriptor):
             miopenTensorDescriptor_t cDesc, size_t* sizeInBytes)
         """
         with library.lock:
-            self._use()
+            self._use_as(ReduceTensorDescriptor)
             handle = check.instance(handle, Handle, "handle")
             a_desc = TensorDescriptor._of(a, "a")
             c_desc = TensorDescriptor._of(c, "c")
@@ -229,7 +229,7 @@ class ReduceTensorDescriptor(Descriptor):
             const void* beta, miopenTensorDescriptor_t cDesc, void* C)
         """
         with Launch(Handle, handle, "handle") as call:
-            call.use(self)
+            call.use(self, ReduceTensorDescriptor)
             indices_data = NULL if indices is None else call.buffer(indices, "indices", writes=True)
             workspace_data = (
                 NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)

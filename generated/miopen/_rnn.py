@@ -142,7 +142,7 @@ class RNNDescriptor(Descriptor):
             miopenDataType_t dataType)
         """
         with library.lock:
-            self._use(ready=False)
+            self._use_as(RNNDescriptor, ready=False)
             hidden_size = check.integer(hidden_size, c_int, "hidden_size", minimum=1)
             layers = check.integer(layers, c_int, "layers", minimum=1)
             input_mode = check.enum(input_mode, RNNInputMode, "input_mode")
@@ -186,7 +186,7 @@ class RNNDescriptor(Descriptor):
             miopenRNNBiasMode_t biasMode, miopenRNNAlgo_t algo, miopenDataType_t dataType)
         """
         with library.lock:
-            self._use(ready=False)
+            self._use_as(RNNDescriptor, ready=False)
             hidden_size = check.integer(hidden_size, c_int, "hidden_size", minimum=1)
             layers = check.integer(layers, c_int, "layers", minimum=1)
             dropout = check.instance(dropout, DropoutDescriptor, "dropout")
@@ -225,7 +225,7 @@ class RNNDescriptor(Descriptor):
             miopenRNNBiasMode_t* biasMode, int* hiddenSize, int* layer)
         """
         with library.lock:
-            self._use()
+            self._use_as(RNNDescriptor)
             mode = c_uint()
             algo = c_uint()
             input_mode = c_uint()
@@ -263,7 +263,7 @@ class RNNDescriptor(Descriptor):
             miopenRNNAlgo_t* algoMode, miopenDataType_t* dataType)
         """
         with library.lock:
-            self._use()
+            self._use_as(RNNDescriptor)
             hidden_size = c_int()
             layers = c_int()
             dropout_address = c_void_p()
@@ -308,7 +308,7 @@ class RNNDescriptor(Descriptor):
             miopenRNNPaddingMode_t paddingMode)
         """
         with library.lock:
-            self._use()
+            self._use_as(RNNDescriptor)
             padding_mode = check.enum(padding_mode, RNNPaddingMode, "padding_mode")
             raw.miopenSetRNNPaddingMode.check(self, padding_mode)
             self._changed()
@@ -320,7 +320,7 @@ class RNNDescriptor(Descriptor):
             miopenRNNPaddingMode_t* paddingMode)
         """
         with library.lock:
-            self._use()
+            self._use_as(RNNDescriptor)
             padding_mode = c_uint()
             raw.miopenGetRNNPaddingMode.check(self, byref(padding_mode))
             return RNNPaddingMode._from_c(padding_mode.value)
@@ -335,7 +335,7 @@ class RNNDescriptor(Descriptor):
             miopenDataType_t dtype)
         """
         with library.lock:
-            self._use()
+            self._use_as(RNNDescriptor)
             handle = check.instance(handle, Handle, "handle")
             x_desc = TensorDescriptor._of(x, "x")
             x_desc._expect("x", rank=2)
@@ -365,7 +365,7 @@ class RNNDescriptor(Descriptor):
             miopenTensorDescriptor_t wDesc, miopenDataType_t dtype)
         """
         with library.lock:
-            self._use()
+            self._use_as(RNNDescriptor)
             handle = check.instance(handle, Handle, "handle")
             x_desc = TensorDescriptor._of(x, "x")
             x_desc._expect("x", rank=2)
@@ -392,7 +392,7 @@ class RNNDescriptor(Descriptor):
             int paramID, size_t* numBytes)
         """
         with library.lock:
-            self._use()
+            self._use_as(RNNDescriptor)
             handle = check.instance(handle, Handle, "handle")
             x_desc = TensorDescriptor._of(x, "x")
             x_desc._expect("x", rank=2)
@@ -425,7 +425,7 @@ class RNNDescriptor(Descriptor):
             miopenTensorDescriptor_t paramDesc, size_t* layerParamOffset)
         """
         with library.lock:
-            self._use()
+            self._use_as(RNNDescriptor)
             x_desc = TensorDescriptor._of(x, "x")
             x_desc._expect("x", rank=2)
             if not (not self._skips_input or x_desc._shape[1] == self._hidden_size):
@@ -468,7 +468,7 @@ class RNNDescriptor(Descriptor):
             miopenTensorDescriptor_t paramDesc, void* layerParam)
         """
         with Launch(Handle, handle, "handle") as call:
-            call.use(self)
+            call.use(self, RNNDescriptor)
             x_desc = TensorDescriptor._of(x, "x")
             w_desc, w_data = call.operand(w, TensorDescriptor, "w")
             x_desc._expect("x", rank=2)
@@ -519,7 +519,7 @@ class RNNDescriptor(Descriptor):
             miopenTensorDescriptor_t paramDesc, const void* layerParam)
         """
         with Launch(Handle, handle, "handle") as call:
-            call.use(self)
+            call.use(self, RNNDescriptor)
             x_desc = TensorDescriptor._of(x, "x")
             w_desc, w_data = call.operand(w, TensorDescriptor, "w", writes=True)
             layer_param_data = call.buffer(layer_param, "layer_param")
@@ -566,7 +566,7 @@ class RNNDescriptor(Descriptor):
             miopenRNNDescriptor_t rnnDesc, int layer, int biasID, size_t* numBytes)
         """
         with library.lock:
-            self._use()
+            self._use_as(RNNDescriptor)
             handle = check.instance(handle, Handle, "handle")
             if not self._has_bias:
                 raise check.refusal("The network must have biases")
@@ -593,7 +593,7 @@ class RNNDescriptor(Descriptor):
             miopenTensorDescriptor_t biasDesc, size_t* layerBiasOffset)
         """
         with library.lock:
-            self._use()
+            self._use_as(RNNDescriptor)
             x_desc = TensorDescriptor._of(x, "x")
             x_desc._expect("x", rank=2)
             if not self._has_bias:
@@ -638,7 +638,7 @@ class RNNDescriptor(Descriptor):
             miopenTensorDescriptor_t biasDesc, void* layerBias)
         """
         with Launch(Handle, handle, "handle") as call:
-            call.use(self)
+            call.use(self, RNNDescriptor)
             x_desc = TensorDescriptor._of(x, "x")
             w_desc, w_data = call.operand(w, TensorDescriptor, "w")
             x_desc._expect("x", rank=2)
@@ -688,7 +688,7 @@ class RNNDescriptor(Descriptor):
             miopenTensorDescriptor_t biasDesc, const void* layerBias)
         """
         with Launch(Handle, handle, "handle") as call:
-            call.use(self)
+            call.use(self, RNNDescriptor)
             x_desc = TensorDescriptor._of(x, "x")
             w_desc, w_data = call.operand(w, TensorDescriptor, "w", writes=True)
             x_desc._expect("x", rank=2)
@@ -729,7 +729,7 @@ class RNNDescriptor(Descriptor):
             const miopenTensorDescriptor_t* xDesc, size_t* numBytes)
         """
         with library.lock:
-            self._use()
+            self._use_as(RNNDescriptor)
             handle = check.instance(handle, Handle, "handle")
             x_steps_checked = check.sequence(x_steps, "x_steps", TensorDescriptor._of)
             steps = x_steps_checked
@@ -770,7 +770,7 @@ class RNNDescriptor(Descriptor):
             const miopenTensorDescriptor_t* xDesc, size_t* numBytes)
         """
         with library.lock:
-            self._use()
+            self._use_as(RNNDescriptor)
             handle = check.instance(handle, Handle, "handle")
             x_steps_checked = check.sequence(x_steps, "x_steps", TensorDescriptor._of)
             steps = x_steps_checked
@@ -811,7 +811,7 @@ class RNNDescriptor(Descriptor):
             size_t* numBytes)
         """
         with library.lock:
-            self._use()
+            self._use_as(RNNDescriptor)
             handle = check.instance(handle, Handle, "handle")
             x_steps_checked = check.sequence(x_steps, "x_steps", TensorDescriptor._of)
             steps = x_steps_checked
@@ -852,7 +852,7 @@ class RNNDescriptor(Descriptor):
             size_t* numBytes)
         """
         with library.lock:
-            self._use()
+            self._use_as(RNNDescriptor)
             handle = check.instance(handle, Handle, "handle")
             x_steps_checked = check.sequence(x_steps, "x_steps", TensorDescriptor._of)
             steps = x_steps_checked
@@ -924,7 +924,7 @@ class RNNDescriptor(Descriptor):
             size_t workSpaceNumBytes)
         """
         with Launch(Handle, handle, "handle") as call:
-            call.use(self)
+            call.use(self, RNNDescriptor)
             x_steps_checked = check.sequence(x_steps, "x_steps", TensorDescriptor._of)
             x_data = call.buffer(x, "x")
             w_desc, w_data = call.operand(w, TensorDescriptor, "w")
@@ -1073,7 +1073,7 @@ class RNNDescriptor(Descriptor):
             size_t workSpaceNumBytes, void* reserveSpace, size_t reserveSpaceNumBytes)
         """
         with Launch(Handle, handle, "handle") as call:
-            call.use(self)
+            call.use(self, RNNDescriptor)
             x_steps_checked = check.sequence(x_steps, "x_steps", TensorDescriptor._of)
             x_data = call.buffer(x, "x")
             w_desc, w_data = call.operand(w, TensorDescriptor, "w")
@@ -1261,7 +1261,7 @@ class RNNDescriptor(Descriptor):
             size_t reserveSpaceNumBytes)
         """
         with Launch(Handle, handle, "handle") as call:
-            call.use(self)
+            call.use(self, RNNDescriptor)
             y_steps_checked = check.sequence(y_steps, "y_steps", TensorDescriptor._of)
             y_data = call.buffer(y, "y")
             dy_steps_checked = check.sequence(dy_steps, "dy_steps", TensorDescriptor._of)
@@ -1425,7 +1425,7 @@ class RNNDescriptor(Descriptor):
             size_t workSpaceNumBytes, const void* reserveSpace, size_t reserveSpaceNumBytes)
         """
         with Launch(Handle, handle, "handle") as call:
-            call.use(self)
+            call.use(self, RNNDescriptor)
             x_steps_checked = check.sequence(x_steps, "x_steps", TensorDescriptor._of)
             x_data = call.buffer(x, "x")
             y_steps_checked = check.sequence(y_steps, "y_steps", TensorDescriptor._of)
@@ -1522,7 +1522,7 @@ class RNNDescriptor(Descriptor):
             miopenRNNFWDMode_t fwdMode, size_t* workSpaceSize, size_t* reserveSpaceSize)
         """
         with library.lock:
-            self._use()
+            self._use_as(RNNDescriptor)
             handle = check.instance(handle, Handle, "handle")
             x_desc = SeqTensorDescriptor._of(x, "x")
             fwd_mode = check.enum(fwd_mode, RNNFWDMode, "fwd_mode")
@@ -1579,7 +1579,7 @@ class RNNDescriptor(Descriptor):
             void* reserveSpace, size_t reserveSpaceNumBytes)
         """
         with Launch(Handle, handle, "handle") as call:
-            call.use(self)
+            call.use(self, RNNDescriptor)
             fwd_mode = check.enum(fwd_mode, RNNFWDMode, "fwd_mode")
             x_desc, x_data = call.operand(x, SeqTensorDescriptor, "x")
             y_desc, y_data = call.operand(y, SeqTensorDescriptor, "y", writes=True)
@@ -1746,7 +1746,7 @@ class RNNDescriptor(Descriptor):
             void* reserveSpace, size_t reserveSpaceNumBytes)
         """
         with Launch(Handle, handle, "handle") as call:
-            call.use(self)
+            call.use(self, RNNDescriptor)
             y_desc, y_data = call.operand(y, SeqTensorDescriptor, "y")
             dx_desc, dx_data = call.operand(dx, SeqTensorDescriptor, "dx", writes=True)
             w_data = call.buffer(w, "w")
@@ -1868,7 +1868,7 @@ class RNNDescriptor(Descriptor):
             size_t workSpaceNumBytes, const void* reserveSpace, size_t reserveSpaceNumBytes)
         """
         with Launch(Handle, handle, "handle") as call:
-            call.use(self)
+            call.use(self, RNNDescriptor)
             x_desc, x_data = call.operand(x, SeqTensorDescriptor, "x")
             y_desc, y_data = call.operand(y, SeqTensorDescriptor, "y")
             dw_data = call.buffer(dw, "dw", writes=True)

@@ -84,7 +84,7 @@ class SeqTensorDescriptor(ArrayDescriptor):
             int batchSize, int vectorSize, const int* sequenceLenArray, void* paddingMarker)
         """
         with library.lock:
-            self._use(ready=False)
+            self._use_as(SeqTensorDescriptor, ready=False)
             data_type = check.enum(data_type, DataType, "data_type")
             layout = check.enum(layout, RNNBaseLayout, "layout")
             max_sequence_len = check.integer(max_sequence_len, c_int, "max_sequence_len", minimum=1)
@@ -120,7 +120,7 @@ class SeqTensorDescriptor(ArrayDescriptor):
             void* paddingMarker)
         """
         with library.lock:
-            self._use()
+            self._use_as(SeqTensorDescriptor)
             padding_marker = None
             data_type = c_uint()
             layout = c_uint()

@@ -63,7 +63,7 @@ class Solution(Descriptor):
             size_t workspaceSize)
         """
         with Launch(Handle, handle, "handle") as call:
-            call.use(self)
+            call.use(self, Solution)
             tensors_given = Entries(
                 tensors,
                 TensorArgumentId,
@@ -136,7 +136,7 @@ class Solution(Descriptor):
         miopenStatus_t miopenSaveSolution(miopenSolution_t solution, char* data)
         """
         with library.lock:
-            self._use()
+            self._use_as(Solution)
             data = marshal.room(c_ubyte, self.get_size())
             raw.miopenSaveSolution.check(self, data)
             return bytes(data)
@@ -163,7 +163,7 @@ class Solution(Descriptor):
         miopenStatus_t miopenGetSolutionSize(miopenSolution_t solution, size_t* size)
         """
         with library.lock:
-            self._use()
+            self._use_as(Solution)
             size = c_size_t()
             raw.miopenGetSolutionSize.check(self, byref(size))
             return size.value
@@ -175,7 +175,7 @@ class Solution(Descriptor):
             size_t* workspaceSize)
         """
         with library.lock:
-            self._use()
+            self._use_as(Solution)
             workspace_size = c_size_t()
             raw.miopenGetSolutionWorkspaceSize.check(self, byref(workspace_size))
             return workspace_size.value
@@ -187,7 +187,7 @@ class Solution(Descriptor):
         miopenStatus_t miopenGetSolutionTime(miopenSolution_t solution, float* time)
         """
         with library.lock:
-            self._use()
+            self._use_as(Solution)
             time = c_float()
             raw.miopenGetSolutionTime.check(self, byref(time))
             return time.value
@@ -199,7 +199,7 @@ class Solution(Descriptor):
             uint64_t* solverId)
         """
         with library.lock:
-            self._use()
+            self._use_as(Solution)
             solver_id = c_uint64()
             raw.miopenGetSolutionSolverId.check(self, byref(solver_id))
             return solver_id.value

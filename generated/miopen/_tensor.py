@@ -86,7 +86,7 @@ class TensorDescriptor(ArrayDescriptor):
             miopenDataType_t dataType, int nbDims, const int* dimsA, const int* stridesA)
         """
         with library.lock:
-            self._use(ready=False)
+            self._use_as(TensorDescriptor, ready=False)
             data_type = check.enum(data_type, DataType, "data_type")
             dims = check.integers(dims, c_int, "dims", minimum=1)
             strides = (
@@ -132,7 +132,7 @@ class TensorDescriptor(ArrayDescriptor):
             const size_t* stridesA)
         """
         with library.lock:
-            self._use(ready=False)
+            self._use_as(TensorDescriptor, ready=False)
             data_type = check.enum(data_type, DataType, "data_type")
             dims = check.integers(dims, c_size_t, "dims", minimum=1)
             strides = (
@@ -174,7 +174,7 @@ class TensorDescriptor(ArrayDescriptor):
             miopenDataType_t dataType, int n, int c, int h, int w)
         """
         with library.lock:
-            self._use(ready=False)
+            self._use_as(TensorDescriptor, ready=False)
             data_type = check.enum(data_type, DataType, "data_type")
             n = check.integer(n, c_int, "n", minimum=1)
             c = check.integer(c, c_int, "c", minimum=1)
@@ -222,7 +222,7 @@ class TensorDescriptor(ArrayDescriptor):
             int hStride, int wStride)
         """
         with library.lock:
-            self._use(ready=False)
+            self._use_as(TensorDescriptor, ready=False)
             data_type = check.enum(data_type, DataType, "data_type")
             n = check.integer(n, c_int, "n", minimum=1)
             c = check.integer(c, c_int, "c", minimum=1)
@@ -267,7 +267,7 @@ class TensorDescriptor(ArrayDescriptor):
             int num_lens)
         """
         with library.lock:
-            self._use(ready=False)
+            self._use_as(TensorDescriptor, ready=False)
             data_type = check.enum(data_type, DataType, "data_type")
             layout = check.enum(layout, TensorLayout, "layout")
             dims = check.integers(dims, c_int, "dims", minimum=1)
@@ -312,7 +312,7 @@ class TensorDescriptor(ArrayDescriptor):
             int* cStride, int* hStride, int* wStride)
         """
         with library.lock:
-            self._use()
+            self._use_as(TensorDescriptor)
             if self.get_size() != 4:
                 raise check.refusal("The tensor must have rank 4")
             data_type = c_uint()
@@ -359,7 +359,7 @@ class TensorDescriptor(ArrayDescriptor):
             miopenDataType_t* dataType, int* dimsA, int* stridesA)
         """
         with library.lock:
-            self._use()
+            self._use_as(TensorDescriptor)
             data_type = c_uint()
             rank = self.get_size()
             dims = marshal.room(c_int, rank)
@@ -387,7 +387,7 @@ class TensorDescriptor(ArrayDescriptor):
             int* size)
         """
         with library.lock:
-            self._use()
+            self._use_as(TensorDescriptor)
             size = c_int()
             raw.miopenGetTensorDescriptorSize.check(self, byref(size))
             return size.value
@@ -399,7 +399,7 @@ class TensorDescriptor(ArrayDescriptor):
             size_t* numBytes)
         """
         with library.lock:
-            self._use()
+            self._use_as(TensorDescriptor)
             num_bytes = c_size_t()
             raw.miopenGetTensorNumBytes.check(self, byref(num_bytes))
             return num_bytes.value
@@ -413,7 +413,7 @@ class TensorDescriptor(ArrayDescriptor):
             miopenDataType_t cast_type)
         """
         with library.lock:
-            self._use()
+            self._use_as(TensorDescriptor)
             cast_type = check.enum(cast_type, DataType, "cast_type")
             raw.miopenSetTensorCastType.check(self, cast_type)
             self._changed()

@@ -173,8 +173,8 @@ class Call:
             raise ValueError(f"{name} must have shape {descriptor._shape}, not {view.layout.shape}")
         return view
 
-    def use(self, descriptor: Descriptor) -> None:
-        descriptor._use()
+    def use(self, descriptor: Descriptor, cls: type[Descriptor]) -> None:
+        descriptor._use_as(cls)
         self._track(descriptor._resource, f"the {type(descriptor).__name__}", descriptor._written)
 
     def instance(self, value: object, cls: type[DescriptorT], name: str) -> DescriptorT:

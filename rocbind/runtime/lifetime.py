@@ -241,6 +241,12 @@ class Descriptor:
             raise StateError(f"{name + ': ' if name else ''}this {type(self).__name__} {state}")
         return resource.pointer
 
+    def _use_as(self, cls: type["Descriptor"], *, ready: bool = True) -> None:
+        """Begin a method of `cls`."""
+        if not isinstance(self, cls):
+            raise TypeError(f"self must be a {cls.__name__}, not {type(self).__name__}")
+        self._use(ready=ready)
+
     def _changed(self) -> None:
         """Record that C has set or changed the object."""
         self._resource.cache = {}

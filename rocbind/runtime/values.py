@@ -30,7 +30,10 @@ class ValueDescriptor(Descriptor):
             return ctypes.string_at(self._use(), ctypes.sizeof(self._struct))
 
     def __copy__(self) -> Self:
-        return self._of(self._bytes())
+        with self._library.lock:
+            twin = self._of(self._bytes())
+            twin._resource.notes = self._resource.notes | twin._resource.notes
+        return twin
 
     def __deepcopy__(self, memo: object) -> Self:
         return self.__copy__()

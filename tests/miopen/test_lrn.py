@@ -130,6 +130,17 @@ def test_what_the_library_declines_is_a_status_error(handle, k, dtype, status):
         LRNDescriptor(CROSS, 5, ALPHA, BETA, k).forward(handle, x, y)
 
 
+def test_a_method_refuses_another_class_as_self(handle):
+    tensor = TensorDescriptor.new_4d(DataType.FLOAT, *SHAPE)
+    for call in (
+        lambda: LRNDescriptor.get(tensor),
+        lambda: LRNDescriptor.set(tensor, CROSS, 5, ALPHA, BETA, K),
+        lambda: LRNDescriptor.forward(tensor, handle, rocm.empty(SHAPE), rocm.empty(SHAPE)),
+    ):
+        with pytest.raises(TypeError, match="self must be a LRNDescriptor, not TensorDescriptor"):
+            call()
+
+
 def test_the_example():
     result = run_python(CHECKOUT / "examples/lrn.py")
     assert result.returncode == 0, result.stderr

@@ -95,9 +95,12 @@ class This(Argument):
         return "self"
 
     def prepare(self) -> list[str]:
+        assert self.site.owner is not None
+        # Python lets `Class.method(other)` pass any object as self.
+        cls = self.site.owner.name
         if not self.needs_to_be_set:
-            return ["self._use(ready=False)"]
-        return ["call.use(self)" if self.site.has_call else "self._use()"]
+            return [f"self._use_as({cls}, ready=False)"]
+        return [f"call.use(self, {cls})" if self.site.has_call else f"self._use_as({cls})"]
 
 
 class Instances(Counted):

@@ -1,10 +1,11 @@
 """Outputs: what C writes on the host becomes what the function returns."""
 
+from dataclasses import replace
 from functools import cached_property
 
 from ...model import Builtin
 from ..catalog import ADDRESS, ClassInfo, ValueType
-from ..expressions import Items, Object, Value, type_of
+from ..expressions import Fields, Items, Object, Value, type_of
 from ..site import block
 from .base import Argument, Deriving, Result
 
@@ -145,7 +146,7 @@ class _Array(Deriving):
 
 
 class OutArray(Output, _Array):
-    KEYS = frozenset({"out", "length", "capacity", "probe", "holds", "record"})
+    KEYS = frozenset({"out", "length", "capacity", "probe", "holds", "record", "remember"})
 
     @property
     def _is_bytes(self) -> bool:
@@ -154,8 +155,35 @@ class OutArray(Output, _Array):
     def prepare(self) -> list[str]:
         return self.allocate("c_ubyte" if self._is_bytes else self._output_type().ctype)
 
+    def finish(self) -> list[str]:
+        """`remember` sets notes of the object in each record. Its expressions may read `item`."""
+        if not self.spec.remember:
+            return []
+        at, record = self.at / "remember", type_of(self._output_type())
+        fields = record.fields if isinstance(record, Fields) else {}
+        held = [(name, each.info) for name, each in fields.items() if isinstance(each, Object)]
+        if len(held) != 1:
+            raise at.error("`remember` needs records that hold one object each")
+        item = self.local("item")
+        site = replace(self.site, scope=self.site.scope | {"item": Value(item, record)})
+        notes = site.notes(f"{item}.{held[0][0]}", held[0][1], self.spec.remember, at)
+        made = f"{self._records} = {self._converted.code}"
+        return [made, *block(f"for {item} in {self._records}:", notes)]
+
+    @cached_property
+    def _records(self) -> str:
+        return self.local("records")
+
     @property
     def result(self) -> Result:
+        result = self._converted
+        return result._replace(code=self._records) if self.spec.remember else result
+
+    @property
+    def _converted(self) -> Result:
+        if self._is_bytes and self.spec.holds == "str":  # it ends at its first zero
+            text = f"marshal.text(bytes({self._filled}).partition(b'\\0')[0])"
+            return Result(self.name, "str", text)
         if self._is_bytes:
             return Result(self.name, "bytes", f"bytes({self._filled})")
         found = self._output_type()
