@@ -6,13 +6,13 @@ from threading import RLock
 from typing import TYPE_CHECKING, Any
 
 from ..runtime.arrays import ArrayLike
-from ..runtime.fingerprints import fingerprints
+from ..runtime.fingerprints import READERS
 from ..runtime.streams import StreamLike
 from . import records
 from .launcher import Launcher
 from .operands import Options, Signature, given_extras, signature_of
 from .plan import ArrayT, settings_of
-from .problem import FULL_ALIGNMENT, Activation
+from .problem import Activation
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike
@@ -20,12 +20,12 @@ if TYPE_CHECKING:
 MAX_PLANS = 256
 MAX_WORKSPACE_BYTES = 256 << 20
 
-_LOW_BITS = FULL_ALIGNMENT - 1
 _NO_EXTRAS: dict[str, Any] = {}
 
 _lock = RLock()
 _plans: dict[Signature, Launcher] = {}  # oldest first
-_by_fingerprints: dict[Hashable, Launcher] = {}  # a quicker way to the same plans
+# The plan that a call with such a and b has had last. It checks the other arrays itself.
+_by_hint: dict[Hashable, Launcher] = {}
 
 
 def matmul(
@@ -55,35 +55,30 @@ def matmul(
     compute_type: the library's name for the precision, such as "32F_FAST_TF32".
     autotune: time the library's candidates, unless that has been done for this problem.
     """
-    arrays: list[Any] = [a, b] if out is None else [a, b, out]
     extras = _NO_EXTRAS
     if not (c is None and bias is None and a_scale is None and b_scale is None):
         extras = given_extras(c, bias, a_scale, b_scale)
-        arrays += extras.values()
     settings = (alpha, 0, stream)
     if beta is not None or c is not None:
         settings = settings_of(alpha, beta, stream, c is not None)
-    addresses, keys = fingerprints(arrays)
-    low_bits = [each & _LOW_BITS for each in addresses]
-    key: Any = (activation, dtype, compute_type, *extras, *keys, *low_bits)
-    launcher = _by_fingerprints.get(key)
-    if launcher is None:
-        given = {"a": a, "b": b, "out": out, **extras}
-        launcher = _find(given, Options(activation, dtype, compute_type), key, keys)
+    a_key, b_key = READERS[type(a)](a)[1], READERS[type(b)](b)[1]
+    hint: Any = (a_key, b_key, out is None, activation, dtype, compute_type, *extras)
+    launcher = _by_hint.get(hint)
+    if launcher is not None and (launcher.is_tuned or not autotune):
+        result: ArrayT = launcher.allocate(a) if out is None else out
+        if launcher.launch_quickly((a, b, result, *extras.values()), settings):
+            return result
+    given = {"a": a, "b": b, "out": out, **extras}
+    options = Options(activation, dtype, compute_type)
+    launcher = _find(given, options, None if None in (a_key, b_key) else hint)
     if autotune and not launcher.is_tuned:
         launcher.tune({"a": a, "b": b, **extras}, None)
-    if out is None:
-        out = launcher.allocate(a)
-        (address,), (found,) = fingerprints([out])
-        arrays.insert(2, out)
-        addresses.insert(2, address)
-        keys.insert(2, found)
-    launcher.launch(arrays, addresses, keys, settings)
-    result: ArrayT = out
+    result = launcher.allocate(a) if out is None else out
+    launcher.launch((a, b, result, *extras.values()), settings)
     return result
 
 
-def _find(given: dict[str, Any], options: Options, key: Hashable, keys: list[Hashable]) -> Launcher:
+def _find(given: dict[str, Any], options: Options, hint: Hashable) -> Launcher:
     signature = signature_of(given, options)
     with _lock:
         launcher = _plans.pop(signature, None)
@@ -93,11 +88,11 @@ def _find(given: dict[str, Any], options: Options, key: Hashable, keys: list[Has
         _plans[signature] = launcher
         while len(_plans) > MAX_PLANS or _workspace_bytes() > MAX_WORKSPACE_BYTES:
             del _plans[next(iter(_plans))]
-            _by_fingerprints.clear()
-        if len(_by_fingerprints) >= 4 * MAX_PLANS:
-            _by_fingerprints.clear()
-        if None not in keys:
-            _by_fingerprints[key] = launcher
+            _by_hint.clear()
+        if len(_by_hint) >= 4 * MAX_PLANS:
+            _by_hint.clear()
+        if hint is not None:
+            _by_hint[hint] = launcher
     return launcher
 
 
@@ -109,7 +104,7 @@ def clear_cache() -> None:
     """Drop the plans that `matmul` keeps, and free their scratch memory."""
     with _lock:
         _plans.clear()
-        _by_fingerprints.clear()
+        _by_hint.clear()
 
 
 def load_tuning(path: str | os.PathLike[str]) -> int:

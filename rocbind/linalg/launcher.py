@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from ..runtime import buffers
+from ..runtime.fingerprints import fingerprints
 from ..runtime.replay import Replay
 from . import records, tuning
 from .backend import Descriptors
@@ -25,7 +26,7 @@ class Launcher:
         self.is_tuned = False
         self.workspace_bytes = 0
         self._layouts = dict(signature.layouts)
-        self._lock_holder = signature.backend.library
+        self._library = signature.backend.library
         self._matrices = 3 + ("c" in self._layouts)
         self._points = len(self._layouts) > self._matrices
         self._pointed: tuple[list[int], list[Hashable]] = ([], [])
@@ -54,7 +55,7 @@ class Launcher:
         self.is_tuned = True
 
     def _choose(self, candidate: Any) -> None:
-        with self._lock_holder.lock:
+        with self._library.lock:
             self._algo, self.workspace_bytes = candidate.algo, candidate.workspace_size
             self._checked = None
 
@@ -67,42 +68,34 @@ class Launcher:
             make = self._allocators[type(a)] = allocator(type(a), layout, self.signature.backend)
         return make()
 
-    def launch(
-        self, arrays: Sequence[Any], addresses: list[int], keys: list[Hashable], settings: Settings
-    ) -> None:
-        """Launch on arrays with these fingerprints."""
+    def launch_quickly(self, arrays: Sequence[Any], settings: Settings) -> bool:
+        """Launch if all is as it was the last time, the addresses aside."""
         checked = self._checked
-        if checked is not None and settings == checked[0]:
-            if not self._points:
-                if checked[1].launch_at(addresses, keys):
-                    return
-            elif self._launch_pointing(checked[1], arrays, addresses, keys):
-                return
-        with self._lock_holder.lock:
-            self._launch_checked(dict(zip(self._layouts, arrays, strict=True)), settings)
-            self._pointed = addresses[self._matrices :], keys[self._matrices :]
-
-    def _launch_pointing(
-        self, replay: Replay, arrays: Sequence[Any], addresses: list[int], keys: list[Hashable]
-    ) -> bool:
-        """Launch with a bias or scales, whose addresses lie in the descriptor."""
-        with self._lock_holder.lock:
-            pointed = addresses[self._matrices :], keys[self._matrices :]
+        if checked is None or settings != checked[0]:
+            return False
+        if not self._points:
+            return checked[1].shortcut(*arrays)
+        # The addresses of a bias and of scales lie in the descriptor.
+        pointed = fingerprints(arrays[self._matrices :])
+        with self._library.lock:
             if pointed != self._pointed:
                 if pointed[1] != self._pointed[1] or None in pointed[1]:
                     return False
                 self._point_to(dict(zip(self._layouts, arrays, strict=True)))
                 self._pointed = pointed
-            return replay.launch_at(addresses, keys)
+            return checked[1].shortcut(*arrays)
+
+    def launch(self, arrays: Sequence[Any], settings: Settings) -> None:
+        with self._library.lock:
+            self._launch(dict(zip(self._layouts, arrays, strict=True)), settings)
+            self._pointed = fingerprints(arrays[self._matrices :])
 
     def _point_to(self, given: Mapping[str, Any]) -> None:
         if self._points and self._descriptors is not None:
             self._pointed = ([], [])
             self._descriptors.point_to(given)
-            if self._checked is not None:
-                self._checked.replay.overlook_changes()
 
-    def _launch_checked(self, given: dict[str, Any], settings: Settings) -> None:
+    def _launch(self, given: dict[str, Any], settings: Settings) -> None:
         self._require_fit(given)
         descriptors, checked = self._descriptors, self._checked
         if descriptors is None:
@@ -115,7 +108,8 @@ class Launcher:
         matmul = self.signature.backend.api.matmul
         options = {"alpha": alpha, "beta": beta, "algo": self._algo, "stream": stream}
         earlier = checked.replay if checked else None
-        replay = Replay(matmul, descriptors.arguments(given), options, self._names(), earlier)
+        arguments = descriptors.arguments(given)
+        replay = Replay(matmul, arguments, options, self._names(), earlier, watch=False)
         replay.launch_first(arrays)
         self._checked = _Checked(settings, replay)
 

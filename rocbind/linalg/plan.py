@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..runtime.arrays import ArrayLike
-from ..runtime.fingerprints import fingerprints
 from ..runtime.streams import StreamLike
 from .launcher import Launcher, Settings
 from .operands import Options, given_extras, signature_of
@@ -81,8 +80,8 @@ class Matmul:
             arrays += self._extras.values()
         if not (alpha is None and beta is None and stream is None):
             settings = self._settings_with((alpha, beta, stream))
-        addresses, keys = fingerprints(arrays)
-        launcher.launch(arrays, addresses, keys, settings)
+        if not launcher.launch_quickly(arrays, settings):
+            launcher.launch(arrays, settings)
         return result
 
     def _settings_with(self, given: Settings) -> Settings:

@@ -1,7 +1,7 @@
 """The cheapest way to tell that an array lies as another did, for the arrays that allow it."""
 
 import sys
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
@@ -66,6 +66,20 @@ def fingerprints(arrays: Iterable[Any]) -> tuple[list[int], list[Hashable]]:
         addresses.append(address)
         keys.append(key)
     return addresses, keys
+
+
+def likeness(arrays: Sequence[Any]) -> Callable[..., bool] | None:
+    """For PyTorch tensors: a test, in one call, that implies equal keys for as many others."""
+    if not arrays or any(READERS[type(each)] is not _of_torch for each in arrays):
+        return None
+    # What torch.compile checks its inputs with. It is private, and we can do without.
+    try:
+        guards = sys.modules["torch"]._C._dynamo.guards.TensorGuards
+        found = guards(*arrays, dynamic_dims_sizes=None, dynamic_dims_strides=None)
+    except (AttributeError, TypeError):
+        return None
+    test: Callable[..., bool] = found.check
+    return test
 
 
 def stream_guard(view: View) -> Guard | None:

@@ -8,6 +8,7 @@ from . import arrays, recording
 from .arrays import Buffer
 from .operands import Bound
 from .replay import Replay
+from .shortcuts import Shortcut, no_shortcut
 
 Parameters = ParamSpec("Parameters")
 
@@ -42,7 +43,7 @@ class Prepared:
     def _adopt(self, replay: Replay) -> None:
         self._replay = replay
         self._buffers = {name: _buffer_in(self._arguments[name]) for name in replay.names}
-        self._again: Callable[[], bool] = bool
+        self._again: Shortcut = no_shortcut
 
     def _launch(self) -> None:
         with self._library.lock:

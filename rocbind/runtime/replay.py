@@ -1,16 +1,17 @@
 """A launch whose checks have passed, made again with only those that can have changed."""
 
-from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from ctypes import c_void_p
 from typing import Any, NamedTuple
 
 from . import fingerprints, recording
 from .arrays import Layout, View
 from .calls import Launch, Use
-from .fingerprints import READERS, Guard
+from .fingerprints import Guard
 from .lifetime import Descriptor, Resource
 from .operands import Bound
 from .recording import Recorded
+from .shortcuts import Distance, Shortcut, ShortcutWriter, Variable, no_shortcut
 from .streams import Queue
 
 # No library asks for more, so a buffer that is aligned to this passes any check of alignment.
@@ -28,12 +29,11 @@ class _Slot(NamedTuple):
     twin: int  # the first slot with the same address
 
 
-class _Shortcut(NamedTuple):
+class _Settled(NamedTuple):
     """What lets a launch skip ordering: its arrays and streams are as they were the last time."""
 
-    keys: list[Hashable]
     guards: list[Guard]
-    arguments: tuple[Any, ...]
+    stream: Queue
 
 
 class _Index(int):
@@ -53,28 +53,26 @@ class Replay:
         kwargs: dict[str, Any],
         variable: Sequence[str],
         earlier: "Replay | None" = None,
+        *,
+        watch: bool = True,
     ) -> None:
+        """Only the sole owner of all the call's objects may do without `watch`."""
         self.scratch: list[Any] = list(earlier.scratch) if earlier else []
         self._library = library = recording.library_of(function)
         with library.lock:
             recorded = recording.record(function, args, kwargs, self.scratch)
             given = (getattr(function, "__self__", None), args, kwargs)
-            self._watch(recorded, _resources_in(given))
+            self._watch(recorded, _resources_in(given) if watch else ())
         self._function, self._reopen = recorded.function, recorded.reopen
         self._descriptors = recorded.descriptors
         self._take_buffers(recorded, variable)
-        self._bare = recorded.function.bare
-        self._cells = [c_void_p() for _ in self.names]
-        self._shortcut: _Shortcut | None = None
+        self._settled: _Settled | None = None
+        self.shortcut: Shortcut = no_shortcut  # takes an array for each of `names`
 
     def _watch(self, recorded: Recorded, resources: Collection[Resource]) -> None:
         # A change replaces an object's cache. We see none that other code makes, through as_raw().
         self._is_watched = all(each.cached or each is recorded.handle for each in resources)
         self._watched = [(each, each.cache) for each in resources]
-
-    def overlook_changes(self) -> None:
-        """For the sole owner of a descriptor, who has pointed it to one of the next arrays."""
-        self._watched = [(each, each.cache) for each, _ in self._watched]
 
     def _take_buffers(self, recorded: Recorded, variable: Sequence[str]) -> None:
         """Make a slot of each buffer: first those that may be replaced, in the order given."""
@@ -96,19 +94,16 @@ class Replay:
         ]
         index = {id(use.view): _Index(at) for at, use in enumerate(uses)}
         self._arguments = [index.get(id(each), each) for each in recorded.arguments]
-        self._masks = [slot.alignment - 1 for slot in self._slots]
         self._fixed_addresses = [view.address for view in self._fixed]
-        self._distances = list(self._allowed_distances())
 
-    def _allowed_distances(self) -> Iterator[tuple[int, int, int, int, bool]]:
-        """For two slots, the range of distances at which they overlap, and whether they must."""
+    def _allowed_distances(self) -> Iterator[Distance]:
         sizes = [slot.layout.nbytes if slot.layout else 1 for slot in self._slots]
         for one, first in enumerate(self._slots[: len(self.names)]):
             for other, second in enumerate(self._slots[one + 1 :], one + 1):
                 if first.twin == second.twin:
-                    yield one, other, -1, 1, True
+                    yield Distance(one, other, -1, 1, must_overlap=True)
                 elif first.writes or second.writes:
-                    yield one, other, -sizes[other], sizes[one], False
+                    yield Distance(one, other, -sizes[other], sizes[one], must_overlap=False)
 
     def layout_of(self, name: str) -> Layout | None:
         return self._slots[self.names.index(name)].layout
@@ -120,32 +115,7 @@ class Replay:
 
     def launch(self, arrays: Sequence[Any]) -> bool:
         """Launch on these arrays, one for each of `names`."""
-        return self.launch_at(*fingerprints.fingerprints(arrays)) or self.launch_in_order(arrays)
-
-    def launch_at(self, addresses: list[int], keys: list[Hashable]) -> bool:
-        """Launch on arrays with these fingerprints, if nothing needs to be ordered."""
-        with self._library.lock:
-            shortcut = self._shortcut
-            if shortcut is None or keys != shortcut[0]:
-                return False
-            for resource, cache in self._watched:
-                if resource.cache is not cache:
-                    return False
-            for read, expected in shortcut[1]:
-                if read() != expected:
-                    return False
-            for cell, address, mask in zip(self._cells, addresses, self._masks):  # noqa: B905
-                if address & mask or not address:
-                    return False
-                cell.value = address
-            every = addresses + self._fixed_addresses
-            for one, other, low, high, overlaps in self._distances:
-                if (low < every[other] - every[one] < high) is not overlaps:
-                    return False
-            status = self._bare(*shortcut[2])
-        if status not in self._function.success:
-            raise self._library.status_error(self._function.__name__, status)
-        return True
+        return self.shortcut(*arrays) or self.launch_in_order(arrays)
 
     def launch_in_order(self, arrays: Sequence[Any]) -> bool:
         """Take every array in afresh, and launch after the work that produces them."""
@@ -167,7 +137,8 @@ class Replay:
             if not self._fit(views, call.uses):
                 return False
             call.run(self._function, *self._filled(views, call.stream))
-        self._shortcut = self._find_shortcut(views, call) if self._is_watched else None
+        self._settled = settled = self._settle(views, call) if self._is_watched else None
+        self.shortcut = self._write_shortcut(arrays, settled) if settled else no_shortcut
         return True
 
     def _fit(self, views: list[View], uses: list[Use]) -> bool:
@@ -184,19 +155,29 @@ class Replay:
             for each in self._arguments
         ]
 
-    def _find_shortcut(self, views: list[View], call: Launch) -> _Shortcut | None:
-        keys = [READERS[type(view.source)](view.source)[1] for view in views]
-        stream, count = call.stream, len(self.names)
+    def _settle(self, views: list[View], call: Launch) -> _Settled | None:
+        stream, keys = call.stream, fingerprints.fingerprints(view.source for view in views)[1]
         current = {type(view.source): view for view in views if view.current}.values()
         if call.switched_device:
             return None
         if None in keys or any(v.stream and v.stream.address != stream.address for v in current):
             return None
         found = [*map(fingerprints.stream_guard, current)]
-        found += map(fingerprints.array_guard, views[count:])
-        guards = [*filter(None, found), *(Guard(read, read()) for read in call.surroundings())]
-        arguments = self._converted([*self._cells, *views[count:]], stream)
-        return _Shortcut(keys[:count], guards, arguments)
+        found += map(fingerprints.array_guard, views[len(self.names) :])
+        surroundings = (Guard(read, read()) for read in call.surroundings())
+        return _Settled([*filter(None, found), *surroundings], stream)
+
+    def _write_shortcut(self, arrays: Sequence[Any], settled: _Settled) -> Shortcut:
+        keys, writer = fingerprints.fingerprints(arrays)[1], ShortcutWriter()
+        variables = [
+            Variable(c_void_p(), key, slot.alignment)
+            for key, slot in zip(keys, self._slots, strict=False)
+        ]
+        writer.take(variables, fingerprints.likeness(arrays))
+        writer.keep_distances(self._fixed_addresses, self._allowed_distances())
+        writer.watch(self._watched, settled.guards)
+        buffers = [*(each.cell for each in variables), *self._fixed_addresses]
+        return writer.finish(self._function, self._converted(buffers, settled.stream))
 
     def _converted(self, buffers: Sequence[Any], stream: Queue) -> tuple[Any, ...]:
         """The arguments in the form that ctypes passes on with the least work."""
@@ -207,32 +188,15 @@ class Replay:
         types = self._function.plain_argtypes
         return tuple(ctype.from_param(each) for ctype, each in zip(types, values, strict=True))
 
-    def repeater(self, arrays: Sequence[Any]) -> Callable[[], bool]:
+    def repeater(self, arrays: Sequence[Any]) -> Shortcut:
         """The quickest way to launch again on the arrays that `launch_in_order` has just had."""
-        if self._shortcut is None:
-            return bool
-        addresses = [READERS[type(each)](each)[0] for each in arrays]
+        if self._settled is None:
+            return no_shortcut
+        addresses, writer = fingerprints.fingerprints(arrays)[0], ShortcutWriter()
         own = map(fingerprints.array_guard, map(View, arrays, addresses))
-        guards = [tuple(each) for each in (*self._shortcut.guards, *filter(None, own))]
-        frozen = dict(zip(map(id, self._cells), map(c_void_p.from_param, addresses), strict=True))
-        arguments = tuple(frozen.get(id(each), each) for each in self._shortcut.arguments)
-        library, watched, bare, function = self._library, self._watched, self._bare, self._function
-        success = function.success
-
-        def again(guards: Sequence[Any] = guards) -> bool:
-            with library.lock:
-                for resource, cache in watched:
-                    if resource.cache is not cache:
-                        return False
-                for read, expected in guards:
-                    if read() != expected:
-                        return False
-                status = bare(*arguments)
-            if status not in success:
-                raise library.status_error(function.__name__, status)
-            return True
-
-        return again
+        writer.watch(self._watched, [*self._settled.guards, *filter(None, own)])
+        buffers = [*addresses, *self._fixed_addresses]
+        return writer.finish(self._function, self._converted(buffers, self._settled.stream))
 
 
 def _twin(view: View, uses: Sequence[Use]) -> int:

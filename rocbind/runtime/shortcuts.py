@@ -1,0 +1,109 @@
+"""Writes a launch's remaining checks as one function. Loops and calls would double their cost."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from ctypes import c_void_p
+from functools import lru_cache
+from typing import Any, NamedTuple, TypeAlias
+
+from .fingerprints import READERS, Guard
+from .library import Function
+from .lifetime import Resource
+
+# Takes an array for each variable. False means that it has launched nothing.
+Shortcut: TypeAlias = Callable[..., bool]
+
+
+def no_shortcut(*arrays: object) -> bool:
+    return False
+
+
+class Variable(NamedTuple):
+    """A buffer that each launch is given anew."""
+
+    cell: c_void_p  # its place among the C arguments
+    key: Hashable  # that of its fingerprint
+    alignment: int
+
+
+class Distance(NamedTuple):
+    """Two buffers overlap if the second's address less the first's lies between low and high."""
+
+    first: int
+    second: int
+    low: int
+    high: int
+    must_overlap: bool
+
+
+class ShortcutWriter:
+    """Buffers are numbered: first the variables, and then those at fixed addresses."""
+
+    def __init__(self) -> None:
+        self._values: list[Any] = []
+        self._names: list[str] = []
+        self._addresses: list[str] = []
+        self._before: list[str] = []
+        self._refusals: list[str] = []
+        self._stores: list[str] = []
+
+    def _name(self, value: object) -> str:
+        """Values stay out of the text, so that one compilation serves all calls of a form."""
+        self._values.append(value)
+        return f"v{len(self._values) - 1}"
+
+    def take(self, variables: Sequence[Variable], are_alike: Callable[..., bool] | None) -> None:
+        """`are_alike`, if it accepts the arrays, stands for the keys of them all."""
+        name, by_keys, by_pointers = self._name, [], []
+        for index, variable in enumerate(variables):
+            array, address = f"array{index}", f"address{index}"
+            self._names.append(array)
+            self._addresses.append(address)
+            by_pointers.append(f"{address} = {array}.data_ptr()")
+            by_keys.append(f"{address}, key = {name(READERS)}[type({array})]({array})")
+            by_keys.append(f"if key != {name(variable.key)}: return False")
+            self._refusals.append(f"not {address} or {address} & {name(variable.alignment - 1)}")
+            self._stores.append(f"{name(variable.cell)}.value = {address}")
+        if are_alike is None:
+            self._before += by_keys
+        else:
+            self._before += [f"if {name(are_alike)}({', '.join(self._names)}):"]
+            self._before += [*_indented(by_pointers), "else:", *_indented(by_keys)]
+
+    def keep_distances(self, fixed: Iterable[int], distances: Iterable[Distance]) -> None:
+        addresses = [*self._addresses, *map(self._name, fixed)]
+        for first, second, low, high, must_overlap in distances:
+            apart = f"{addresses[second]} - {addresses[first]}"
+            overlap = f"{self._name(low)} < {apart} < {self._name(high)}"
+            self._refusals.append(f"not {overlap}" if must_overlap else overlap)
+
+    def watch(self, watched: Iterable[tuple[Resource, object]], guards: Iterable[Guard]) -> None:
+        name = self._name
+        self._refusals += [f"{name(each)}.cache is not {name(cache)}" for each, cache in watched]
+        self._refusals += [f"{name(read)}() != {name(expected)}" for read, expected in guards]
+
+    def finish(self, function: Function, arguments: tuple[Any, ...]) -> Shortcut:
+        name, library = self._name, function.library
+        locked = [f"if {each}: return False" for each in self._refusals] + self._stores
+        locked.append(f"status = {name(function.bare)}(*{name(arguments)})")
+        body = [
+            *self._before,
+            f"with {name(library)}.lock:",
+            *_indented(locked),
+            f"if status in {name(function.success)}: return True",
+            f"raise {name(library)}.status_error({name(function.__name__)}, status)",
+        ]
+        launch = [f"def launch({', '.join(self._names)}):", *_indented(body), "return launch"]
+        values = ", ".join(f"v{index}" for index in range(len(self._values)))
+        return _compile("\n".join([f"def bind({values}):", *_indented(launch)]))(*self._values)
+
+
+def _indented(lines: Iterable[str]) -> list[str]:
+    return [f"    {line}" for line in lines]
+
+
+@lru_cache(maxsize=256)
+def _compile(source: str) -> Callable[..., Shortcut]:
+    namespace: dict[str, Any] = {}
+    exec(compile(source, "<prepared launch>", "exec"), namespace)
+    bind: Callable[..., Shortcut] = namespace["bind"]
+    return bind
