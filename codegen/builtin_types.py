@@ -30,6 +30,8 @@ BUILTIN_TYPES = {
     "char32_t": BuiltinType("c_uint32", 4, "int"),
     "size_t": BuiltinType("c_size_t", 8, "int"),
     "ssize_t": BuiltinType("c_ssize_t", 8, "int"),
+    "intptr_t": BuiltinType("c_ssize_t", 8, "int"),
+    "uintptr_t": BuiltinType("c_size_t", 8, "int"),
     **{
         f"{sign}int{bits}_t": BuiltinType(f"c_{sign}int{bits}", bits // 8, "int")
         for sign in ("", "u")

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 
-from ..plan.imports import RUNTIME_NAMES
+from ..plan.imports import DEVICE_NAMES, RUNTIME_NAMES
 from ..plan.names import camel, is_reserved_type_name, split_words
 
 CREATING = {"create", "new", "alloc", "allocate", "open", "make", "init"}
@@ -47,7 +47,7 @@ def type_name(c_name: str, prefix: str, taken: Collection[str]) -> str:
         for each in (less_prefix(stem, prefix), stem)
     )
     for name in (short, whole):
-        is_reserved = is_reserved_type_name(name) or name in RUNTIME_NAMES
+        is_reserved = is_reserved_type_name(name) or name in RUNTIME_NAMES - DEVICE_NAMES
         if name[:1].isalpha() and name not in taken and not is_reserved:
             return name
     name = f"C{whole}"

@@ -21,7 +21,7 @@ def is_scalar(model: Model, ctype: CType) -> bool:
     if isinstance(resolved, Named):
         return resolved.kind == "enum"
     is_number = isinstance(resolved, Builtin) and resolved.builtin in BUILTIN_TYPES
-    is_address = isinstance(ctype, Named) and re.search("ptr|handle", ctype.name, re.IGNORECASE)
+    is_address = re.search("ptr|handle", f"{spell(ctype)} {spell(resolved)}", re.IGNORECASE)
     return is_number and not is_address
 
 

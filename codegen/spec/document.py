@@ -14,6 +14,7 @@ MAX_NODES = 500_000  # with aliases expanded
 
 Key = str | int
 _MERGE = "<<"
+_TOO_DEEP = f"a spec may be nested at most {MAX_DEPTH} deep"
 
 
 @dataclass(slots=True)
@@ -52,7 +53,9 @@ def read(path: Path, problems: Problems) -> tuple[Any, At]:
         line = mark.line + 1 if mark else 1
         has_tab = b"\t" in b"".join(content.splitlines()[line - 1 : line])
         hint = " (this line has a tab; YAML is indented with spaces)" if has_tab else ""
-        raise error(Place(str(path), line), f"{failure.problem}{hint}") from None
+        is_too_deep = "nesting depth" in str(failure.problem)  # libyaml reads ahead of `_screen`
+        message = _TOO_DEEP if is_too_deep else f"{failure.problem}{hint}"
+        raise error(Place(str(path), line), message) from None
     except yaml.reader.ReaderError as failure:
         line = content.count(b"\n", 0, failure.position) + 1
         raise error(Place(str(path), line), f"not UTF-8 text: {failure.reason}") from None
@@ -61,36 +64,55 @@ def read(path: Path, problems: Problems) -> tuple[Any, At]:
 
 
 def _screen(content: bytes, file: str) -> None:
-    """Refuse tags and deep nesting before a tree is built."""
-    depth = 0
+    """Refuse tags, and whatever is too deep or too large once expanded, before a tree is built."""
+    anchors: dict[str | None, tuple[int, int] | None] = {}  # sizes and heights, once known
+    opened: list[tuple[str | None, int]] = []  # each with the count at its start
+    deepest, count, documents = [0], 0, 0
     for event in yaml.parse(content, yaml.CBaseLoader):
-        depth += isinstance(event, yaml.CollectionStartEvent)
-        depth -= isinstance(event, yaml.CollectionEndEvent)
-        if getattr(event, "tag", None) or depth > MAX_DEPTH:
-            place = Place(file, event.start_mark.line + 1 if event.start_mark else 1)
-            too_deep = f"a spec may be nested at most {MAX_DEPTH} deep"
-            raise error(place, too_deep if depth > MAX_DEPTH else "a spec may not use YAML tags")
+        fault, size, height = "", 1, 0
+        if isinstance(event, yaml.ScalarEvent):
+            anchors[event.anchor] = (1, 0)
+        elif isinstance(event, yaml.AliasEvent):
+            size, height = anchors.get(event.anchor) or (1, 0)
+            if event.anchor in anchors and anchors[event.anchor] is None:
+                fault = "an alias may not stand inside its own anchor"
+        elif isinstance(event, yaml.CollectionStartEvent):
+            anchors[event.anchor] = None
+            opened.append((event.anchor, count))
+            deepest.append(0)
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, start = opened.pop()
+            size, height = 0, deepest.pop() + 1
+            anchors[anchor] = (count - start, height)
+        elif isinstance(event, yaml.DocumentStartEvent) and (documents := documents + 1) > 1:
+            fault = "a spec file holds one YAML document"
+        count += size
+        deepest[-1] = max(deepest[-1], height)
+        if getattr(event, "tag", None):
+            fault = "a spec may not use YAML tags"
+        elif len(opened) + height > MAX_DEPTH:
+            fault = _TOO_DEEP
+        elif count > MAX_NODES:
+            fault = f"a spec file may have at most {MAX_NODES:,} values, with its aliases expanded"
+        if fault:
+            raise error(Place(file, event.start_mark.line + 1 if event.start_mark else 1), fault)
 
 
 class _Converter:
     def __init__(self, problems: Problems) -> None:
         self._problems = problems
-        self._count = 0
 
     def convert(self, node: yaml.Node, at: At) -> Any:
-        self._count += 1
-        if self._count > MAX_NODES or len(at.path) > MAX_DEPTH:
-            raise at.error(f"aliases expand past {MAX_NODES} values or a depth of {MAX_DEPTH}")
         if isinstance(node, yaml.ScalarNode):
             return None if node.value == "" and not node.style else node.value
         if isinstance(node, yaml.SequenceNode):
             for index, item in enumerate(node.value):
                 at.lines[(*at.path, index)] = item.start_mark.line + 1
             return [self.convert(item, at / index) for index, item in enumerate(node.value)]
-        return self._mapping(node, at, 0)
+        return self._mapping(node, at)
 
-    def _mapping(self, node: yaml.Node, at: At, merges: int) -> dict[str, Any]:
-        if not isinstance(node, yaml.MappingNode) or merges > MAX_DEPTH:
+    def _mapping(self, node: yaml.Node, at: At) -> dict[str, Any]:
+        if not isinstance(node, yaml.MappingNode):
             raise error(Place(at.file, node.start_mark.line + 1), "`<<` takes other mappings")
         mapping: dict[str, Any] = {}
         own: set[str] = set()
@@ -102,8 +124,7 @@ class _Converter:
                 self._problems.add(place, f"the key {key.value!r} is given twice")
             elif key.value == _MERGE:
                 for base in value.value if isinstance(value, yaml.SequenceNode) else [value]:
-                    self.convert(key, at)  # counts towards the limit
-                    merged = self._mapping(base, at, merges + 1)
+                    merged = self._mapping(base, at)
                     mapping |= {name: each for name, each in merged.items() if name not in own}
             else:
                 own.add(key.value)

@@ -49,7 +49,7 @@ class Spec:
 
 
 def load(path: Path, problems: Problems) -> Spec:
-    """Unknown keys are recorded and left out, so that the rest can still be checked."""
+    """Faulty keys are recorded and, where possible, left out, so that the rest is checked too."""
     if path.name == LIBRARY_FILE:
         path = path.parent
     main = path / LIBRARY_FILE if path.is_dir() else path
@@ -97,30 +97,48 @@ def _topic(file: Path, name: str, problems: Problems) -> Topic:
         try:
             return Topic(name, TopicSpec.model_validate(data, context=classes), at)
         except ValidationError as failure:
-            recovered = [_report(each, data, at, classes, problems) for each in failure.errors()]
-            if not all(recovered):
-                raise AlreadyReported from None
+            faults = [(each, *_holder(each, data)) for each in failure.errors()]
+        for fault, holder, key in faults:
+            message = _said(fault, key, classes.get(id(holder), Node))
+            problems.add(At(at.file, at.lines, fault["loc"]).place, message)
+        if not all(_can_be_left_out(fault) for fault, _, _ in faults):
+            raise AlreadyReported
+        for _, holder, key in faults:
+            holder.pop(key, None)
 
 
-def _report(
-    fault: ErrorDetails, data: Any, root: At, classes: dict[int, type[Node]], problems: Problems
-) -> bool:
-    """Record a fault. An unknown key is removed from the data, and then True is returned."""
-    at = At(root.file, root.lines, fault["loc"])
-    key = fault["loc"][-1] if fault["loc"] else ""
-    if fault["type"] == "extra_forbidden":
-        for part in fault["loc"][:-1]:
-            data = data[part]
-        problems.add(at.place, unknown("key", str(key), classes[id(data)].model_fields))
-        del data[key]
-        return True
-    if fault["type"] == "missing":
-        message = f"the key {key!r} is missing"
-    elif fault["type"] == "string_pattern_mismatch":
-        message = f"{fault['input']!r} is not a valid name, path or single line here"
-    elif fault["type"] in ("model_type", "dict_type"):
-        message = f"{key or 'a spec'} must be a mapping of keys to values"
-    else:
-        message = f"{key}: {fault['msg'][0].lower()}{fault['msg'][1:]}"
-    problems.add(at.place, message)
-    return False
+def _holder(fault: ErrorDetails, data: Any) -> tuple[Any, str]:
+    """The innermost mapping around a fault, and the key under which the fault lies."""
+    found = (None, "")
+    for part in fault["loc"]:
+        if isinstance(data, dict) and part in data:
+            found = (data, str(part))
+        elif not (isinstance(data, list) and isinstance(part, int)):
+            break
+        data = data[part]
+    return found
+
+
+def _said(fault: ErrorDetails, key: str, holder: type[Node]) -> str:
+    match fault["type"]:
+        case "extra_forbidden":
+            return unknown("key", key, holder.model_fields)
+        case "missing":
+            return f"the key {fault['loc'][-1]!r} is missing"
+        case "string_pattern_mismatch":
+            return f"{fault['input'][:200]!r} is not a valid name, path or single line here"
+        case "model_type" | "dict_type":
+            return f"{key or 'a spec'} must be a mapping of keys to values"
+        case "list_type":
+            return f"{key} must be a list, such as [a, b]"
+        case "string_type":
+            return f"{key} must be one value; quote text that begins with {{ or ["
+    return f"{key}: {fault['msg'][0].lower()}{fault['msg'][1:]}"
+
+
+def _can_be_left_out(fault: ErrorDetails) -> bool:
+    """Little rests on an unknown key, or on a key of one function."""
+    match fault["loc"]:
+        case ("functions", _, *_) | ("classes", _, "methods", _, *_):
+            return fault["type"] != "missing"
+    return fault["type"] == "extra_forbidden"
