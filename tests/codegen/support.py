@@ -62,10 +62,10 @@ class Project:
         path.write_text(textwrap.dedent(text).lstrip("\n"))
         return path
 
-    def compile(self, code, compiler="gcc"):
+    def compile(self, code, compiler="gcc", *flags):
         source = self.write("demo.c", f'#include "demo.h"\n{textwrap.dedent(code)}')
         command = [compiler, "-shared", "-fPIC", "-w", "-I", self.folder, "-o", self.library]
-        subprocess.run([*command, source], check=True)
+        subprocess.run([*command, *flags, source], check=True)
 
     def write_spec(self, rest="", library="", header=""):
         """A spec of seven lines, and then `rest`."""
