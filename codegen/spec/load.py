@@ -109,7 +109,7 @@ def _topic(file: Path, name: str, problems: Problems) -> Topic:
 
 def _holder(fault: ErrorDetails, data: Any) -> tuple[Any, str]:
     """The innermost mapping around a fault, and the key under which the fault lies."""
-    found = (None, "")
+    found: tuple[Any, str] = (None, "")
     for part in fault["loc"]:
         if isinstance(data, dict) and part in data:
             found = (data, str(part))
