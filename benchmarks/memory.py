@@ -1,27 +1,29 @@
 """Resident memory over many calls and many create/destroy cycles.
 
-    python -m benchmarks.memory [miopen] [cublaslt]
+    python -m benchmarks.memory [WORD...]
 
-Each case is warmed up, and then the process's resident size is read after every quarter of its
-rounds. The controls leak a descriptor in each round, to show what a leak looks like. On the
-stand-in, device memory is host memory, so it counts too. The matmul needs an NVIDIA GPU.
+Words select the cases that have one in their name. Each case runs in a process of its own, as
+memory that an earlier one has freed would hide a leak. After a warm-up, the resident size is read
+after every quarter of the rounds. The controls leak a descriptor in each round.
 """
 
 import ctypes
+import itertools
+import multiprocessing
 import resource
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Any
-
-import numpy as np
+from typing import Any, TypeAlias
 
 from rocbind import cublaslt, miopen, prepare
 from rocbind.device import cuda, rocm
 
 CALLS, CYCLES, WARM_UP = 100_000, 1_000_000, 2_000
+SHAPE, REDUCED = (1, 5, 2, 2), (1, 1, 2, 2)
 
-Case = tuple[str, int, Callable[[], object]]
+Step: TypeAlias = Callable[[], object]
 
 
 class Foreign:
@@ -31,94 +33,120 @@ class Foreign:
         self.__dlpack__, self.__dlpack_device__ = array.__dlpack__, array.__dlpack_device__
 
 
-def miopen_cases() -> Iterator[Case]:
-    handle, shape = miopen.Handle(stream=rocm.Stream()), (1, 5, 2, 2)
-    x, y, total = rocm.to_device(np.ones(shape, "f4")), rocm.empty(shape), rocm.empty((1, 1, 2, 2))
-    lrn_settings = (miopen.LRNMode.CROSS_CHANNEL, 5, 1e-4, 0.75, 2.0)
-    sum_settings = (
+def new_lrn() -> miopen.LRNDescriptor:
+    return miopen.LRNDescriptor(miopen.LRNMode.CROSS_CHANNEL, 5, 1e-4, 0.75, 2.0)
+
+
+def new_matmul() -> cublaslt.MatmulDescriptor:
+    return cublaslt.MatmulDescriptor(cublaslt.ComputeType.COMPUTE_32F, cublaslt.DataType.R_32F)
+
+
+def miopen_lrn() -> Step:
+    return partial(new_lrn().forward, miopen.Handle(), rocm.zeros(SHAPE), rocm.empty(SHAPE))
+
+
+def miopen_lrn_prepared_anew() -> Step:
+    lrn, handle, x, y = new_lrn(), miopen.Handle(), rocm.zeros(SHAPE), rocm.empty(SHAPE)
+    return lambda: prepare(lrn.forward, handle, x, y)()
+
+
+def miopen_scratch_on_20_streams() -> Step:
+    handle, a, c = miopen.Handle(), rocm.zeros(SHAPE), rocm.empty(REDUCED)
+    streams = itertools.cycle([rocm.Stream() for _ in range(20)])
+    total = miopen.ReduceTensorDescriptor(
         miopen.ReduceTensorOp.ADD,
         miopen.DataType.FLOAT,
         miopen.NanPropagation.PROPAGATE_NAN,
         miopen.ReduceTensorIndices.NO_INDICES,
         miopen.IndicesType.INDICES_32BIT,
     )
-    lrn, add = miopen.LRNDescriptor(*lrn_settings), miopen.ReduceTensorDescriptor(*sum_settings)
 
-    def descriptors() -> None:
-        with miopen.TensorDescriptor.new_4d(miopen.DataType.FLOAT, *shape):
-            miopen.LRNDescriptor(*lrn_settings)
+    def step() -> None:
+        handle.set_stream(next(streams))
+        total.reduce(handle, a, c)
 
-    def new_stream() -> None:
-        handle.set_stream(rocm.Stream())
-        add.reduce(handle, x, total)
-
-    def new_handle() -> None:
-        miopen.Handle(stream=rocm.Stream()).set_allocator(abs, abs)
-
-    def leak() -> None:
-        miopen.raw.miopenCreateTensorDescriptor.check(ctypes.byref(ctypes.c_void_p()))
-
-    yield "LRN forward", CALLS, lambda: lrn.forward(handle, x, y)
-    yield "LRN forward, prepared anew", CALLS, lambda: prepare(lrn.forward, handle, x, y)()
-    yield "reduction with scratch", CALLS, lambda: add.reduce(handle, x, total)
-    yield "reduction on a new stream", CALLS, new_stream
-    yield "Handle with a stream and callbacks, dropped", CALLS, new_handle
-    yield (
-        "transform_tensor into a new DLPack array",
-        CALLS,
-        lambda: miopen.transform_tensor(handle, x, Foreign(rocm.empty(shape))),
-    )
-    yield "TensorDescriptor closed, LRNDescriptor dropped", CYCLES, descriptors
-    yield "control: leaked MIOpen descriptors", CALLS, leak
+    return step
 
 
-def cublaslt_cases() -> Iterator[Case]:
-    single = cublaslt.DataType.R_32F
+def miopen_dropped_dlpack_output() -> Step:
+    handle, x = miopen.Handle(stream=rocm.Stream()), rocm.zeros(SHAPE)
+    return lambda: miopen.transform_tensor(handle, x, Foreign(rocm.empty(SHAPE)))
 
-    def descriptors() -> None:
-        with cublaslt.MatrixLayout(single, rows=3, cols=4, ld=3) as layout:
+
+def miopen_handles_with_callbacks() -> Step:
+    return lambda: miopen.Handle(stream=rocm.Stream()).set_allocator(abs, abs)
+
+
+def miopen_descriptors() -> Step:
+    def step() -> None:
+        with miopen.TensorDescriptor.new_4d(miopen.DataType.FLOAT, *SHAPE):
+            new_lrn()
+
+    return step
+
+
+def miopen_control() -> Step:
+    return lambda: miopen.raw.miopenCreateTensorDescriptor(ctypes.byref(ctypes.c_void_p()))
+
+
+def cublaslt_descriptors() -> Step:
+    def step() -> None:
+        with cublaslt.MatrixLayout(cublaslt.DataType.R_32F, rows=3, cols=4, ld=3) as layout:
             layout.batch_count = 8
-            cublaslt.MatrixTransformDescriptor(single)
-
-    def held() -> None:
-        matmul = cublaslt.MatmulDescriptor(cublaslt.ComputeType.COMPUTE_32F, single)
         with cublaslt.EmulationDescriptor() as emulation:
-            matmul.emulation_descriptor = emulation
+            holder = new_matmul()
+            holder.emulation_descriptor = emulation
 
-    def leak() -> None:
-        created = ctypes.byref(ctypes.c_void_p())
-        cublaslt.raw.cublasLtMatrixLayoutCreate.check(created, single, 3, 4, 3)
+    return step
 
-    yield "MatrixLayout closed, MatrixTransformDescriptor dropped", CYCLES, descriptors
-    yield "EmulationDescriptor closed, its holder dropped", CYCLES, held
-    if cuda.available():
-        handle, a, d = cublaslt.Handle(), cuda.zeros((16, 16)), cuda.empty((16, 16))
-        desc = cublaslt.MatmulDescriptor(cublaslt.ComputeType.COMPUTE_32F, single)
-        yield "matmul", CALLS, lambda: cublaslt.matmul(handle, desc, a, Foreign(a), None, d)
-    yield "control: leaked cuBLASLt layouts", CALLS, leak
+
+def cublaslt_matmul() -> Step:
+    if not cuda.available():
+        sys.exit("cublaslt_matmul needs an NVIDIA GPU")
+    handle, desc, a, d = cublaslt.Handle(), new_matmul(), cuda.zeros((16, 16)), cuda.empty((16, 16))
+    return lambda: cublaslt.matmul(handle, desc, a, Foreign(a), None, d)
+
+
+def cublaslt_control() -> Step:
+    create = cublaslt.raw.cublasLtMatrixLayoutCreate
+    return lambda: create(ctypes.byref(ctypes.c_void_p()), cublaslt.DataType.R_32F, 3, 4, 3)
+
+
+CASES = {
+    miopen_lrn: CALLS,
+    miopen_lrn_prepared_anew: CALLS,
+    miopen_scratch_on_20_streams: CALLS,
+    miopen_dropped_dlpack_output: CALLS,
+    miopen_handles_with_callbacks: CALLS,
+    miopen_descriptors: CYCLES,
+    miopen_control: CALLS,
+    cublaslt_descriptors: CYCLES,
+    cublaslt_matmul: CALLS,
+    cublaslt_control: CALLS,
+}
 
 
 def resident_kib() -> int:
     return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize() // 1024
 
 
-def growth(step: Callable[[], object], rounds: int) -> Iterator[int]:
-    for _ in range(WARM_UP):
-        step()
-    start = resident_kib()
-    for _ in range(4):
-        for _ in range(rounds // 4):
+def measure(case: Callable[[], Step], rounds: int) -> None:
+    step, sizes = case(), []
+    for count in WARM_UP, *[rounds // 4] * 4:
+        for _ in range(count):
             step()
-        yield resident_kib() - start
+        sizes.append(resident_kib())
+    growth = "".join(f"{size - sizes[0]:8}" for size in sizes[1:])
+    print(f"{case.__name__:32}{rounds:10,}{growth}", flush=True)
 
 
 def main() -> None:
-    libraries = {"miopen": miopen_cases, "cublaslt": cublaslt_cases}
-    print(f"{'case':56}{'rounds':>10}  growth in KiB after each quarter")
-    for name in sys.argv[1:] or libraries:
-        for title, rounds, step in libraries[name]():
-            sizes = "".join(f"{each:8}" for each in growth(step, rounds))
-            print(f"{title:56}{rounds:10,}{sizes}", flush=True)
+    print(f"{'case':32}{'rounds':>10}  growth in KiB after each quarter", flush=True)
+    for case, rounds in CASES.items():
+        if any(word in case.__name__ for word in sys.argv[1:] or [""]):
+            child = multiprocessing.get_context("fork").Process(target=measure, args=(case, rounds))
+            child.start()
+            child.join()
 
 
 if __name__ == "__main__":
