@@ -3,6 +3,7 @@
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 
@@ -77,13 +78,30 @@ def test_paths_go_to_their_own_pass(tmp_path, monkeypatch, arguments, main, miop
     (tmp_path / "tests/miopen/test_b.py").touch()
     monkeypatch.setattr(selection, "CHECKOUT", tmp_path)
     monkeypatch.setattr(selection, "TESTS", tmp_path / "tests")
-    monkeypatch.setattr(selection, "MIOPEN_TESTS", tmp_path / "tests/miopen")
     monkeypatch.chdir(tmp_path / "tests")
     assert selection.select(arguments.split()) == selection.Selection(
         options.split(),
         [f"{tmp_path}/{target}" for target in main.split()],
-        [f"{tmp_path}/{target}" for target in miopen.split()],
+        {"miopen": [f"{tmp_path}/{miopen}"]} if miopen else {},
     )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "names"),
+    [
+        ("tests/cublaslt", [f"cublaslt-{each}" for each in rig.CUBLASLT_VERSIONS]),
+        ("tests/hipblaslt", [f"hipblaslt-{each}" for each in rig.HIPBLASLT_RELEASES]),
+        ("--pass *-7.2.4 -x", ["miopen-7.2.4", "hipblaslt-7.2.4"]),
+        ("--pass main", ["main"]),
+    ],
+)
+def test_each_release_has_a_pass_that_can_be_chosen(tmp_path, monkeypatch, arguments, names):
+    for library in selection.LIBRARIES:
+        monkeypatch.setattr(passes, library, lambda _: SimpleNamespace(python="", library=""))
+    monkeypatch.setattr(passes, "AMD_GPU_DRIVER", tmp_path / "kfd")
+    planned = passes.plan(selection.select(arguments.split()))
+    assert [each.name for each in planned] == names
+    assert "--pass" not in planned[0].arguments
 
 
 PASSES = "def test(): pass"
@@ -115,12 +133,12 @@ def test_passes_are_summed(tmp_path, monkeypatch, capfd, modules, status, last_l
 def test_a_gone_release_is_skipped_unless_all_are(tmp_path, monkeypatch):
     def miopen(release):
         if release in gone:
-            raise rig.ReleaseGone(release, "replaced")
+            raise rig.ReleaseGone("MIOpen", release, "replaced")
         return type("Release", (), {"python": sys.executable})
 
     monkeypatch.setattr(passes, "miopen", miopen)
     monkeypatch.setattr(passes, "AMD_GPU_DRIVER", tmp_path / "kfd")
-    only_miopen = selection.Selection(miopen_targets=["tests/miopen"])
+    only_miopen = selection.Selection(library_targets={"miopen": ["tests/miopen"]})
 
     gone = rig.MIOPEN_RELEASES[1:]
     assert [each.name for each in passes.plan(only_miopen)] == [f"miopen-{rig.MIOPEN_RELEASES[0]}"]

@@ -1,9 +1,9 @@
 """usage: python -m tests.rig [-C FOLDER] COMMAND
 
-  python RELEASE [ARGUMENT...]        run Python with that MIOpen release on the stand-in
-  include miopen|cublaslt [RELEASE]   print the folder of real headers
-  test [PYTEST ARGUMENT...]           what tests/run does
-  regenerate [ARGUMENT...]            what tests/regenerate does
+  python [hipblaslt] RELEASE [ARGUMENT...]      run Python with that MIOpen, or that hipBLASLt
+  include miopen|cublaslt|hipblaslt [RELEASE]   print the folder of real headers
+  test [--pass PATTERN] [PYTEST ARGUMENT...]    what tests/run does
+  regenerate [ARGUMENT...]                      what tests/regenerate does
 
 -C names the folder that relative paths in the arguments start from.
 """
@@ -12,7 +12,7 @@ import os
 import sys
 from pathlib import Path
 
-from . import CUBLASLT_VERSION, MIOPEN_RELEASES, RigError, checkout, cublaslt, miopen
+from . import CUBLASLT_VERSION, MIOPEN_RELEASES, RigError, checkout, cublaslt, hipblaslt, miopen
 from .passes import run_tests
 from .regeneration import regenerate
 from .tools import require
@@ -26,6 +26,11 @@ def main(arguments: list[str]) -> int:
         case ["python", release, *rest] if release[:1].isdigit():
             python = miopen(release).python
             os.execv(python, [python, *rest])
+        case ["python", "hipblaslt", release, *rest]:
+            python = hipblaslt(release).python
+            os.execv(python, [python, *rest])
+        case ["include", "hipblaslt", *release] if len(release) <= 1:
+            print(hipblaslt(*release).include)
         case ["include", "miopen", *release] if len(release) <= 1:
             print(miopen(*release or MIOPEN_RELEASES[:1]).include)
         case ["include", "cublaslt", *release] if len(release) <= 1:

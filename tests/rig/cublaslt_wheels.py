@@ -10,7 +10,9 @@ from pathlib import Path
 from . import cache
 from .tools import announce, run
 
-CUBLASLT_VERSION = "13.11.0.59"
+# The newest, the one that PyTorch 2.11 carries, and the oldest that the bindings serve.
+CUBLASLT_VERSIONS = ("13.11.0.59", "13.1.0.3", "12.8.4.1")
+CUBLASLT_VERSION = CUBLASLT_VERSIONS[0]
 
 _CUDA_WHEELS = ("nvidia-cuda-runtime==13.5.76", "nvidia-cuda-crt==13.5.79")
 _LIBRARIES = ("libcublasLt.so.", "libcudart.so.")

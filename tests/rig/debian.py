@@ -13,7 +13,7 @@ from email.parser import HeaderParser
 from pathlib import Path
 
 from . import cache
-from .errors import RigError
+from .errors import ReleaseGone, RigError
 from .tools import announce, require, run
 
 LIBRARY_FOLDER = Path("usr/lib/x86_64-linux-gnu")
@@ -128,6 +128,22 @@ def mirror() -> str:
     return address
 
 
+def rocm_suites() -> list[Suite]:
+    """A release enters experimental and later moves to sid, one package at a time."""
+    return [Suite("sid"), Suite("experimental")]
+
+
+def find(name: str, library: str, release: str, suites: Sequence[Suite]) -> Package:
+    """A package of one release of a library. Raises ReleaseGone if no suite has it."""
+    others = []
+    for suite in suites:
+        for package in suite.offers(name):
+            if package.upstream_version == release:
+                return package
+            others.append(f"{package.version} in {suite.name}")
+    raise ReleaseGone(library, release, f"{name} is {', '.join(others) or 'in neither suite'}")
+
+
 def with_libraries(
     packages: Iterable[Package], suites: Sequence[Suite], *, except_for: str
 ) -> list[Package]:
@@ -159,12 +175,17 @@ def _satisfying(relation: re.Match[str], suites: Sequence[Suite]) -> Iterator[Pa
                 yield package
 
 
-def unpack(packages: Sequence[Package], folder: Path) -> None:
-    """Download packages and unpack them all into one tree, with a list of what it holds."""
+def unpack(packages: Sequence[Package], folder: Path, *, except_for: Sequence[str] = ()) -> None:
+    """Download packages and unpack them all into one tree, with a list of what it holds.
+
+    Files that match a pattern in `except_for` are left out.
+    """
+    extract = 'set -o pipefail; dpkg --fsys-tarfile "$0" | tar -x --no-same-owner "$@"'
+    exclusions = [f"--exclude={pattern}" for pattern in except_for]
     with tempfile.TemporaryDirectory(dir=folder) as downloads:
         for suite in {package.suite for package in packages}:
             suite.download((each for each in packages if each.suite is suite), Path(downloads))
         for archive in sorted(Path(downloads).glob("*.deb")):
-            run("dpkg", "-x", archive, folder)
+            run("bash", "-c", extract, archive, *exclusions, cwd=folder)
     contents = sorted(f"{package.name} {package.version}\n" for package in packages)
     (folder / "packages.txt").write_text("".join(contents))

@@ -6,8 +6,8 @@ class RigError(Exception):
 
 
 class ReleaseGone(RigError):
-    """Debian's archive was reached, and no longer offers this MIOpen release."""
+    """Debian's archive was reached, and no longer offers this release."""
 
-    def __init__(self, release: str, detail: str) -> None:
-        super().__init__(f"Debian no longer offers MIOpen {release}: {detail}")
+    def __init__(self, library: str, release: str, detail: str) -> None:
+        super().__init__(f"Debian no longer offers {library} {release}: {detail}")
         self.release = release

@@ -1,4 +1,4 @@
-"""The scripts that start Python, and the kernel compiler, for MIOpen on the stand-in."""
+"""The scripts that start Python, and the kernel compiler, for a library on the stand-in."""
 
 import os
 import shlex
@@ -23,13 +23,22 @@ def python_script(release: str, include: Path, libmiopen: Path) -> Path:
         "python": _python(release, libmiopen.parent, standin),
         "compile-kernel": _compile_kernel(include, standin),
     }
+    return _store(release, scripts)
 
+
+def with_environment(label: str, python: Path, environment: Mapping[str, object]) -> Path:
+    """A script that sets these variables, and then starts another."""
+    script = f'#!/bin/sh\n{_exports(environment)}\nexec {_quote(python)} "$@"\n'
+    return _store(label, {"python": script})
+
+
+def _store(label: str, scripts: Mapping[str, str]) -> Path:
     def write(folder: Path) -> None:
         for name, text in scripts.items():
             (folder / name).write_text(text)
             (folder / name).chmod(0o755)
 
-    return cache.entry(f"launchers/{release}-{cache.digest(*scripts.values())}", write) / "python"
+    return cache.entry(f"launchers/{label}-{cache.digest(*scripts.values())}", write) / "python"
 
 
 def _python(release: str, debian_libraries: Path, standin: Path) -> str:

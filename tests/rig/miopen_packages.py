@@ -5,7 +5,6 @@ from functools import cached_property
 from pathlib import Path
 
 from . import cache, debian, launcher
-from .errors import ReleaseGone
 from .tools import announce
 
 MIOPEN_RELEASES = ("7.2.4", "6.4.3")
@@ -48,18 +47,7 @@ def miopen(release: str) -> MIOpen:
 
 
 def _fetch(release: str, folder: Path) -> None:
-    # A release enters experimental and later moves to sid, one package at a time.
-    suites = [debian.Suite("sid"), debian.Suite("experimental")]
-    packages = [_find(name, release, suites) for name in _PACKAGES]
+    suites = debian.rocm_suites()
+    packages = [debian.find(name, "MIOpen", release, suites) for name in _PACKAGES]
     announce(f"downloading MIOpen {release}")
     debian.unpack(debian.with_libraries(packages, suites, except_for=_NOT_NEEDED), folder)
-
-
-def _find(name: str, release: str, suites: list[debian.Suite]) -> debian.Package:
-    others = []
-    for suite in suites:
-        for package in suite.offers(name):
-            if package.upstream_version == release:
-                return package
-            others.append(f"{package.version} in {suite.name}")
-    raise ReleaseGone(release, f"{name} is {', '.join(others) or 'in neither suite'}")

@@ -1,4 +1,4 @@
-"""`tests/run`: pytest in passes, since one process can hold only one MIOpen."""
+"""`tests/run`: pytest in passes, since one process can hold only one release of a library."""
 
 import os
 import shutil
@@ -9,14 +9,16 @@ import time
 from collections import Counter
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from pathlib import Path
 from xml.etree import ElementTree
 
 from .checkout import CHECKOUT
-from .cublaslt_wheels import cublaslt
+from .cublaslt_wheels import CUBLASLT_VERSIONS, cublaslt
 from .errors import ReleaseGone, RigError
+from .hipblaslt_packages import HIPBLASLT_RELEASES, hipblaslt
 from .miopen_packages import MIOPEN_RELEASES, miopen
-from .selection import MIOPEN_TESTS, Selection, select
+from .selection import LIBRARIES, TESTS, Selection, select
 from .tools import announce
 
 AMD_GPU_DRIVER = Path("/dev/kfd")
@@ -58,27 +60,40 @@ def run_tests(arguments: list[str]) -> int:
 def plan(selection: Selection) -> list[Pass]:
     """The passes that have something to run, with the libraries that they need set up."""
     passes = []
-    if selection.main_targets:
-        arguments = [f"--ignore={MIOPEN_TESTS}", *selection.main_targets, *selection.options]
-        environment = {"ROCBIND_CUBLASLT_LIBRARY": str(cublaslt().library)}
-        passes.append(Pass("main", sys.executable, arguments, environment))
-    if selection.miopen_targets:
-        passes += _miopen_passes([*selection.miopen_targets, *selection.options])
+    if selection.main_targets and fnmatchcase("main", selection.passes):
+        elsewhere = [f"--ignore={TESTS / library}" for library in LIBRARIES]
+        arguments = [*elsewhere, *selection.main_targets, *selection.options]
+        passes.append(_cublaslt_pass("main", CUBLASLT_VERSIONS[0], arguments))
+    for library, targets in selection.library_targets.items():
+        passes += _library_passes(library, selection.passes, [*targets, *selection.options])
     return passes
 
 
-def _miopen_passes(arguments: list[str]) -> list[Pass]:
-    if AMD_GPU_DRIVER.exists():
-        return [Pass("miopen-installed", sys.executable, arguments)]
+def _library_passes(library: str, pattern: str, arguments: list[str]) -> list[Pass]:
+    def chosen(*releases: str) -> dict[str, str]:
+        names = {f"{library}-{release}": release for release in releases}
+        return {name: release for name, release in names.items() if fnmatchcase(name, pattern)}
+
+    if library == "cublaslt":
+        return [_cublaslt_pass(*each, arguments) for each in chosen(*CUBLASLT_VERSIONS).items()]
+    if AMD_GPU_DRIVER.exists() and library == "miopen":
+        return [Pass(name, sys.executable, arguments) for name in chosen("installed")]
+    fetch = miopen if library == "miopen" else hipblaslt
+    wanted = chosen(*MIOPEN_RELEASES if library == "miopen" else HIPBLASLT_RELEASES)
     passes = []
-    for release in MIOPEN_RELEASES:
+    for name, release in wanted.items():
         try:
-            passes.append(Pass(f"miopen-{release}", miopen(release).python, arguments))
+            passes.append(Pass(name, fetch(release).python, arguments))
         except ReleaseGone as gone:
             announce(f"skipping a pass. {gone}")
-    if not passes:
-        raise RigError("Debian offers none of rig.MIOPEN_RELEASES, so MIOpen cannot be tested")
+    if wanted and not passes:
+        raise RigError(f"Debian offers none of {', '.join(wanted)}, so {library} cannot be tested")
     return passes
+
+
+def _cublaslt_pass(name: str, version: str, arguments: list[str]) -> Pass:
+    environment = {"ROCBIND_CUBLASLT_LIBRARY": str(cublaslt(version).library)}
+    return Pass(name, sys.executable, arguments, environment)
 
 
 def run_side_by_side(passes: list[Pass]) -> list[Result]:

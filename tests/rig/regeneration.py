@@ -4,6 +4,7 @@ import subprocess
 
 from .checkout import VENV
 from .cublaslt_wheels import cublaslt
+from .hipblaslt_packages import hipblaslt
 from .miopen_packages import MIOPEN_RELEASES, miopen
 
 
@@ -11,6 +12,7 @@ def regenerate(arguments: list[str]) -> int:
     """Run every library even after a failure, so that --check reports all that is stale."""
     rocm, cuda = miopen(MIOPEN_RELEASES[0]).include, cublaslt().include
     headers = {"miopen": rocm, "hip": rocm, "cublaslt": cuda, "cudart": cuda}
+    headers["hipblaslt"] = hipblaslt().include
     generator = VENV / "bin/regenerate-bindings"
     statuses = [
         subprocess.run([generator, "--lib", library, "--headers", folder, *arguments]).returncode

@@ -1,4 +1,4 @@
-"""Dividing a pytest command line between the main pass and the MIOpen passes."""
+"""Dividing a pytest command line between the main pass and the passes of each library."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 from .checkout import CHECKOUT
 
 TESTS = CHECKOUT / "tests"
-MIOPEN_TESTS = TESTS / "miopen"
+LIBRARIES = ("miopen", "hipblaslt", "cublaslt")  # Each has a folder of tests, and its own passes.
 
 # The word after one of these is its value, even if a file of that name exists.
 _OPTIONS_WITH_A_VALUE = {
@@ -19,13 +19,19 @@ _OPTIONS_WITH_A_VALUE = {
 class Selection:
     options: list[str] = field(default_factory=list)
     main_targets: list[str] = field(default_factory=list)
-    miopen_targets: list[str] = field(default_factory=list)
+    library_targets: dict[str, list[str]] = field(default_factory=dict)
+    passes: str = "*"  # A pattern for their names.
 
 
 def select(arguments: list[str]) -> Selection:
     selection = Selection()
     targets = []
     for previous, argument in zip(["", *arguments], arguments, strict=False):
+        if argument == "--pass":
+            continue
+        if previous == "--pass":
+            selection.passes = argument
+            continue
         name, separator, test = argument.partition("::")
         path = None if previous in _OPTIONS_WITH_A_VALUE else _test_path(name)
         if path is None:
@@ -34,12 +40,15 @@ def select(arguments: list[str]) -> Selection:
             targets.append((path, separator + test))
 
     for path, test in targets or [(TESTS, "")]:
-        if path.is_relative_to(MIOPEN_TESTS):
-            selection.miopen_targets.append(f"{path}{test}")
-            continue
-        selection.main_targets.append(f"{path}{test}")
-        if MIOPEN_TESTS.is_relative_to(path) and MIOPEN_TESTS.is_dir():
-            selection.miopen_targets.append(str(MIOPEN_TESTS))
+        for library in LIBRARIES:
+            folder = TESTS / library
+            if path.is_relative_to(folder):
+                selection.library_targets.setdefault(library, []).append(f"{path}{test}")
+                break
+            if folder.is_relative_to(path) and folder.is_dir():
+                selection.library_targets.setdefault(library, []).append(str(folder))
+        else:
+            selection.main_targets.append(f"{path}{test}")
     return selection
 
 
