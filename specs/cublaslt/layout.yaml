@@ -14,7 +14,7 @@ classes:
   MatrixLayout:
     summary: How a matrix, or a batch of them, lies in memory.
     facts:
-      mode: self.batch_mode if cublasLtGetVersion() >= 120901 else CUBLASLT_BATCH_MODE_STRIDED
+      mode: self.batch_mode if cublasLtGetVersion() >= 120900 else CUBLASLT_BATCH_MODE_STRIDED
       strided: self.mode == CUBLASLT_BATCH_MODE_STRIDED
       grouped: self.mode == CUBLASLT_BATCH_MODE_GROUPED
       element: dtype(self.data_type)
