@@ -268,7 +268,7 @@ class MatrixLayout(ArrayDescriptor):
 
     @fact
     def _mode(self) -> Any:
-        return self.batch_mode if get_version() >= 120901 else BatchMode.STRIDED
+        return self.batch_mode if get_version() >= 120900 else BatchMode.STRIDED
 
     @fact
     def _strided(self) -> Any:
