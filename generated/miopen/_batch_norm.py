@@ -451,6 +451,7 @@ def batch_normalization_forward_training(
     Channels-last volumes need ROCm 7.
     MIOpen counts these elements in 31 bits.
     Statistics need more than one value each.
+    MIOpen misreads row-major planes of over 4096 pixels, unless they are a multiple of 4.
     Give both running statistics, or neither.
     Give both saved statistics, or neither.
 
@@ -512,6 +513,12 @@ def batch_normalization_forward_training(
         if not x_desc._size > shapes.prod(scale_shape):
             raise check.refusal(
                 "Statistics need more than one value each", x=x_desc, scale_shape=scale_shape
+            )
+        pixels = shapes.prod(x_desc._shape[2:]) if per_channel and row_major else 0
+        if not (pixels < 4096 or pixels % 4 == 0):
+            raise check.refusal(
+                "MIOpen misreads row-major planes of over 4096 pixels, unless they are a multiple of 4",
+                pixels=pixels,
             )
         running_mean_data = (
             NULL
@@ -606,6 +613,7 @@ def batch_normalization_forward_training_v2(
     Channels-last volumes need ROCm 7.
     MIOpen counts these elements in 31 bits.
     Statistics need more than one value each.
+    MIOpen misreads row-major planes of over 4096 pixels, unless they are a multiple of 4.
     Give both running statistics, or neither.
     Give both saved statistics, or neither.
 
@@ -671,6 +679,12 @@ def batch_normalization_forward_training_v2(
         if not x_desc._size > shapes.prod(scale_shape):
             raise check.refusal(
                 "Statistics need more than one value each", x=x_desc, scale_shape=scale_shape
+            )
+        pixels = shapes.prod(x_desc._shape[2:]) if per_channel and row_major else 0
+        if not (pixels < 4096 or pixels % 4 == 0):
+            raise check.refusal(
+                "MIOpen misreads row-major planes of over 4096 pixels, unless they are a multiple of 4",
+                pixels=pixels,
             )
         running_mean_data = (
             NULL
@@ -773,6 +787,7 @@ def batch_norm_forward_training_activation(
     Channels-last volumes need ROCm 7.
     MIOpen counts these elements in 31 bits.
     Statistics need more than one value each.
+    MIOpen misreads row-major planes of over 4096 pixels, unless they are a multiple of 4.
     Give both running statistics, or neither.
     Give both saved statistics, or neither.
     MIOpen skips the activation unless the mode is SPATIAL.
@@ -841,6 +856,12 @@ def batch_norm_forward_training_activation(
         if not x_desc._size > shapes.prod(scale_shape):
             raise check.refusal(
                 "Statistics need more than one value each", x=x_desc, scale_shape=scale_shape
+            )
+        pixels = shapes.prod(x_desc._shape[2:]) if per_channel and row_major else 0
+        if not (pixels < 4096 or pixels % 4 == 0):
+            raise check.refusal(
+                "MIOpen misreads row-major planes of over 4096 pixels, unless they are a multiple of 4",
+                pixels=pixels,
             )
         running_mean_data = (
             NULL
@@ -952,6 +973,9 @@ def batch_normalization_backward(
     MIOpen counts these elements in 31 bits.
     Statistics need more than one value each.
     Give both saved statistics, or neither.
+    MIOpen misreads row-major planes of this size, unless their pixels are a multiple of
+        4.
+    MIOpen needs the saved statistics for row-major planes of this size.
 
     miopenStatus_t miopenBatchNormalizationBackward(miopenHandle_t handle,
         miopenBatchNormMode_t bn_mode, const void* alphaDataDiff, const void* betaDataDiff,
@@ -1030,6 +1054,26 @@ def batch_normalization_backward(
         )
         if (saved_mean is None) != (saved_inv_variance is None):
             raise check.refusal("Give both saved statistics, or neither")
+        pixels = shapes.prod(x_desc._shape[2:]) if per_channel and row_major else 0
+        if not (
+            pixels % 4 == 0
+            or not (
+                pixels > 1024
+                or (pixels > 512 and x_desc._shape[0] >= 32)
+                or (60 < pixels < 200 and x_desc._dtype == "float16")
+            )
+        ):
+            raise check.refusal(
+                "MIOpen misreads row-major planes of this size, unless their pixels are a multiple of 4",
+                pixels=pixels,
+                x=x_desc,
+            )
+        if not (saved_mean is not None or pixels < 4096 or x_desc._shape[0] * pixels % 4096 == 0):
+            raise check.refusal(
+                "MIOpen needs the saved statistics for row-major planes of this size",
+                pixels=pixels,
+                x=x_desc,
+            )
         dy_desc._expect(
             "dy",
             layout=x_desc._layout,
@@ -1112,6 +1156,9 @@ def batch_normalization_backward_v2(
     MIOpen counts these elements in 31 bits.
     Statistics need more than one value each.
     Give both saved statistics, or neither.
+    MIOpen misreads row-major planes of this size, unless their pixels are a multiple of
+        4.
+    MIOpen needs the saved statistics for row-major planes of this size.
 
     miopenStatus_t miopenBatchNormalizationBackward_V2(miopenHandle_t handle,
         miopenBatchNormMode_t bn_mode, const void* alphaDataDiff, const void* betaDataDiff,
@@ -1193,6 +1240,26 @@ def batch_normalization_backward_v2(
         )
         if (saved_mean is None) != (saved_inv_variance is None):
             raise check.refusal("Give both saved statistics, or neither")
+        pixels = shapes.prod(x_desc._shape[2:]) if per_channel and row_major else 0
+        if not (
+            pixels % 4 == 0
+            or not (
+                pixels > 1024
+                or (pixels > 512 and x_desc._shape[0] >= 32)
+                or (60 < pixels < 200 and x_desc._dtype == "float16")
+            )
+        ):
+            raise check.refusal(
+                "MIOpen misreads row-major planes of this size, unless their pixels are a multiple of 4",
+                pixels=pixels,
+                x=x_desc,
+            )
+        if not (saved_mean is not None or pixels < 4096 or x_desc._shape[0] * pixels % 4096 == 0):
+            raise check.refusal(
+                "MIOpen needs the saved statistics for row-major planes of this size",
+                pixels=pixels,
+                x=x_desc,
+            )
         dy_desc._expect(
             "dy",
             layout=x_desc._layout,
@@ -1285,6 +1352,9 @@ def batch_norm_backward_activation(
     MIOpen counts these elements in 31 bits.
     Statistics need more than one value each.
     Give both saved statistics, or neither.
+    MIOpen misreads row-major planes of this size, unless their pixels are a multiple of
+        4.
+    MIOpen needs the saved statistics for row-major planes of this size.
     MIOpen skips the activation unless the mode is SPATIAL.
     Needs MIOpen 7.2.4 or later.
 
@@ -1370,6 +1440,26 @@ def batch_norm_backward_activation(
         )
         if (saved_mean is None) != (saved_inv_variance is None):
             raise check.refusal("Give both saved statistics, or neither")
+        pixels = shapes.prod(x_desc._shape[2:]) if per_channel and row_major else 0
+        if not (
+            pixels % 4 == 0
+            or not (
+                pixels > 1024
+                or (pixels > 512 and x_desc._shape[0] >= 32)
+                or (60 < pixels < 200 and x_desc._dtype == "float16")
+            )
+        ):
+            raise check.refusal(
+                "MIOpen misreads row-major planes of this size, unless their pixels are a multiple of 4",
+                pixels=pixels,
+                x=x_desc,
+            )
+        if not (saved_mean is not None or pixels < 4096 or x_desc._shape[0] * pixels % 4096 == 0):
+            raise check.refusal(
+                "MIOpen needs the saved statistics for row-major planes of this size",
+                pixels=pixels,
+                x=x_desc,
+            )
         if not (per_channel or activation._settings.mode == ActivationMode.PASTHRU):
             raise check.refusal(
                 "MIOpen skips the activation unless the mode is SPATIAL",

@@ -124,6 +124,7 @@ def rope_forward(
     y: device memory, written.
     The type must be float32 or float16.
     The last axis must have an even size.
+    MIOpen leaves the end unwritten unless the size is under 256 or a multiple of it.
     cos must have the last sizes of x, after any number of 1s.
     Beta: the library may change or remove it.
 
@@ -145,6 +146,11 @@ def rope_forward(
             raise check.refusal("The type must be float32 or float16", x=x_desc)
         if x_desc._shape[-1] % 2 != 0:
             raise check.refusal("The last axis must have an even size", x=x_desc)
+        if not (x_desc._size < 256 or x_desc._size % 256 == 0):
+            raise check.refusal(
+                "MIOpen leaves the end unwritten unless the size is under 256 or a multiple of it",
+                x=x_desc,
+            )
         if not (
             cos_desc._rank <= x_desc._rank
             and any(
@@ -190,6 +196,7 @@ def rope_backward(
     dx: device memory, written.
     The type must be float32 or float16.
     The last axis must have an even size.
+    MIOpen leaves the end unwritten unless the size is under 256 or a multiple of it.
     cos must have the last sizes of x, after any number of 1s.
     Beta: the library may change or remove it.
 
@@ -212,6 +219,11 @@ def rope_backward(
             raise check.refusal("The type must be float32 or float16", x=x)
         if x._shape[-1] % 2 != 0:
             raise check.refusal("The last axis must have an even size", x=x)
+        if not (x._size < 256 or x._size % 256 == 0):
+            raise check.refusal(
+                "MIOpen leaves the end unwritten unless the size is under 256 or a multiple of it",
+                x=x,
+            )
         if not (
             cos_desc._rank <= x._rank
             and any(

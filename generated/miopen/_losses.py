@@ -51,7 +51,7 @@ def get_soft_margin_loss_forward_workspace_size(
         output_desc._expect(
             "output",
             dtype=input_._dtype,
-            size=input_._size if reduction == LossReductionMode.NONE else 1,
+            shape=input_._shape if reduction == LossReductionMode.NONE else (1,),
         )
         size_in_bytes = c_size_t()
         raw.miopenGetSoftMarginLossForwardWorkspaceSize.check(
@@ -102,7 +102,7 @@ def soft_margin_loss_forward(
         output_desc._expect(
             "output",
             dtype=input_desc._dtype,
-            size=input_desc._size if reduction == LossReductionMode.NONE else 1,
+            shape=input_desc._shape if reduction == LossReductionMode.NONE else (1,),
         )
         workspace_bytes = get_soft_margin_loss_forward_workspace_size(
             handle, input_desc, target_desc, output_desc, reduction

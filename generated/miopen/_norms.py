@@ -299,6 +299,7 @@ def layer_norm_backward(
     workspace: device memory, written; allocated if omitted.
     The type must be float32, float16 or bfloat16.
     The mode must be ELEMENTWISE_AFFINE or WEIGHT_BIAS.
+    Where it uses no scratch, MIOpen needs a width under 256 or a multiple of it.
     Beta: the library may change or remove it.
     Needs MIOpen 7.2.4 or later.
 
@@ -339,6 +340,39 @@ def layer_norm_backward(
         normalized_dim = check.integer(
             normalized_dim, c_int32, "normalized_dim", minimum=0, maximum=x_desc._rank - 1
         )
+        width = shapes.prod(x_desc._shape[normalized_dim:])
+        if not (
+            width < 256
+            or width % 256 == 0
+            or get_layer_norm_backward_workspace_size(
+                handle,
+                mode,
+                dy_desc,
+                x_desc,
+                weight_desc,
+                mean_desc,
+                rstd_desc,
+                normalized_dim,
+                dx_desc,
+                dw_desc,
+                db_desc,
+            ) > 0
+        ):
+            raise check.refusal(
+                "Where it uses no scratch, MIOpen needs a width under 256 or a multiple of it",
+                width=width,
+                handle=handle,
+                mode=mode,
+                dy=dy_desc,
+                x=x_desc,
+                weight=weight_desc,
+                mean=mean_desc,
+                rstd=rstd_desc,
+                normalized_dim=normalized_dim,
+                dx=dx_desc,
+                dw=dw_desc,
+                db=db_desc,
+            )
         workspace_bytes = get_layer_norm_backward_workspace_size(
             handle,
             mode,
@@ -354,7 +388,6 @@ def layer_norm_backward(
         )
         buffers.require(workspace_data, "workspace", workspace_bytes)
         dy_desc._expect("dy", dtype=x_desc._dtype, shape=x_desc._shape, strides=x_desc._strides)
-        width = shapes.prod(x_desc._shape[normalized_dim:])
         weight_desc._expect("weight", dtype=x_desc._dtype, size=width)
         rows = shapes.prod(x_desc._shape[:normalized_dim])
         mean_desc._expect("mean", dtype=x_desc._dtype, size=rows)
@@ -534,6 +567,7 @@ def t5_layer_norm_backward(
     workspace: device memory, written; allocated if omitted.
     The type must be float32, float16 or bfloat16.
     The mode must be one of the T5 modes.
+    Where it uses no scratch, MIOpen needs a width under 256 or a multiple of it.
     Beta: the library may change or remove it.
 
     miopenStatus_t miopenT5LayerNormBackward(miopenHandle_t handle, miopenNormMode_t mode,
@@ -564,12 +598,31 @@ def t5_layer_norm_backward(
             raise check.refusal("The type must be float32, float16 or bfloat16", x=x_desc)
         if mode not in (NormMode.ELEMENTWISE_AFFINE_T5, NormMode.WEIGHT_BIAS_T5):
             raise check.refusal("The mode must be one of the T5 modes", mode=mode)
+        width = x_desc._shape[-1]
+        if not (
+            width < 256
+            or width % 256 == 0
+            or get_t5_layer_norm_backward_workspace_size(
+                handle, mode, dy_desc, x_desc, weight_desc, rstd_desc, dx_desc, dw_desc
+            ) > 0
+        ):
+            raise check.refusal(
+                "Where it uses no scratch, MIOpen needs a width under 256 or a multiple of it",
+                width=width,
+                handle=handle,
+                mode=mode,
+                dy=dy_desc,
+                x=x_desc,
+                weight=weight_desc,
+                rstd=rstd_desc,
+                dx=dx_desc,
+                dw=dw_desc,
+            )
         workspace_bytes = get_t5_layer_norm_backward_workspace_size(
             handle, mode, dy_desc, x_desc, weight_desc, rstd_desc, dx_desc, dw_desc
         )
         buffers.require(workspace_data, "workspace", workspace_bytes)
         dy_desc._expect("dy", dtype=x_desc._dtype, shape=x_desc._shape, strides=x_desc._strides)
-        width = x_desc._shape[-1]
         weight_desc._expect("weight", dtype=x_desc._dtype, size=width)
         rows = shapes.prod(x_desc._shape[:-1])
         rstd_desc._expect("rstd", dtype=x_desc._dtype, size=rows)

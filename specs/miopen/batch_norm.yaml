@@ -71,7 +71,10 @@ functions:
 
   miopenBatchNormalizationForwardTraining: &training
     summary: Normalize `x` by its own statistics. It can save them, and update running ones.
-    let: *layouts
+    let: &planes
+      <<: *layouts
+      # One kernel reads a plane four pixels at a time, on into the next channel.
+      pixels: prod(x.shape[2:]) if per_channel and row_major else 0
     parameters:
       <<: *forward
       bnScale: *scale
@@ -88,6 +91,8 @@ functions:
       <<: &has_variance
         <<: *computable
         Statistics need more than one value each: x.size > prod(scale_shape)
+      MIOpen misreads row-major planes of over 4096 pixels, unless they are a multiple of 4: >-
+        pixels < 4096 or pixels % 4 == 0
       # MIOpen ignores either one of a pair if the other is missing.
       Give both running statistics, or neither: >-
         (resultRunningMean is null) == (resultRunningVariance is null)
@@ -117,7 +122,7 @@ functions:
 
   miopenBatchNormalizationBackward: &backward
     summary: Compute `dx`, `dscale` and `dbias`. Without saved statistics, it computes them again.
-    let: *layouts
+    let: *planes
     parameters:
       <<: &gradients
         bn_mode: {name: mode}
@@ -137,6 +142,12 @@ functions:
     require: &differentiable
       <<: *has_variance
       Give both saved statistics, or neither: (savedMean is null) == (savedInvVariance is null)
+      MIOpen misreads row-major planes of this size, unless their pixels are a multiple of 4: >-
+        pixels % 4 == 0 or not (pixels > 1024 or pixels > 512 and x.shape[0] >= 32
+        or 60 < pixels < 200 and x.dtype == 'float16')
+      # It counts some values several times, in a last block of under 4096.
+      MIOpen needs the saved statistics for row-major planes of this size: >-
+        savedMean is not null or pixels < 4096 or x.shape[0] * pixels % 4096 == 0
   miopenBatchNormalizationBackward_V2:
     <<: *backward
     summary: The same as `batch_normalization_backward`.

@@ -27,6 +27,9 @@ functions:
       # The kernels negate a bfloat16 as if it were an integer.
       The type must be float32 or float16: x.dtype in ('float32', 'float16')
       The last axis must have an even size: x.shape[-1] % 2 == 0
+      # The kernels take the size of a last, partial group for that of every group.
+      MIOpen leaves the end unwritten unless the size is under 256 or a multiple of it: >-
+        x.size < 256 or x.size % 256 == 0
       cos must have the last sizes of x, after any number of 1s: >-
         cos.rank <= x.rank and any(cos.shape == (1,) * (cos.rank - count) + x.shape[-count:]
         for count in range(1, cos.rank + 1))

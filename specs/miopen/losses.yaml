@@ -13,7 +13,7 @@ functions:
       outputDesc:
         has: &soft_loss
           dtype: input.dtype
-          size: input.size if reduction == MIOPEN_LOSS_REDUCTION_NONE else 1
+          shape: input.shape if reduction == MIOPEN_LOSS_REDUCTION_NONE else (1,)
     require: &elementwise
       <<: &real
         The type must be float32, float16 or bfloat16: >-

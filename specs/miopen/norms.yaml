@@ -64,7 +64,11 @@ functions:
       dx: *like_x
       dw: *per_column
       db: *per_column
-    require: *plain
+    require:
+      <<: *plain
+      # The kernel that needs no scratch takes the size of a last, partial group for that of all.
+      Where it uses no scratch, MIOpen needs a width under 256 or a multiple of it: >-
+        width < 256 or width % 256 == 0 or miopenGetLayerNormBackwardWorkspaceSize(...) > 0
 
   miopenT5LayerNormForward:
     summary: Divide `x` by its root mean square along the last axis, and scale it by `weight`.
@@ -104,6 +108,8 @@ functions:
       <<: *real
       The mode must be one of the T5 modes: >-
         mode in (MIOPEN_ELEMENTWISE_AFFINE_T5, MIOPEN_WEIGHT_BIAS_T5)
+      Where it uses no scratch, MIOpen needs a width under 256 or a multiple of it: >-
+        width < 256 or width % 256 == 0 or miopenGetT5LayerNormBackwardWorkspaceSize(...) > 0
 
   miopenGroupNormForward:
     summary: Normalize each group of channels of each sample.

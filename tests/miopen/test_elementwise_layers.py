@@ -27,9 +27,11 @@ def test_glu_declines_a_later_axis_and_refuses_an_odd_one(handle):
         miopen.glu_forward(handle, zeros((5, 6)), zeros((2, 6)), 0)
 
 
-@pytest.mark.parametrize("angles", [(3, 2, 4), (1, 1, 2, 4)])
-def test_rope(handle, rng, angles):
-    shape = (2, 3, 2, 4)
+@pytest.mark.parametrize(
+    ("shape", "angles"),
+    [((2, 3, 2, 4), (3, 2, 4)), ((2, 3, 2, 4), (1, 1, 2, 4)), ((8, 64), (64,))],
+)
+def test_rope(handle, rng, shape, angles):
     (x, x64), (dy, dy64) = random(rng, shape), random(rng, shape)
     (cos, cos64), (sin, sin64) = random(rng, angles), random(rng, angles)
 
@@ -50,6 +52,7 @@ def test_rope(handle, rng, angles):
         ((3, 2, 4), (3, 1, 4), "float32", "last sizes of x"),
         ((3, 4), (2, 3, 4), "float32", "last sizes of x"),
         ((3, 5), (5,), "float32", "even size"),
+        ((5, 64), (64,), "float32", "leaves the end unwritten"),
         ((3, 4), (4,), "bfloat16", "float32 or float16"),
     ],
 )

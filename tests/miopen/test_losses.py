@@ -38,7 +38,7 @@ def test_soft_margin_refusals(handle):
     x = zeros((2,) * 6)
     with pytest.raises(ValueError, match="rank must be at most 5"):
         miopen.soft_margin_loss_forward(handle, x, x, zeros(1), Reduction.SUM)
-    with pytest.raises(ValueError, match="output must have size 4"):
+    with pytest.raises(ValueError, match="output must have shape"):
         miopen.soft_margin_loss_forward(handle, zeros(4), zeros(4), zeros(1), Reduction.NONE)
     with pytest.raises(ValueError, match="doutput must have shape"):
         miopen.soft_margin_loss_backward(

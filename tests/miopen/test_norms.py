@@ -10,7 +10,7 @@ from tests.miopen.support import loaded_release, on_device, random
 from tests.support import assert_equals_reference
 
 # With many rows, the gradients of the weights are summed in two passes, through scratch.
-FEW_ROWS, MANY_ROWS = (4, 10), (40, 300)
+FEW_ROWS, ONE_WIDE_ROW, MANY_ROWS = (4, 10), (1, 512), (40, 300)
 
 
 def empty(*shapes, dtype="float32"):
@@ -62,7 +62,7 @@ def test_add_layer_norm(handle, rng):
     assert_equals_reference(y, standardize(x64 + x264, 1) * w64 + b64)
 
 
-@pytest.mark.parametrize("shape", [FEW_ROWS, MANY_ROWS])
+@pytest.mark.parametrize("shape", [FEW_ROWS, ONE_WIDE_ROW, MANY_ROWS])
 def test_t5_layer_norm(handle, rng, shape):
     (x, x64), (dy, dy64), (w, w64) = (random(rng, s) for s in (shape, shape, shape[1]))
     y, rstd, dx, dw = empty(shape, shape[0], shape, shape[1])
@@ -79,6 +79,15 @@ def test_t5_layer_norm(handle, rng, shape):
         along = normal * (scaled * normal).mean(1, keepdims=True)
         assert_equals_reference(dx, rstd64 * (scaled - along))
         assert_equals_reference(dw, (dy64 * normal).sum(0))
+
+
+def test_a_width_whose_gradient_miopen_leaves_unfinished_is_refused(handle):
+    x, dx, w, dw, db, rstd = empty((1, 300), (1, 300), 300, 300, 300, 1)
+    with pytest.raises(ValueError, match="width under 256 or a multiple"):
+        miopen.t5_layer_norm_backward(handle, Mode.WEIGHT_BIAS_T5, x, x, w, rstd, dx, dw)
+    if loaded_release() != "6.4.3":
+        with pytest.raises(ValueError, match="width under 256 or a multiple"):
+            miopen.layer_norm_backward(handle, Mode.WEIGHT_BIAS, x, x, w, rstd, rstd, 1, dx, dw, db)
 
 
 def test_group_norm(handle, rng):
