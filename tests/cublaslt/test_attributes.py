@@ -26,19 +26,20 @@ KEYS = current_members(*FAMILIES)
 
 # What came after 12.8, from the headers of each release.
 NEW_ATTRIBUTES = {
-    (12, 9, 1): "BATCH_MODE",
-    (13, 1, 1): "EMULATION_DESCRIPTOR",
+    (12, 9, 0): "BATCH_MODE",
+    (13, 1, 0): "EMULATION_DESCRIPTOR",
     (13, 2, 0): """
         ROWS_ARRAY COLS_ARRAY LD_ARRAY ROWS_COLS_ARRAY_INTEGER_WIDTH LD_ARRAY_INTEGER_WIDTH
         ALPHA_BATCH_STRIDE BETA_BATCH_STRIDE GROUPED_AVERAGE_REDUCTION_DIM
         GROUPED_DESC_D_AVERAGE_ROWS GROUPED_DESC_D_AVERAGE_COLS""",
-    (13, 11, 0): "BATCH_INVARIANCE_FLAGS A_EQUALS_B",
+    (13, 8, 0): "BATCH_INVARIANCE_FLAGS",
+    (13, 11, 0): "A_EQUALS_B",
 }
 
 
 def since(key):
     if isinstance(key, cublaslt.EmulationDescriptorAttribute):
-        return 13, 1, 1
+        return 13, 1, 0
     return next((each for each, names in NEW_ATTRIBUTES.items() if key.name in names.split()), ())
 
 
@@ -111,7 +112,7 @@ def test_the_attributes_that_release_13_removed_are_raw_only():
 def test_a_member_that_the_release_lacks_is_not_passed_on():
     with raises_before((13, 11, 0)):
         assert descriptor(a_scale_mode=cublaslt.MatmulMatrixScale.VEC16_UE5M3).a_scale_mode == 8
-    with raises_before((13, 2, 0) if loaded_version() >= (12, 9, 1) else (12, 9, 1)):
+    with raises_before((13, 2, 0) if loaded_version() >= (12, 9, 0) else (12, 9, 0)):
         assert layout("R_32F", 1, 1, 1, batch_mode=cublaslt.BatchMode.GROUPED).batch_mode == 2
 
 

@@ -137,8 +137,8 @@ def test_searches_for_a_stream(handle, problem):
         (cublaslt.matmul_algo_get_heuristic_for_stream, preference()),
         (cublaslt.matmul_algo_check_for_stream, best.algo),
     ):
-        if loaded_version() < (13, 11):
-            with pytest.raises(UnsupportedError, match=r"13\.11\.0"):
+        if loaded_version() < (13, 5, 1):
+            with pytest.raises(UnsupportedError, match=r"13\.5\.1"):
                 function(handle, *arguments, last, stream)
         else:
             assert function(handle, *arguments, last, stream)

@@ -77,6 +77,13 @@ def test_three_libraries_in_one_call(handle, rng):
     assert_computed(d, x @ y)
 
 
+def test_arrays_that_start_as_zeros_and_are_filled_later(handle, rng):
+    (a, x), b, d = random(rng, (9, 5)), cuda.zeros((5, 7)), cuda.zeros((9, 7))
+    b.copy_from(y := rng.standard_normal((5, 7), np.float32))
+    cublaslt.matmul(handle, descriptor(), a, b, d, d, beta=1)
+    assert_computed(d, x @ y)
+
+
 def test_host_memory_is_refused(handle, operands):
     a, b, d, _ = operands
     for on_host in a.cpu(), a.cpu().pin_memory(), a.cpu().numpy():

@@ -68,7 +68,7 @@ def test_gelu_saves_the_input_that_its_gradient_reads(handle, rng):
     assert_computed(d, gelu(x @ y + added))
     assert_computed(saved, x @ y + added)
 
-    desc.epilogue = Epilogue.DGELU
+    desc.epilogue, desc.bias_pointer = Epilogue.DGELU, None
     d, x, y = multiply(handle, rng, desc)
     slope = (gelu(download(saved) + 1e-6) - gelu(download(saved) - 1e-6)) / 2e-6
     assert_computed(d, x @ y * slope)

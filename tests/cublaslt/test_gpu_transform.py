@@ -7,7 +7,6 @@ import pytest
 
 from rocbind import cublaslt
 from rocbind.cublaslt import DataType, Operation, Order, PointerMode
-from rocbind.device import cuda
 
 from .support import (
     LIBRARIES_AND_TYPES,
@@ -66,9 +65,14 @@ def test_scalars_on_the_device(handle, rng):
     [(Order.COL32, 32 * 37), (Order.COL4_4R2_8C, 32 * 40), (Order.COL32_2R_4R4, 32 * 64)],
 )
 def test_tiled_orders_fit_the_buffer_that_is_demanded(handle, rng, order, ld):
-    values = rng.integers(-128, 128, (37, 45))
-    tiled = layout("R_8I", 37, 45, ld, order=order).bind(cuda.empty(2 * ld, "int8"))
-    back = upload(np.zeros_like(values), "int8")
-    cublaslt.matrix_transform(handle, descriptor(), upload(values, "int8"), None, tiled)
-    cublaslt.matrix_transform(handle, descriptor(), tiled, None, back)
-    assert_computed(back, values, 0)
+    import cupy
+
+    values, memory = rng.integers(1, 128, (37, 45)), cupy.zeros(4 * ld, "int8")
+    tiled = layout("R_8I", 37, 45, ld, order=order)
+    with pytest.raises(ValueError, match=f"needs {2 * ld}"):
+        tiled.bind(memory[: 2 * ld - 1])
+    source = upload(values, "int8")
+    cublaslt.matrix_transform(handle, descriptor(), source, None, tiled.bind(memory[: 2 * ld]))
+    stored, beyond = np.split(memory.get(), 2)
+    assert sorted(stored[stored != 0]) == sorted(values.flat)
+    assert not beyond.any()

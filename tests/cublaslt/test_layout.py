@@ -112,7 +112,7 @@ def test_a_layout_that_makes_no_sense_takes_no_buffer(arguments, attributes, mes
 
 
 def test_a_batch_of_addresses_is_bound_to_integers():
-    with raises_before((12, 9, 1)):
+    with raises_before((12, 9, 0)):
         made = layout("R_32F", 30, 40, 30, batch_count=3, batch_mode=BatchMode.POINTER_ARRAY)
         made.bind(InterfaceArray((3,), "<i8"))
         with pytest.raises(ValueError, match="needs 24"):

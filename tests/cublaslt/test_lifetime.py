@@ -49,7 +49,7 @@ def test_a_grouped_layout_keeps_its_arrays():
 
 
 def test_an_emulation_descriptor_outlives_its_close_while_a_matmul_descriptor_has_it():
-    with raises_before((13, 1, 1)):
+    with raises_before((13, 1, 0)):
         with cublaslt.EmulationDescriptor() as emulation:
             emulation.max_mantissa_bit_count = 55
             desc = descriptor(emulation_descriptor=emulation)
