@@ -6,7 +6,6 @@ from threading import RLock
 from typing import TYPE_CHECKING, Any
 
 from ..runtime.arrays import ArrayLike
-from ..runtime.fingerprints import READERS
 from ..runtime.streams import StreamLike
 from . import records
 from .launcher import Launcher
@@ -20,12 +19,13 @@ if TYPE_CHECKING:
 MAX_PLANS = 256
 MAX_WORKSPACE_BYTES = 256 << 20
 
+_PLANS_A_HINT = 4
 _NO_EXTRAS: dict[str, Any] = {}
 
 _lock = RLock()
 _plans: dict[Signature, Launcher] = {}  # oldest first
-# The plan that a call with such a and b has had last. It checks the other arrays itself.
-_by_hint: dict[Hashable, Launcher] = {}
+# The latest plans for such shapes and options. Each refuses arrays that are not its own.
+_by_hint: dict[Hashable, tuple[Launcher, ...]] = {}
 
 
 def matmul(
@@ -61,16 +61,24 @@ def matmul(
     settings = (alpha, 0, stream)
     if beta is not None or c is not None:
         settings = settings_of(alpha, beta, stream, c is not None)
-    a_key, b_key = READERS[type(a)](a)[1], READERS[type(b)](b)[1]
-    hint: Any = (a_key, b_key, out is None, activation, dtype, compute_type, *extras)
-    launcher = _by_hint.get(hint)
-    if launcher is not None and (launcher.is_tuned or not autotune):
+    try:
+        hint: Any = (a.shape, b.shape, out is None, activation, dtype, compute_type, *extras)  # type: ignore[union-attr]
+        launchers = _by_hint.get(hint, ())
+    except (AttributeError, TypeError):  # an array need not have a shape, nor one that is a tuple
+        hint, launchers = None, ()
+    for launcher in launchers:
+        checked = launcher.checked
+        if checked is None or checked[0] != settings or (autotune and not launcher.is_tuned):
+            continue
         result: ArrayT = launcher.allocate(a) if out is None else out
-        if launcher.launch_quickly((a, b, result, *extras.values()), settings):
+        if (
+            launcher.launch_quickly((a, b, result, *extras.values()), settings)
+            if extras
+            else checked[1].shortcut(a, b, result)
+        ):
             return result
     given = {"a": a, "b": b, "out": out, **extras}
-    options = Options(activation, dtype, compute_type)
-    launcher = _find(given, options, None if None in (a_key, b_key) else hint)
+    launcher = _find(given, Options(activation, dtype, compute_type), hint)
     if autotune and not launcher.is_tuned:
         launcher.tune({"a": a, "b": b, **extras}, None)
     result = launcher.allocate(a) if out is None else out
@@ -92,7 +100,8 @@ def _find(given: dict[str, Any], options: Options, hint: Hashable) -> Launcher:
         if len(_by_hint) >= 4 * MAX_PLANS:
             _by_hint.clear()
         if hint is not None:
-            _by_hint[hint] = launcher
+            others = (each for each in _by_hint.get(hint, ()) if each is not launcher)
+            _by_hint[hint] = (launcher, *others)[:_PLANS_A_HINT]
     return launcher
 
 

@@ -31,7 +31,7 @@ class Launcher:
         self._points = len(self._layouts) > self._matrices
         self._pointed: tuple[list[int], list[Hashable]] = ([], [])
         self._allocators: dict[type, Callable[[], Any]] = {}
-        self._checked: _Checked | None = None
+        self.checked: _Checked | None = None
         self._descriptors: Descriptors | None = None
         self._algo: Any = None
 
@@ -57,7 +57,7 @@ class Launcher:
     def _choose(self, candidate: Any) -> None:
         with self._library.lock:
             self._algo, self.workspace_bytes = candidate.algo, candidate.workspace_size
-            self._checked = None
+            self.checked = None
 
     def allocate(self, a: object) -> Any:
         """An array for the result, of the kind of `a`."""
@@ -70,7 +70,7 @@ class Launcher:
 
     def launch_quickly(self, arrays: Sequence[Any], settings: Settings) -> bool:
         """Launch if all is as it was the last time, the addresses aside."""
-        checked = self._checked
+        checked = self.checked
         if checked is None or settings != checked[0]:
             return False
         if not self._points:
@@ -97,7 +97,7 @@ class Launcher:
 
     def _launch(self, given: dict[str, Any], settings: Settings) -> None:
         self._require_fit(given)
-        descriptors, checked = self._descriptors, self._checked
+        descriptors, checked = self._descriptors, self.checked
         if descriptors is None:
             return
         self._point_to(given)
@@ -111,7 +111,7 @@ class Launcher:
         arguments = descriptors.arguments(given)
         replay = Replay(matmul, arguments, options, self._names(), earlier, watch=False)
         replay.launch_first(arrays)
-        self._checked = _Checked(settings, replay)
+        self.checked = _Checked(settings, replay)
 
     def _names(self) -> list[str]:
         """What the library's `matmul` calls each of our arrays."""

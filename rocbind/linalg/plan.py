@@ -1,6 +1,6 @@
 """A matmul that is planned once and launched many times."""
 
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, Unpack
 
 from ..runtime.arrays import ArrayLike
 from ..runtime.streams import StreamLike
@@ -19,6 +19,16 @@ def settings_of(alpha: complex, beta: complex | None, stream: object, has_c: boo
     if beta and not has_c:
         raise ValueError("beta scales c, so c must be given")
     return alpha, int(has_c) if beta is None else beta, stream
+
+
+class Changes(TypedDict, total=False):
+    c: ArrayLike | None
+    alpha: complex | None
+    beta: complex | None
+    bias: ArrayLike | None
+    a_scale: ArrayLike | None
+    b_scale: ArrayLike | None
+    stream: StreamLike | None
 
 
 class Matmul:
@@ -57,11 +67,28 @@ class Matmul:
             self.autotune(a, b)
 
     def __call__(
+        self, a: ArrayT, b: ArrayLike, *, out: Any = None, **changes: Unpack[Changes]
+    ) -> ArrayT:
+        """Launch, and return `out` or a new array of the kind of `a`.
+
+        `changes` replace, this once, what the plan was made with.
+        """
+        result: ArrayT = self._launcher.allocate(a) if out is None else out
+        checked = self._launcher.checked
+        if (
+            changes
+            or self._extras
+            or checked is None
+            or checked[0] != self._settings
+            or not checked[1].shortcut(a, b, result)
+        ):
+            self._launch([a, b, result], **changes)
+        return result
+
+    def _launch(
         self,
-        a: ArrayT,
-        b: ArrayLike,
+        arrays: list[Any],
         *,
-        out: Any = None,
         c: ArrayLike | None = None,
         alpha: complex | None = None,
         beta: complex | None = None,
@@ -69,20 +96,16 @@ class Matmul:
         a_scale: ArrayLike | None = None,
         b_scale: ArrayLike | None = None,
         stream: StreamLike | None = None,
-    ) -> ArrayT:
-        """Launch, and return `out` or a new array of the kind of `a`."""
-        launcher, settings = self._launcher, self._settings
-        result: ArrayT = launcher.allocate(a) if out is None else out
-        arrays = [a, b, result]
-        if not (c is None and bias is None and a_scale is None and b_scale is None):
-            arrays += self._extras_with(given_extras(c, bias, a_scale, b_scale))
-        elif self._extras:
+    ) -> None:
+        if c is None and bias is None and a_scale is None and b_scale is None:
             arrays += self._extras.values()
+        else:
+            arrays += self._extras_with(given_extras(c, bias, a_scale, b_scale))
+        settings = self._settings
         if not (alpha is None and beta is None and stream is None):
             settings = self._settings_with((alpha, beta, stream))
-        if not launcher.launch_quickly(arrays, settings):
-            launcher.launch(arrays, settings)
-        return result
+        if not self._launcher.launch_quickly(arrays, settings):
+            self._launcher.launch(arrays, settings)
 
     def _settings_with(self, given: Settings) -> Settings:
         pairs = zip(given, self._settings, strict=True)

@@ -26,7 +26,7 @@ def _of_torch(tensor: Any) -> Fingerprint:
         return UNKNOWN
 
 
-def _of_cupy(array: Any) -> Fingerprint:
+def _of_cupy(array: Any) -> tuple[int, tuple[Hashable, ...]]:
     data = array.data
     return data.ptr, (array.dtype, array.shape, array.strides, data.device_id)
 
@@ -68,18 +68,41 @@ def fingerprints(arrays: Iterable[Any]) -> tuple[list[int], list[Hashable]]:
     return addresses, keys
 
 
-def likeness(arrays: Sequence[Any]) -> Callable[..., bool] | None:
-    """For PyTorch tensors: a test, in one call, that implies equal keys for as many others."""
-    if not arrays or any(READERS[type(each)] is not _of_torch for each in arrays):
-        return None
+class Likeness(NamedTuple):
+    """Python text that is quicker than comparing keys, and is true only where they are equal."""
+
+    test: str  # its fields are the values, by number, and `array[index]`
+    values: Sequence[object]
+    address: str  # the attribute of an array
+
+
+def likeness(arrays: Sequence[Any]) -> Likeness | None:
+    """A test that other arrays lie as these do, if all are PyTorch's or all are CuPy's."""
+    readers = {READERS[type(each)] for each in arrays}
+    if readers == {_of_torch}:
+        return _torch_likeness(arrays)
+    return _cupy_likeness(arrays) if readers == {_of_cupy} else None
+
+
+def _torch_likeness(tensors: Sequence[Any]) -> Likeness | None:
     # What torch.compile checks its inputs with. It is private, and we can do without.
     try:
         guards = sys.modules["torch"]._C._dynamo.guards.TensorGuards
-        found = guards(*arrays, dynamic_dims_sizes=None, dynamic_dims_strides=None)
+        check = guards(*tensors, dynamic_dims_sizes=None, dynamic_dims_strides=None).check
     except (AttributeError, TypeError):
         return None
-    test: Callable[..., bool] = found.check
-    return test
+    names = ", ".join(f"{{array[{index}]}}" for index in range(len(tensors)))
+    return Likeness(f"{{}}({names})", [check], "data_ptr()")
+
+
+def _cupy_likeness(arrays: Sequence[Any]) -> Likeness:
+    test = (
+        "type(X) is {} and X.dtype is {} and X.shape == {} and X.strides == {}"
+        " and X.data.device_id == {}"
+    )
+    tests = (test.replace("X", f"{{array[{index}]}}") for index in range(len(arrays)))
+    values = [value for each in arrays for value in (type(each), *_of_cupy(each)[1])]
+    return Likeness(" and ".join(tests), values, "data.ptr")
 
 
 def stream_guard(view: View) -> Guard | None:

@@ -1,24 +1,24 @@
 """A launch whose checks have passed, made again with only those that can have changed."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
-from ctypes import c_void_p
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from . import fingerprints, recording
 from .arrays import Layout, View
 from .calls import Launch, Use
 from .fingerprints import Guard
+from .frames import Frame, Slot, frame_of
 from .lifetime import Descriptor, Resource
 from .operands import Bound
 from .recording import Recorded
-from .shortcuts import Distance, Shortcut, ShortcutWriter, Variable, no_shortcut
+from .shortcuts import Distance, Shortcut, ShortcutWriter, no_shortcut
 from .streams import Queue
 
 # No library asks for more, so a buffer that is aligned to this passes any check of alignment.
 _MOST_ALIGNMENT = 256
 
 
-class _Slot(NamedTuple):
+class _Buffer(NamedTuple):
     """What was checked of one buffer."""
 
     name: str
@@ -34,10 +34,6 @@ class _Settled(NamedTuple):
 
     guards: list[Guard]
     stream: Queue
-
-
-class _Index(int):
-    """Stands for a slot's buffer among the C arguments."""
 
 
 class Replay:
@@ -82,7 +78,7 @@ class Replay:
         self._fixed = [use.view for use in recorded.uses if use not in uses]
         uses += [use for use in recorded.uses if use not in uses]
         self._slots = [
-            _Slot(
+            _Buffer(
                 use.name,
                 use.view.layout,
                 use.writes,
@@ -92,7 +88,7 @@ class Replay:
             )
             for use in uses
         ]
-        index = {id(use.view): _Index(at) for at, use in enumerate(uses)}
+        index = {id(use.view): Slot(at) for at, use in enumerate(uses)}
         self._arguments = [index.get(id(each), each) for each in recorded.arguments]
         self._fixed_addresses = [view.address for view in self._fixed]
 
@@ -151,7 +147,7 @@ class Replay:
 
     def _filled(self, buffers: Sequence[Any], stream: Queue) -> list[Any]:
         return [
-            buffers[each] if type(each) is _Index else stream if type(each) is Queue else each
+            buffers[each] if type(each) is Slot else stream if type(each) is Queue else each
             for each in self._arguments
         ]
 
@@ -169,24 +165,19 @@ class Replay:
 
     def _write_shortcut(self, arrays: Sequence[Any], settled: _Settled) -> Shortcut:
         keys, writer = fingerprints.fingerprints(arrays)[1], ShortcutWriter()
-        variables = [
-            Variable(c_void_p(), key, slot.alignment)
-            for key, slot in zip(keys, self._slots, strict=False)
-        ]
-        writer.take(variables, fingerprints.likeness(arrays))
+        alignments = [slot.alignment for slot in self._slots[: len(arrays)]]
+        writer.take(keys, alignments, fingerprints.likeness(arrays))
         writer.keep_distances(self._fixed_addresses, self._allowed_distances())
         writer.watch(self._watched, settled.guards)
-        buffers = [*(each.cell for each in variables), *self._fixed_addresses]
-        return writer.finish(self._function, self._converted(buffers, settled.stream))
+        slots = map(Slot, range(len(arrays)))
+        return writer.finish(self._function, self._frame(slots, settled.stream))
 
-    def _converted(self, buffers: Sequence[Any], stream: Queue) -> tuple[Any, ...]:
-        """The arguments in the form that ctypes passes on with the least work."""
-        values = (
+    def _frame(self, variables: Iterable[int], stream: Queue) -> Frame:
+        values = [
             each._use().value if isinstance(each, Descriptor) else each
-            for each in self._filled(buffers, stream)
-        )
-        types = self._function.plain_argtypes
-        return tuple(ctype.from_param(each) for ctype, each in zip(types, values, strict=True))
+            for each in self._filled([*variables, *self._fixed_addresses], stream)
+        ]
+        return frame_of(self._function.plain_argtypes, values)
 
     def repeater(self, arrays: Sequence[Any]) -> Shortcut:
         """The quickest way to launch again on the arrays that `launch_in_order` has just had."""
@@ -195,8 +186,7 @@ class Replay:
         addresses, writer = fingerprints.fingerprints(arrays)[0], ShortcutWriter()
         own = map(fingerprints.array_guard, map(View, arrays, addresses))
         writer.watch(self._watched, [*self._settled.guards, *filter(None, own)])
-        buffers = [*addresses, *self._fixed_addresses]
-        return writer.finish(self._function, self._converted(buffers, self._settled.stream))
+        return writer.finish(self._function, self._frame(addresses, self._settled.stream))
 
 
 def _twin(view: View, uses: Sequence[Use]) -> int:

@@ -1,11 +1,11 @@
 """Writes a launch's remaining checks as one function. Loops and calls would double their cost."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from ctypes import c_void_p
+from collections.abc import Callable, Hashable, Iterable
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
-from .fingerprints import READERS, Guard
+from .fingerprints import READERS, Guard, Likeness
+from .frames import Frame
 from .library import Function
 from .lifetime import Resource
 
@@ -15,14 +15,6 @@ Shortcut: TypeAlias = Callable[..., bool]
 
 def no_shortcut(*arrays: object) -> bool:
     return False
-
-
-class Variable(NamedTuple):
-    """A buffer that each launch is given anew."""
-
-    cell: c_void_p  # its place among the C arguments
-    key: Hashable  # that of its fingerprint
-    alignment: int
 
 
 class Distance(NamedTuple):
@@ -44,30 +36,29 @@ class ShortcutWriter:
         self._addresses: list[str] = []
         self._before: list[str] = []
         self._refusals: list[str] = []
-        self._stores: list[str] = []
 
     def _name(self, value: object) -> str:
         """Values stay out of the text, so that one compilation serves all calls of a form."""
         self._values.append(value)
         return f"v{len(self._values) - 1}"
 
-    def take(self, variables: Sequence[Variable], are_alike: Callable[..., bool] | None) -> None:
-        """`are_alike`, if it accepts the arrays, stands for the keys of them all."""
-        name, by_keys, by_pointers = self._name, [], []
-        for index, variable in enumerate(variables):
-            array, address = f"array{index}", f"address{index}"
-            self._names.append(array)
-            self._addresses.append(address)
-            by_pointers.append(f"{address} = {array}.data_ptr()")
+    def take(self, keys: list[Hashable], alignments: list[int], likeness: Likeness | None) -> None:
+        """Begin with the variables. `likeness`, where it holds, stands for their keys."""
+        name = self._name
+        self._names = [f"array{index}" for index in range(len(keys))]
+        self._addresses = [f"address{index}" for index in range(len(keys))]
+        by_keys = []
+        for array, address, key in zip(self._names, self._addresses, keys, strict=True):
             by_keys.append(f"{address}, key = {name(READERS)}[type({array})]({array})")
-            by_keys.append(f"if key != {name(variable.key)}: return False")
-            self._refusals.append(f"not {address} or {address} & {name(variable.alignment - 1)}")
-            self._stores.append(f"{name(variable.cell)}.value = {address}")
-        if are_alike is None:
-            self._before += by_keys
-        else:
-            self._before += [f"if {name(are_alike)}({', '.join(self._names)}):"]
-            self._before += [*_indented(by_pointers), "else:", *_indented(by_keys)]
+            by_keys.append(f"if key != {name(key)}: return False")
+        for address, alignment in zip(self._addresses, alignments, strict=True):
+            self._refusals.append(f"not {address} or {address} & {name(alignment - 1)}")
+        self._before = by_keys
+        if likeness is not None:
+            test = likeness.test.format(*map(name, likeness.values), array=self._names)
+            pairs = zip(self._addresses, self._names, strict=True)
+            reads = [f"{address} = {array}.{likeness.address}" for address, array in pairs]
+            self._before = [f"if {test}:", *_indented(reads), "else:", *_indented(by_keys)]
 
     def keep_distances(self, fixed: Iterable[int], distances: Iterable[Distance]) -> None:
         addresses = [*self._addresses, *map(self._name, fixed)]
@@ -81,10 +72,11 @@ class ShortcutWriter:
         self._refusals += [f"{name(each)}.cache is not {name(cache)}" for each, cache in watched]
         self._refusals += [f"{name(read)}() != {name(expected)}" for read, expected in guards]
 
-    def finish(self, function: Function, arguments: tuple[Any, ...]) -> Shortcut:
+    def finish(self, function: Function, frame: Frame) -> Shortcut:
         name, library = self._name, function.library
-        locked = [f"if {each}: return False" for each in self._refusals] + self._stores
-        locked.append(f"status = {name(function.bare)}(*{name(arguments)})")
+        locked = [f"if {each}: return False" for each in self._refusals]
+        locked += [f"{name(cell)}.value = {self._addresses[slot]}" for slot, cell in frame.cells]
+        locked.append(f"status = {name(function.bare)}(*{name(frame.arguments)})")
         body = [
             *self._before,
             f"with {name(library)}.lock:",
