@@ -59,8 +59,9 @@ class Run:
         masks = np.zeros((network.layers - 1, *self.running.shape, network.outputs))
         used = self.rnn.get_training_reserve_size(self.handle, self.x_steps)
         kept = self.reserve.to_numpy()[:used][-masks[:, self.running].size :]
-        masks[:, self.running] = kept.reshape(len(masks), -1, network.outputs) / (1 - rate)
-        return masks
+        order = np.argsort(-np.array(self.lengths), kind="stable")  # MIOpen runs the longest first
+        masks[:, self.running[:, order]] = kept.reshape(len(masks), -1, network.outputs)
+        return masks[:, :, np.argsort(order)] / (1 - rate)
 
     def compared(self, training, masks=None):
         """For each output: what MIOpen wrote outside the padding, and the reference."""

@@ -77,6 +77,10 @@ def test_dropout_between_layers(handle, interface, dropout):
     assert 0.5 < np.mean(run.masks(0.25)[:, run.running] != 0) < 1
 
 
+def test_dropout_on_unsorted_sequences(handle, dropout):
+    check(SequenceRun(handle, LSTM, (1, 3, 2), PADDED, dropout=dropout), rate=0.25)
+
+
 @both_interfaces
 def test_dropout_in_a_long_lstm_is_applied_or_refused(handle, interface, dropout):
     """From 32 steps on, 6.4.3 takes a path that silently leaves dropout out."""
