@@ -11,6 +11,7 @@ from rocbind.runtime.calls import Launch, preparable
 from rocbind.runtime.lifetime import Descriptor, fact
 
 from . import raw
+from ._attention_graphs import _attention_scales_after, _resembles_attention, _runs_as_attention
 from ._backend_enums import (
     BackendAttributeName,
     BackendAttributeType,
@@ -470,6 +471,7 @@ class BackendDescriptor(Descriptor):
         "MIOPEN_ATTR_OPERATION_MATMUL_ADESC",
         tag=BackendAttributeType.BACKEND_DESCRIPTOR,
         variant=BackendDescriptorType.OPERATION_MATMUL_DESCRIPTOR,
+        guard="_require_operation_matmul_adesc",
     )
     operation_matmul_bdesc = attributes.Attribute(
         _attributes,
@@ -478,6 +480,7 @@ class BackendDescriptor(Descriptor):
         "MIOPEN_ATTR_OPERATION_MATMUL_BDESC",
         tag=BackendAttributeType.BACKEND_DESCRIPTOR,
         variant=BackendDescriptorType.OPERATION_MATMUL_DESCRIPTOR,
+        guard="_require_operation_matmul_bdesc",
     )
     operation_matmul_cdesc = attributes.Attribute(
         _attributes,
@@ -486,6 +489,7 @@ class BackendDescriptor(Descriptor):
         "MIOPEN_ATTR_OPERATION_MATMUL_CDESC",
         tag=BackendAttributeType.BACKEND_DESCRIPTOR,
         variant=BackendDescriptorType.OPERATION_MATMUL_DESCRIPTOR,
+        guard="_require_operation_matmul_cdesc",
     )
     operation_matmul_irregularly_strided_batch_count = attributes.Attribute(
         _attributes,
@@ -886,10 +890,17 @@ class BackendDescriptor(Descriptor):
                     "variant_pack must have the workspace that the plan needs",
                     variant_pack=variant_pack,
                 )
-            if not _fits_graph(self.execution_plan_engine_config._graph, variant_pack):
+            graph = self.execution_plan_engine_config._graph
+            if not _fits_graph(graph, variant_pack):
                 raise check.refusal(
-                    "variant_pack must fit the plan's graph", variant_pack=variant_pack
+                    "variant_pack must fit the plan's graph", graph=graph, variant_pack=variant_pack
                 )
+            scales = (
+                handle._attention_scales
+                if graph._attention is None
+                else _attention_scales_after(handle._attention_scales, *graph._attention)
+            )
+            handle._remember(attention_scales=scales)
             call.run(raw.miopenBackendExecute, handle, self, variant_pack)
 
     def _require_operation_convolution_forward_x(self, value: Any) -> None:
@@ -904,6 +915,18 @@ class BackendDescriptor(Descriptor):
         if not len(value.tensor_dimensions) >= 3:
             raise check.refusal("A convolution's tensors have rank 3 or more")
 
+    def _require_operation_matmul_adesc(self, value: Any) -> None:
+        if len(value.tensor_dimensions) != 4:
+            raise check.refusal("A matmul's tensors have rank 4")
+
+    def _require_operation_matmul_bdesc(self, value: Any) -> None:
+        if len(value.tensor_dimensions) != 4:
+            raise check.refusal("A matmul's tensors have rank 4")
+
+    def _require_operation_matmul_cdesc(self, value: Any) -> None:
+        if len(value.tensor_dimensions) != 4:
+            raise check.refusal("A matmul's tensors have rank 4")
+
     def _require_operationgraph_ops(self, value: Any) -> None:
         if any(each._in_graph for each in value):
             raise check.refusal("An operation can be given to a graph only once")
@@ -914,6 +937,8 @@ class BackendDescriptor(Descriptor):
             for later in value[index:]
         ):
             raise check.refusal("Each operation must come after those whose outputs it reads")
+        if not (not _resembles_attention(_outlines(value)) or _runs_as_attention(_outlines(value))):
+            raise check.refusal("A graph that resembles attention must be attention")
 
     def _remember_operationgraph_ops(self, value: Any) -> None:
         value._remember(in_graph=True)
@@ -1014,6 +1039,14 @@ class BackendDescriptor(Descriptor):
     @fact
     def _outputs(self) -> Any:
         return self._operands[-1:]
+
+    @fact
+    def _attention(self) -> Any:
+        return (
+            _runs_as_attention(_outlines(self.operationgraph_ops))
+            if _resembles_attention(_outlines(self.operationgraph_ops))
+            else None
+        )
 
     @property
     def _variant(self) -> Any:
@@ -1157,3 +1190,92 @@ def _runs_as_fused(operation: BackendDescriptor, graph: BackendDescriptor) -> An
     ):
         raise check.refusal("The ReLU cannot be clipped or leaky", relu=relu)
     return True
+
+
+def _pointwise_action(operation: BackendDescriptor) -> Any:
+    mode = operation.operation_pointwise_pw_descriptor.pointwise_mode
+    actions = {
+        PointwiseMode.IDENTITY: "identity",
+        PointwiseMode.MUL: "mul",
+        PointwiseMode.SUB: "sub",
+        PointwiseMode.EXP: "exp",
+        PointwiseMode.RECIPROCAL: "reciprocal",
+    }
+    return ({mode: None} | actions)[mode]
+
+
+def _reduction_action(operation: BackendDescriptor) -> Any:
+    operator = operation.operation_reduction_desc.reduction_operator
+    y = operation.operation_reduction_ydesc.tensor_dimensions
+    x = operation.operation_reduction_xdesc.tensor_dimensions
+    return (
+        "max"
+        if operator == ReduceTensorOp.MAX
+        else "sum"
+        if operator == ReduceTensorOp.ADD and y == (*x[:-1], 1)
+        else None
+    )
+
+
+def _matmul_action(operation: BackendDescriptor) -> Any:
+    return (
+        "matmul"
+        if operation.operation_matmul_gemm_m_override_desc is None
+        and operation.operation_matmul_gemm_n_override_desc is None
+        and (operation.operation_matmul_gemm_k_override_desc is None)
+        else None
+    )
+
+
+def _reshape_action(operation: BackendDescriptor) -> Any:
+    y = operation.operation_reshape_ydesc.tensor_dimensions
+    x = operation.operation_reshape_xdesc.tensor_dimensions
+    return "transpose" if y == x[:-2] + x[:-3:-1] else None
+
+
+def _rng_action(operation: BackendDescriptor) -> Any:
+    return (
+        "rng"
+        if operation.operation_rng_desc.rng_distribution == RngDistribution.BERNOULLI
+        else "other rng"
+    )
+
+
+def _outline(operation: BackendDescriptor) -> Any:
+    """An operation as plain values: its action, its tensors, and its alphas or probability."""
+    variant = operation._variant
+    action = (
+        _pointwise_action(operation)
+        if variant == BackendDescriptorType.OPERATION_POINTWISE_DESCRIPTOR
+        else _reduction_action(operation)
+        if variant == BackendDescriptorType.OPERATION_REDUCTION_DESCRIPTOR
+        else _matmul_action(operation)
+        if variant == BackendDescriptorType.OPERATION_MATMUL_DESCRIPTOR
+        else _reshape_action(operation)
+        if variant == BackendDescriptorType.OPERATION_RESHAPE_DESCRIPTOR
+        else _rng_action(operation)
+        if variant == BackendDescriptorType.OPERATION_RNG_DESCRIPTOR
+        else None
+    )
+    tensors = tuple(
+        (
+            each.tensor_unique_id,
+            each.tensor_is_virtual,
+            each.tensor_dimensions,
+            each.tensor_strides,
+            each.tensor_data_type,
+        )
+        for each in operation._operands
+    )
+    numbers = (
+        (operation.operation_pointwise_alpha1, operation.operation_pointwise_alpha2)
+        if variant == BackendDescriptorType.OPERATION_POINTWISE_DESCRIPTOR
+        else (operation.operation_rng_desc.rng_bernoulli_dist_probability,)
+        if action == "rng"
+        else ()
+    )
+    return (action, tensors, numbers)
+
+
+def _outlines(operations: Any) -> Any:
+    return tuple(_outline(each) for each in operations)

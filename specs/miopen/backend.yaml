@@ -74,6 +74,67 @@ formulas:
         and relu.operation_pointwise_pw_descriptor.pointwise_relu_lower_clip_slope == 0
         and relu.operation_pointwise_pw_descriptor.pointwise_relu_upper_clip > 3.4e38
 
+  # An operation in the words of attention_graphs.yaml. Null is one that attention cannot have.
+  pointwise_action:
+    takes: {operation: BackendDescriptor}
+    let:
+      mode: operation.operation_pointwise_pw_descriptor.pointwise_mode
+      actions: >-
+        {MIOPEN_POINTWISE_IDENTITY: 'identity', MIOPEN_POINTWISE_MUL: 'mul',
+        MIOPEN_POINTWISE_SUB: 'sub', MIOPEN_POINTWISE_EXP: 'exp',
+        MIOPEN_POINTWISE_RECIPROCAL: 'reciprocal'}
+    value: "({mode: null} | actions)[mode]"
+  reduction_action:
+    takes: {operation: BackendDescriptor}
+    let:
+      operator: operation.operation_reduction_desc.reduction_operator
+      x: operation.operation_reduction_xdesc.tensor_dimensions
+      y: operation.operation_reduction_ydesc.tensor_dimensions
+    value: >-
+      'max' if operator == MIOPEN_REDUCE_TENSOR_MAX
+      else 'sum' if operator == MIOPEN_REDUCE_TENSOR_ADD and y == (*x[:-1], 1) else null
+  matmul_action:
+    takes: {operation: BackendDescriptor}
+    value: >-
+      'matmul' if operation.operation_matmul_gemm_m_override_desc is None
+      and operation.operation_matmul_gemm_n_override_desc is None
+      and operation.operation_matmul_gemm_k_override_desc is None else null
+  reshape_action:
+    takes: {operation: BackendDescriptor}
+    let:
+      x: operation.operation_reshape_xdesc.tensor_dimensions
+      y: operation.operation_reshape_ydesc.tensor_dimensions
+    value: "'transpose' if y == x[:-2] + x[:-3:-1] else null"
+  rng_action:
+    takes: {operation: BackendDescriptor}
+    value: >-
+      'rng' if operation.operation_rng_desc.rng_distribution == MIOPEN_RNG_DISTRIBUTION_BERNOULLI
+      else 'other rng'
+  outline:
+    summary: "An operation as plain values: its action, its tensors, and its alphas or probability."
+    takes: {operation: BackendDescriptor}
+    let:
+      variant: operation.variant
+      action: >-
+        pointwise_action(operation) if variant == MIOPEN_BACKEND_OPERATION_POINTWISE_DESCRIPTOR
+        else reduction_action(operation) if variant == MIOPEN_BACKEND_OPERATION_REDUCTION_DESCRIPTOR
+        else matmul_action(operation) if variant == MIOPEN_BACKEND_OPERATION_MATMUL_DESCRIPTOR
+        else reshape_action(operation) if variant == MIOPEN_BACKEND_OPERATION_RESHAPE_DESCRIPTOR
+        else rng_action(operation) if variant == MIOPEN_BACKEND_OPERATION_RNG_DESCRIPTOR
+        else null
+      tensors: >-
+        tuple((each.tensor_unique_id, each.tensor_is_virtual, each.tensor_dimensions,
+        each.tensor_strides, each.tensor_data_type) for each in operation.operands)
+      numbers: >-
+        (operation.operation_pointwise_alpha1, operation.operation_pointwise_alpha2)
+        if variant == MIOPEN_BACKEND_OPERATION_POINTWISE_DESCRIPTOR
+        else (operation.operation_rng_desc.rng_bernoulli_dist_probability,) if action == 'rng'
+        else ()
+    value: (action, tensors, numbers)
+  outlines:
+    takes: {operations: any}
+    value: tuple(outline(each) for each in operations)
+
 classes:
   BackendDescriptor:
     summary: A tensor, operation, graph, engine, plan or other part of a graph, by its type.
@@ -119,6 +180,10 @@ classes:
         self.operation_pointwise_dydesc, self.operation_pointwise_dxdesc) if each is not None)
       inputs: self.operands[:-1]
       outputs: self.operands[-1:]
+      # Of a graph: the shape and scale of its attention, or null.
+      attention: >-
+        runs_as_attention(outlines(self.operationgraph_ops))
+        if resembles_attention(outlines(self.operationgraph_ops)) else null
     methods:
       miopenBackendCreateDescriptor:
         summary: Create one of a type. Set that type's attributes, then `finalize` it.
@@ -133,6 +198,14 @@ classes:
       miopenBackendExecute:
         summary: Run this execution plan on the buffers of a variant pack.
         launches: true
+        parameters:
+          handle:
+            remember: {attention_scales: scales}
+        let:
+          graph: self.execution_plan_engine_config.graph
+          scales: >-
+            handle.attention_scales if graph.attention is None
+            else attention_scales_after(handle.attention_scales, *graph.attention)
         require:
           Only an execution plan can be executed: >-
             self.variant == MIOPEN_BACKEND_EXECUTION_PLAN_DESCRIPTOR
@@ -141,8 +214,7 @@ classes:
           variant_pack must have the workspace that the plan needs: >-
             not self.execution_plan_workspace_size
             or variantPack.variant_pack_workspace.holds(self.execution_plan_workspace_size)
-          variant_pack must fit the plan's graph: >-
-            fits_graph(self.execution_plan_engine_config.graph, variantPack)
+          variant_pack must fit the plan's graph: fits_graph(graph, variantPack)
     attributes:
       - <<: &backend
           get: miopenBackendGetAttribute
@@ -252,9 +324,13 @@ classes:
         variant: MIOPEN_BACKEND_OPERATION_MATMUL_DESCRIPTOR
         members:
           MIOPEN_ATTR_OPERATION_MATMUL_DESC: {<<: *part, variants: [MIOPEN_BACKEND_MATMUL_DESCRIPTOR]}
-          MIOPEN_ATTR_OPERATION_MATMUL_ADESC: *tensor
-          MIOPEN_ATTR_OPERATION_MATMUL_BDESC: *tensor
-          MIOPEN_ATTR_OPERATION_MATMUL_CDESC: *tensor
+          MIOPEN_ATTR_OPERATION_MATMUL_ADESC: &matrices
+            <<: *tensor
+            require:
+              # MIOpen reads past the shape of a vector, or of the operand with the lower rank.
+              A matmul's tensors have rank 4: len(value.tensor_dimensions) == 4
+          MIOPEN_ATTR_OPERATION_MATMUL_BDESC: *matrices
+          MIOPEN_ATTR_OPERATION_MATMUL_CDESC: *matrices
           MIOPEN_ATTR_OPERATION_MATMUL_IRREGULARLY_STRIDED_BATCH_COUNT: {type: int64_t, min: 1}
           MIOPEN_ATTR_OPERATION_MATMUL_GEMM_M_OVERRIDE_DESC: *optional_tensor
           MIOPEN_ATTR_OPERATION_MATMUL_GEMM_N_OVERRIDE_DESC: *optional_tensor
@@ -322,6 +398,9 @@ classes:
                 not any(tensor.tensor_unique_id == later.outputs[0].tensor_unique_id
                 for index in range(len(value)) for tensor in value[index].inputs
                 for later in value[index:])
+              # Finalizing walks such a graph without checking what it finds.
+              A graph that resembles attention must be attention: >-
+                not resembles_attention(outlines(value)) or runs_as_attention(outlines(value))
             remember: {in_graph: true}
           MIOPEN_ATTR_OPERATIONGRAPH_ENGINE_GLOBAL_COUNT: &count {type: int64_t, read_only: true}
       - <<: *backend

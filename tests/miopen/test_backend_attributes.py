@@ -24,7 +24,7 @@ HALF = miopen.DataType.HALF
 
 def examples(handle):
     """(type, the prefix of its attributes, values) for every attribute that can be set."""
-    a, b, c, one = tensor(2, 3, 3), tensor(2, 3, 3), tensor(2, 3, 3), tensor(1)
+    a, b, c, one = tensor(1, 2, 3, 3), tensor(1, 2, 3, 3), tensor(1, 2, 3, 3), tensor(1)
     scaled = {"conv_desc": convolution(), "alpha": 0.1, "beta": 0.2}
     select, backward = (
         made("POINTWISE", mode=miopen.PointwiseMode[mode], math_prec=FLOAT)
@@ -94,7 +94,7 @@ def examples(handle):
                 xdesc=a,
                 bdesc=b,
                 tdesc=c,
-                ydesc=tensor(2, 3, 3),
+                ydesc=tensor(1, 2, 3, 3),
                 alpha1=0.5,
                 alpha2=1.5,
             ),
@@ -117,7 +117,7 @@ def examples(handle):
         ("REDUCTION", maximum),
         (
             "OPERATION_REDUCTION",
-            dict(desc=made("REDUCTION", **maximum), xdesc=a, ydesc=tensor(2, 3, 1)),
+            dict(desc=made("REDUCTION", **maximum), xdesc=a, ydesc=tensor(1, 2, 3, 1)),
         ),
         ("OPERATION_RESHAPE", dict(xdesc=a, ydesc=b)),
         ("RNG", normal),
@@ -209,6 +209,8 @@ def test_a_descriptor_must_be_finalized_and_of_the_right_type():
         operation.operation_convolution_forward_x = None
     with pytest.raises(ValueError, match="rank 3"):
         operation.operation_convolution_forward_x = tensor(4)
+    with pytest.raises(ValueError, match="rank 4"):
+        unfinished("OPERATION_MATMUL", operation_matmul_adesc=tensor(4))
     with pytest.raises(TypeError, match=r"operationgraph_ops\[0\]"):
         unfinished("OPERATIONGRAPH", operationgraph_ops=[tensor(2)])
 

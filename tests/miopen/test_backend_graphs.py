@@ -1,4 +1,4 @@
-"""Graphs, engines and plans. Every engine needs an AMD GPU, so none of these computes."""
+"""Graphs, engines and plans, on a fused convolution, whose kernel needs an AMD GPU."""
 
 import gc
 
