@@ -7,13 +7,13 @@ import pkgutil
 import platform
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from importlib import import_module, metadata
 from importlib.util import find_spec
 
 import rocbind
 
 from .errors import Error, LibraryNotFoundError
-from .runtime.calls import platform_of
 from .runtime.library import Library
 from .runtime.versions import dotted
 
@@ -57,7 +57,12 @@ def _model(library: Library) -> str:
 
 
 def _devices(library: Library) -> Iterator[tuple[str, str]]:
-    vendor = platform_of(library)
+    vendor = import_module(f"rocbind.device.{library.platform}")._platform
+    try:
+        with suppress(LibraryNotFoundError):  # which has lines of its own
+            vendor.admit(library)
+    except Error as failure:
+        yield "problem", str(failure)
     try:
         count = vendor.api.get_device_count()
     except LibraryNotFoundError as failure:
