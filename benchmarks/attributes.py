@@ -7,19 +7,11 @@ import statistics
 import time
 from collections.abc import Callable
 from ctypes import byref, c_int, c_int32, c_size_t, c_void_p
-from typing import NamedTuple
+from functools import partial
 
 from rocbind import cublaslt
 
-
-class Ratio(NamedTuple):
-    """Our time over that of ctypes: the median of the rounds, and their quartiles."""
-
-    median: float
-    low: float
-    high: float
-    ours_ns: float
-    theirs_ns: float
+from .ratios import interleaved, ratio
 
 
 def _nanoseconds(run: Callable[[range], None], values: range) -> float:
@@ -28,8 +20,8 @@ def _nanoseconds(run: Callable[[range], None], values: range) -> float:
     return (time.thread_time_ns() - start) / len(values)
 
 
-def measure(rounds: int = 300, calls: int = 1000) -> Ratio:
-    """Time `layout.batch_count = n` and the plain call in turn, with a new value each time."""
+def measure(rounds: int = 300, calls: int = 1000) -> dict[str, list[float]]:
+    """Nanoseconds for `layout.batch_count = n` and the plain call, with a new value each time."""
     argtypes = [c_void_p, c_int, c_void_p, c_size_t]
     set_attribute = cublaslt.raw.cublasLtMatrixLayoutSetAttribute.resolve(argtypes)  # plain ctypes
     layout, other = (cublaslt.MatrixLayout(cublaslt.DataType.R_32F, 3, 4, 3) for _ in range(2))
@@ -44,20 +36,17 @@ def measure(rounds: int = 300, calls: int = 1000) -> Ratio:
             if set_attribute(address, key, byref(c_int32(value)), 4) != 0:
                 raise RuntimeError("cublasLtMatrixLayoutSetAttribute failed")
 
-    values, times = range(1, calls + 1), []
-    for index in range(rounds):
-        order = (ours, theirs) if index % 2 else (theirs, ours)
-        taken = {run: _nanoseconds(run, values) for run in order}
-        times.append((taken[ours], taken[theirs]))
+    values, runs = range(1, calls + 1), {"rocbind": ours, "ctypes": theirs}
+    timers = {name: partial(_nanoseconds, run, values) for name, run in runs.items()}
+    times = interleaved(timers, rounds)
     if not layout.batch_count == other.batch_count == calls:
         raise RuntimeError("the two layouts do not hold the same batch count")
-    low, median, high = statistics.quantiles((mine / plain for mine, plain in times), n=4)
-    return Ratio(median, low, high, *map(statistics.median, zip(*times, strict=True)))
+    return times
 
 
 if __name__ == "__main__":
-    ratio = measure()
+    mine, plain = measure().values()
     print(
-        f"set an attribute: {ratio.ours_ns:.0f} ns; plain ctypes: {ratio.theirs_ns:.0f} ns; "
-        f"ratio {ratio.median:.2f} (quartiles {ratio.low:.2f} to {ratio.high:.2f})"
+        f"set an attribute: {statistics.median(mine):.0f} ns; "
+        f"plain ctypes: {statistics.median(plain):.0f} ns; ratio {ratio(mine, plain)}"
     )
