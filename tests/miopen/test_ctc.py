@@ -3,7 +3,7 @@ from itertools import groupby, product
 import numpy as np
 import pytest
 
-from rocbind import StatusError, miopen
+from rocbind import StateError, StatusError, miopen
 from rocbind.device import rocm
 from tests.miopen.support import gradient, on_device, random
 from tests.support import assert_equals_reference
@@ -78,6 +78,11 @@ def test_targets_are_checked(handle, blank, problem, message):
         ctc.get_workspace_size(handle, scores, gradients, *problem)
     with pytest.raises(ValueError, match=message):
         ctc.loss(handle, scores, *problem, rocm.empty(2), gradients)
+
+
+def test_an_unset_descriptor_gives_no_defaults():
+    with pytest.raises(StateError, match="has not been set"):
+        miopen.CTCLossDescriptor().get()
 
 
 def test_a_target_that_no_path_spells_is_declined(handle):
