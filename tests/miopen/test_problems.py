@@ -64,13 +64,15 @@ def test_softmax(handle, rng):
         assert_equals_reference(y, 2 * np.exp(x64) / np.exp(x64).sum(1, keepdims=True) + 0.5 * y64)
 
 
-def test_the_gradient_of_softmax_in_place(handle, rng):
+@pytest.mark.parametrize("in_place", [False, True])
+def test_the_gradient_of_softmax(handle, rng, in_place):
     y, y64 = on_device(rng.uniform(size=SHAPE))
     problem = softmax_problem(Direction.BACKWARD, by_id("softmax", y=y, dy=y, dx=y))
     for solution in found_and_reloaded(handle, problem):
         dy, dy64 = random(rng, SHAPE)
-        solution.run(handle, by_id("softmax", y=y, dy=dy, dx=dy))
-        assert_equals_reference(dy, y64 * (dy64 - (y64 * dy64).sum(1, keepdims=True)))
+        dx = dy if in_place else blank(dy)
+        solution.run(handle, by_id("softmax", y=y, dy=dy, dx=dx))
+        assert_equals_reference(dx, y64 * (dy64 - (y64 * dy64).sum(1, keepdims=True)))
 
 
 def test_a_softmax_that_miopen_would_misread(handle):
