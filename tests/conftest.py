@@ -24,7 +24,7 @@ def pytest_addoption(parser):
         "--refresh-proofs", action="store_true", help="write what this run proves to proof.json"
     )
     parser.addoption(
-        "--try-extremes", action="store_true", help="repeat the tests with extreme integers (slow)"
+        "--try-extremes", action="store_true", help="repeat the tests with extreme values (slow)"
     )
     parser.addoption("--sweep-into", type=Path, help="makes this run a child of the misuse sweep")
 

@@ -1,10 +1,11 @@
-"""The pytest plugin of `--try-extremes`: integers that may be accepted, but must do no harm.
+"""The pytest plugin of `--try-extremes`: values that may be accepted, but must do no harm.
 
 Such a value often does its harm later, as a stride of 0 does in the next size query. So a fork
 takes it in place of the test's own, and runs the rest of the test.
 """
 
 import faulthandler
+import math
 import os
 import re
 import resource
@@ -12,17 +13,23 @@ import shutil
 import signal
 import tempfile
 from collections import Counter
+from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from rocbind.device import rocm
+from rocbind.device.array import Array
 from rocbind.runtime import buffers
 
 from .cases import limits
 from .interception import Interceptor
 
-_TESTS_PER_CASE = 25
+_TESTS_PER_CASE = 12
+_MOST_MEMBERS = 12
+_OTHER_TYPES = ("float16", "float64", "int8", "int64", "float8_e4m3fnuz")
 _CPU_SECONDS = 3
 _MORE_MEMORY = 1 << 30
 _REFUSED = 3  # a fork's exit status
@@ -64,14 +71,12 @@ class Extremist(Interceptor):
     def make(self, call, directly):
         if self._in_fork or len(self._running) > 1:  # the latter is a wrapper's own call
             return directly()
-        for name, value in call.arguments.items():
-            for what, extreme in _extremes(call.entry.parameters.get(name, {}), value):
-                label = f"{call.entry.name}({name}): {what}"
-                if self._is_due(label) and self._fork(label):
-                    try:
-                        return directly(**{name: extreme})
-                    except Exception:
-                        os._exit(_REFUSED)
+        for label, changes in _cases(call):
+            if self._is_due(label) and self._fork(label):
+                try:
+                    return directly(**changes())
+                except Exception:
+                    os._exit(_REFUSED)
         return directly()
 
     def _is_due(self, label):
@@ -114,15 +119,41 @@ class Extremist(Interceptor):
         )
 
 
-def _extremes(described, value):
-    if described.get("kind") == "int" and isinstance(value, int):
+def _cases(call):
+    """Pairs of a label and a function that gives the arguments to replace."""
+    entry = call.entry
+    for name, value in call.arguments.items():
+        for what, extreme in _extremes(entry, entry.parameters.get(name, {}), value):
+            yield f"{entry.name}({name}): {what}", partial(dict, {name: extreme})
+    floats = {
+        name: value
+        for name, value in call.arguments.items()
+        if isinstance(value, Array) and value.dtype == "float32"
+    }
+    for dtype in _OTHER_TYPES if floats else ():
+        yield f"{entry.name}: every float32 array as {dtype}", partial(_retyped, floats, dtype)
+
+
+def _retyped(arrays, dtype):
+    return {name: rocm.zeros(array.shape, dtype) for name, array in arrays.items()}
+
+
+def _extremes(entry, described, value):
+    kind, found = described.get("kind"), {}
+    if kind == "int" and isinstance(value, int):
         low, high = limits(described["ctype"])
-        found = {"0": 0, "-1": -1, "one more": value + 1, "the largest": high}
-        yield from ((what, each) for what, each in found.items() if low <= each != value)
-    elif described.get("kind") == "sequence" and isinstance(value, list | tuple) and value:
+        found = {"0": 0, "-1": max(low, -1), "one more": value + 1, "the largest": high}
+    elif kind == "float":
+        found = {"0": 0.0, "-1": -1.0, "infinity": math.inf, "NaN": math.nan}
+    elif kind == "bool":
+        found = {"False": False, "True": True}
+    elif kind == "enum":
+        found = dict(islice(entry.find(described["class"]).__members__.items(), _MOST_MEMBERS))
+    elif kind == "sequence" and isinstance(value, list | tuple) and value:
         yield "one item more", [*value, value[-1]]
-        for what, each in _extremes(described["item"], value[-1]):
+        for what, each in _extremes(entry, described["item"], value[-1]):
             yield f"last item {what}", [*value[:-1], each]
+    yield from ((what, each) for what, each in found.items() if each != value)
 
 
 def _confine(log):
