@@ -87,7 +87,7 @@ class MatrixTransformDescriptor(Descriptor):
 
     @fact
     def _on_device(self) -> Any:
-        return self.pointer_mode != PointerMode.HOST
+        return self.pointer_mode == PointerMode.DEVICE
 
     @fact
     def _a_step(self) -> Any:
@@ -116,6 +116,8 @@ def matrix_transform(
     b: device memory, read; required whenever the call uses it.
     c: device memory, written; may be a or b itself.
     stream: None follows the framework's current stream.
+    A transform takes the HOST or the DEVICE pointer mode.
+    A transform ignores Operation.CONJG.
     The layouts must be strided batches.
     a, as transpose_a reads it, must have the shape and the batch count of c.
     b, as transpose_b reads it, must have the shape and the batch count of c.
@@ -135,6 +137,10 @@ def matrix_transform(
         a_desc, a_data = call.operand(a, MatrixLayout, "a")
         b_desc, b_data = (None, NULL) if b is None else call.operand(b, MatrixLayout, "b")
         c_desc, c_data = call.operand(c, MatrixLayout, "c", writes=True, in_place=("a", "b"))
+        if not (desc._on_device or desc.pointer_mode == PointerMode.HOST):
+            raise check.refusal("A transform takes the HOST or the DEVICE pointer mode", desc=desc)
+        if Operation.CONJG in (desc.transpose_a, desc.transpose_b):
+            raise check.refusal("A transform ignores Operation.CONJG", desc=desc)
         if not (a_desc._strided and c_desc._strided and (b_desc is None or b_desc._strided)):
             raise check.refusal("The layouts must be strided batches", a=a_desc, c=c_desc, b=b_desc)
         if not (
@@ -203,17 +209,10 @@ def matrix_transform(
                 a=a_desc,
                 b=b_desc,
             )
-        scalars = (
-            0
-            if not desc._on_device
-            else 1
-            if desc.pointer_mode == PointerMode.DEVICE
-            else max(c_desc.rows, 1)
-        )
-        beta_value = call.scalar(beta, desc._scalar_type, "beta", on_device=scalars)
+        beta_value = call.scalar(beta, desc._scalar_type, "beta", on_device=desc._on_device)
         if b is None and (desc._on_device or beta != 0):
             raise ValueError("b is required here: this call would read or fill it")
-        alpha_value = call.scalar(alpha, desc._scalar_type, "alpha", on_device=scalars)
+        alpha_value = call.scalar(alpha, desc._scalar_type, "alpha", on_device=desc._on_device)
         call.run(
             raw.cublasLtMatrixTransform,
             handle,

@@ -13,7 +13,7 @@ classes:
     destroy: cublasLtMatrixTransformDescDestroy
     facts:
       scalar_type: dtype(self.scale_type)
-      on_device: self.pointer_mode != CUBLASLT_POINTER_MODE_HOST
+      on_device: self.pointer_mode == CUBLASLT_POINTER_MODE_DEVICE
       # The step that turns a stored shape into the one that is read.
       a_step: -1 if self.transpose_a in (CUBLAS_OP_T, CUBLAS_OP_C) else 1
       b_step: -1 if self.transpose_b in (CUBLAS_OP_T, CUBLAS_OP_C) else 1
@@ -36,16 +36,17 @@ classes:
 functions:
   cublasLtMatrixTransform:
     summary: "Compute `c = alpha * op(a) + beta * op(b)`. With beta 0, `b` may be None."
-    let:
-      scalars: >-
-        0 if not transformDesc.on_device
-        else 1 if transformDesc.pointer_mode == CUBLASLT_POINTER_MODE_DEVICE else max(C.rows, 1)
     parameters:
-      alpha: &scalar {scalar: transformDesc.scalar_type, on_device: scalars}
+      alpha: &scalar {scalar: transformDesc.scalar_type, on_device: transformDesc.on_device}
       beta: *scalar
       B: {needed: transformDesc.on_device or beta != 0}
       C: {in_place: [A, B]}
     require:
+      # In the others, the library reads device addresses on the host.
+      A transform takes the HOST or the DEVICE pointer mode: >-
+        transformDesc.on_device or transformDesc.pointer_mode == CUBLASLT_POINTER_MODE_HOST
+      A transform ignores Operation.CONJG: >-
+        CUBLAS_OP_CONJG not in (transformDesc.transpose_a, transformDesc.transpose_b)
       The layouts must be strided batches: A.strided and C.strided and (B is None or B.strided)
       a, as transpose_a reads it, must have the shape and the batch count of c: >-
         A.matrix[::transformDesc.a_step] == C.matrix and A.batch == C.batch

@@ -99,7 +99,7 @@ def test_an_algorithm_can_be_rebuilt_from_its_settings(handle, problem):
 def test_settings_that_an_algorithm_lacks_are_a_status_error(handle, problem):
     arguments, _ = problem
     found = cublaslt.matmul_algo_get_heuristic(handle, *arguments, preference())[0].algo
-    spoiled = with_attributes(copy.copy(found), custom_option=found.custom_option_max + 1)
+    spoiled = with_attributes(copy.copy(found), tile_id=cublaslt.MatmulTile.TILE_8X8)
     assert spoiled != found
     with pytest.raises(StatusError, match="cublasLtMatmulAlgoCheck"):
         cublaslt.matmul(handle, *arguments, algo=spoiled)

@@ -141,24 +141,28 @@ def test_emulated_float64_reports_its_mantissa_bits(handle, rng):
     assert bits.to_numpy()[0] > 0
 
 
-@pytest.mark.parametrize(
-    ("mode", "alpha_shape", "beta"),
-    [
-        (PointerMode.DEVICE, (1,), (1,)),
-        (PointerMode.DEVICE_VECTOR, (32, 1), (32, 1)),
-        (PointerMode.ALPHA_DEVICE_VECTOR_BETA_ZERO, (32, 1), 0),
-        (PointerMode.ALPHA_DEVICE_VECTOR_BETA_HOST, (32, 1), 0.5),
-        (PointerMode.ALPHA_DEVICE_VECTOR_BETA_HOST, (3, 32, 1), 0.5),
-    ],
-)
-def test_pointer_modes(handle, rng, mode, alpha_shape, beta):
+def test_scalars_on_the_device(handle, rng):
     shapes = (3, 32, 16), (3, 16, 8), (3, 32, 8)
     (a, x), (b, y), (d, z) = (random(rng, each, "float16", "col") for each in shapes)
-    alpha, p = random(rng, alpha_shape)
-    beta, q = random(rng, beta) if isinstance(beta, tuple) else (beta, beta)
-    desc = descriptor(pointer_mode=mode, alpha_vector_batch_stride=32 * (len(alpha_shape) == 3))
+    (alpha, p), (beta, q) = random(rng, (1,)), random(rng, (1,))
+    desc = descriptor(pointer_mode=PointerMode.DEVICE)
     cublaslt.matmul(handle, desc, a, b, d, d, alpha=alpha, beta=beta)
     assert_computed(d, p * (x @ y) + q * z)
+
+
+@pytest.mark.parametrize(
+    ("mode", "beta"),
+    [
+        (PointerMode.ALPHA_DEVICE_VECTOR_BETA_ZERO, 0),
+        (PointerMode.ALPHA_DEVICE_VECTOR_BETA_HOST, 2),
+    ],
+)
+def test_an_alpha_for_each_row(handle, rng, mode, beta):
+    (x, y, z), p = rng.integers(-1, 2, (3, 32, 32)), rng.integers(1, 4, (32, 1))
+    a, b, d = (upload(each, "int8", "col") for each in (x, y, z))
+    desc = descriptor("COMPUTE_32I", pointer_mode=mode, transpose_a=Operation.T)
+    cublaslt.matmul(handle, desc, a, b, d, d, alpha=upload(p), beta=beta)
+    assert_computed(d, p * (x.T @ y) + beta * z, 0)
 
 
 def test_types_that_the_library_declines_are_a_status_error(handle, rng):

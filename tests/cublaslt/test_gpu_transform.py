@@ -52,6 +52,14 @@ def test_either_input_may_be_the_output(handle, rng):
     assert_computed(b, 2 * x + 4 * y)
 
 
+def test_it_conjugates_complex_numbers(handle, rng):
+    x = rng.standard_normal((8, 5, 2)) @ [1, 1j]
+    c = upload(np.zeros((5, 8)), "complex64")
+    desc = descriptor(scale_type=DataType.C_32F, transpose_a=Operation.C)
+    cublaslt.matrix_transform(handle, desc, upload(x, "complex64"), None, c, alpha=1j)
+    assert_computed(c, 1j * x.conj().T, 1e-5)
+
+
 def test_scalars_on_the_device(handle, rng):
     (a, x), (b, y), c = random(rng, (37, 19)), random(rng, (37, 19)), unwritten((37, 19))
     (alpha, p), (beta, q) = random(rng, (1,)), random(rng, (1,))

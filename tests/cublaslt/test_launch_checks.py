@@ -285,3 +285,17 @@ def test_a_transform_refuses_the_planar_batches_that_it_misreads(handle):
     a, c = (matrix("C_16F", 8, 8, batch=2, plane_offset=256) for _ in range(2))
     with pytest.raises(ValueError, match="planar"):
         transform(handle, a, None, c, beta=0)
+
+
+@pytest.mark.parametrize(
+    ("attributes", "message"),
+    [
+        ({"pointer_mode": PointerMode.DEVICE_VECTOR}, "HOST or the DEVICE"),
+        ({"pointer_mode": PointerMode.ALPHA_DEVICE_VECTOR_BETA_ZERO}, "HOST or the DEVICE"),
+        ({"transpose_a": Operation.CONJG}, "CONJG"),
+        ({"transpose_b": Operation.CONJG}, "CONJG"),
+    ],
+)
+def test_a_transform_refuses_the_settings_that_it_misreads(handle, attributes, message):
+    with pytest.raises(ValueError, match=message):
+        transform(handle, array(8, 8), array(8, 8), array(8, 8), **attributes)

@@ -3,6 +3,12 @@ from rocbind.cublaslt import ComputeType, DataType, Operation
 from tests.churn import churn
 from tests.support import InterfaceArray, run_python
 
+from .support import loaded_version
+
+
+def has_emulation():
+    return loaded_version() >= (13, 1, 0)
+
 
 def use_and_close(rounds):
     def count(shared):
@@ -29,12 +35,15 @@ def use_and_close(rounds):
     makers = {
         "layout": lambda: cublaslt.MatrixLayout(DataType.R_32F, 3, 4, 3),
         "matmul": lambda: cublaslt.MatmulDescriptor(ComputeType.COMPUTE_32F, DataType.R_32F),
-        "emulation": emulation,
     }
-    churn(makers, [count, transpose, point, emulate], rounds)
+    uses = [count, transpose, point]
+    if has_emulation():
+        makers["emulation"] = emulation
+        uses.append(emulate)
+    churn(makers, uses, rounds)
 
 
 def test_eight_threads_use_and_close_shared_objects():
     result = run_python(f"import {__name__} as tests; tests.use_and_close(2000)")
     assert (result.returncode, result.stderr) == (0, "")
-    assert result.stdout == "count emulate point transpose\n"
+    assert result.stdout == f"count {'emulate ' * has_emulation()}point transpose\n"
