@@ -3,10 +3,11 @@
 import enum
 import operator
 from collections.abc import Container, Mapping
-from functools import cached_property, reduce
+from functools import reduce
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
 from ..errors import UnsupportedError
+from .lazy import lazy
 
 if TYPE_CHECKING:
     from .library import Library
@@ -39,12 +40,12 @@ class History:
         self._absent = absent or {}
         self._numbers = numbers or {}
 
-    @cached_property
+    @lazy
     def numbers(self) -> Mapping[int, int]:
         """The members that the loaded release knows under another number."""
         return self._numbers.get(self._library.release, {}) if self._numbers else {}
 
-    @cached_property
+    @lazy
     def _unavailable(self) -> dict[int, str]:
         """The members that must not reach the loaded release, each with the one that it needs."""
         library, needs = self._library, {}

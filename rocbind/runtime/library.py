@@ -4,14 +4,14 @@ import ctypes
 import os
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
 from importlib import import_module
-from threading import RLock
+from threading import Lock, RLock
 from typing import Any, NamedTuple
 
 from ..errors import StatusError, UnsupportedError
 from . import loader
 from .enums import Enum
+from .lazy import lazy
 from .versions import Version, dotted, possible_releases
 
 
@@ -53,6 +53,7 @@ class Library:
         self.platform = platform
         self.functions: dict[str, Function] = {}
         self._version_query = version
+        self._warned = Lock()  # taken once, and never released
         # Held from a call's first check until C returns, so that no other thread can close or
         # change an object in between.
         self.lock = RLock()
@@ -78,11 +79,11 @@ class Library:
         self.functions[name] = function
         return function
 
-    @cached_property
+    @lazy
     def found(self) -> loader.Found:
         return loader.load(self.package.rpartition(".")[2], self.title, self.search)
 
-    @cached_property
+    @lazy
     def version(self) -> Version:
         """The version that the loaded library reports; empty if it cannot tell."""
         query = self._version_query
@@ -98,7 +99,7 @@ class Library:
         for divisor in query.divisors:
             parts[-1:] = divmod(parts[-1], divisor)
         version = tuple(parts)
-        if version > max(self.releases.values()) > ():
+        if version > max(self.releases.values()) > () and self._warned.acquire(blocking=False):
             message = (
                 f"{self.title} {dotted(version)} is newer than any release that these bindings "
                 f"know; they treat it as {list(self.releases)[-1]}"
@@ -130,7 +131,7 @@ class Library:
         finally:
             self.found.library[destroy.symbol](handle)
 
-    @cached_property
+    @lazy
     def candidates(self) -> list[str]:
         """The known releases that the loaded library may be like; none if it is too old."""
         names = possible_releases(self.releases, self.version)
@@ -152,7 +153,7 @@ class Library:
             return list(filter(fits, names)) or names
         return names
 
-    @cached_property
+    @lazy
     def release(self) -> str:
         """The oldest known release that the loaded library may be like."""
         return next(iter(self.candidates or self.releases))
@@ -254,11 +255,11 @@ class Function:
             function.argtypes = argtypes
         return function
 
-    @cached_property
+    @lazy
     def _typed(self) -> Callable[..., Any]:
         return self.resolve(self.argtypes)
 
-    @cached_property
+    @lazy
     def plain_argtypes(self) -> tuple[Any, ...]:
         """The argument types with every pointer as `void*`, which also takes device addresses."""
         pointers = (ctypes._Pointer, ctypes.CFUNCTYPE(None).__mro__[1], ctypes.c_char_p)
@@ -266,13 +267,13 @@ class Function:
             ctypes.c_void_p if issubclass(each, pointers) else each for each in self.argtypes
         )
 
-    @cached_property
+    @lazy
     def call(self) -> Callable[..., Any]:
         """The function as wrappers call it, once they have checked its arguments."""
         self.library.require_known(self.__name__)
         return self.resolve(self.plain_argtypes)
 
-    @cached_property
+    @lazy
     def bare(self) -> Callable[..., Any]:
         """The function for arguments that already have their C types."""
         self.library.require_known(self.__name__)

@@ -1,9 +1,14 @@
 """A library of our own that tells its version only through a handle."""
 
+from ctypes import c_int
+from threading import Thread
+
 import pytest
 
 from rocbind import UnsupportedError
 from rocbind.device import rocm
+from rocbind.runtime.library import Library
+from rocbind.runtime.loader import Search
 
 HEADER = """
     typedef struct Handle* Handle_t;
@@ -66,3 +71,18 @@ def test_with_no_device_no_handle_is_made_and_nothing_is_gated(package, monkeypa
 def test_a_handle_that_cannot_be_made_is_not_destroyed(package, monkeypatch):
     monkeypatch.setenv("DEMO_FAILS", "1")
     assert (package.raw.fresh(), package.handles(1)) == (1, 0)
+
+
+def test_another_thread_can_start_a_library_while_the_version_is_asked(package, monkeypatch):
+    """Asking calls the platform's runtime, so a lock that libraries shared could deadlock."""
+    libc = Library("libc", "libc", Search(("libc.so.6",)), releases={"1": ()})
+    absolute, results = libc.function("abs", c_int, [c_int]), []
+
+    def available():
+        thread = Thread(target=lambda: results.append(absolute.call(-3)), daemon=True)
+        thread.start()
+        thread.join(20)
+        return bool(results)
+
+    monkeypatch.setattr(rocm, "available", available)
+    assert package.handles(0) == 1
