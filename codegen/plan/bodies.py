@@ -34,6 +34,7 @@ class Body:
             before += self._scratch()
             handles = (each for each in self._arguments if isinstance(each, objects.LaunchHandle))
             before += [line for each in handles for line in each.notes()]
+            before += [f"environ.setdefault{each!r}" for each in self._spec.environment.items()]
             after = [*self._call(), *self._effects(), *self._return()]
         self._problems.raise_any()
         start = ["self = cls.__new__(cls)"] if self._signature.role == "constructor" else []

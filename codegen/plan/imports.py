@@ -14,7 +14,7 @@ _STANDARD = {
         *(each.ctype for each in BUILTIN_TYPES.values()),
     ],
     "functools": ["lru_cache"],
-    "os": ["PathLike"],
+    "os": ["PathLike", "environ"],
     "typing": ["Any", "NamedTuple", "Self", "overload"],
 }
 _RUNTIME = {

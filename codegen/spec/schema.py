@@ -64,6 +64,7 @@ class FunctionSpec(Node):
     returns_status: bool = False
     launches: bool = False
     parameters: dict[Name, ParameterSpec] = {}
+    environment: dict[Name, Line] = {}
     let: dict[PythonName, Expression] = {}
     require: Conditions = {}
     ensure: Conditions = {}
