@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 from ctypes import c_double
+from typing import Any
 
 from rocbind.runtime import check, shapes
 from rocbind.runtime.arrays import NULL
@@ -390,6 +391,9 @@ def batch_norm_forward_inference_activation(
         variance_desc = scale_desc
         mean_data = call.described(mean, scale_desc, "mean")
         variance_data = call.described(variance, scale_desc, "variance")
+        handle._remember(
+            activation_bounds=_bounds_after(handle._activation_bounds, x_desc._shape, activation)
+        )
         call.run(
             raw.miopenBatchNormForwardInferenceActivation,
             handle,
@@ -906,6 +910,9 @@ def batch_norm_forward_training_activation(
         )
         mean_desc = scale_desc
         variance_desc = scale_desc
+        handle._remember(
+            activation_bounds=_bounds_after(handle._activation_bounds, x_desc._shape, activation)
+        )
         call.run(
             raw.miopenBatchNormForwardTrainingActivation,
             handle,
@@ -1488,6 +1495,9 @@ def batch_norm_backward_activation(
         variance_desc = scale_desc
         dscale_data = call.described(dscale, scale_desc, "dscale", writes=True)
         dbias_data = call.described(dbias, bias_desc, "dbias", writes=True)
+        handle._remember(
+            activation_bounds=_bounds_after(handle._activation_bounds, x_desc._shape, activation)
+        )
         call.run(
             raw.miopenBatchNormBackwardActivation,
             handle,
@@ -1515,3 +1525,25 @@ def batch_norm_backward_activation(
             saved_inv_variance_data,
             activation,
         )
+
+
+def _bounds_after(earlier: Any, shape: Any, activation: ActivationDescriptor) -> Any:
+    """A handle caches batch norm by shape, with the bounds of the activation that it first ran.
+    Gives the handle's `activation_bounds` once this has run."""
+    given = activation._settings
+    key = (given.mode, *shape[:2], shapes.prod(shape[2:]))
+    bounds = (
+        (given.alpha, given.beta)
+        if given.mode == ActivationMode.CLAMP
+        else (given.alpha,)
+        if given.mode == ActivationMode.CLIPPEDRELU
+        else ()
+    )
+    if not (key not in earlier or earlier[key] == bounds):
+        raise check.refusal(
+            "This handle has run this shape with other bounds for the activation, so use a new handle",
+            key=key,
+            earlier=earlier,
+            bounds=bounds,
+        )
+    return {**earlier, key: bounds} if bounds else earlier

@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+from os import environ
 from typing import Any
 
 from rocbind.runtime import check
@@ -182,6 +183,7 @@ def convolution_bias_activation_forward(
         z_passed = _as_read(z_desc, x_desc, w_desc)
         bias_desc._expect("bias", shape=_per_channel(y_desc._shape), dtype=addend_type)
         y_passed = _as_read(y_desc, x_desc, w_desc)
+        environ.setdefault("MIOPEN_FIND_MODE_FUSION", "NORMAL")
         call.run(
             raw.miopenConvolutionBiasActivationForward,
             handle,

@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 from ctypes import byref, c_int, c_size_t, c_uint, c_void_p
+from os import environ
 from typing import Any
 
 from rocbind.runtime import buffers, check, marshal
@@ -416,6 +417,7 @@ class FusionPlanDescriptor(Descriptor):
                 raise check.refusal("The plan must have been created by rocbind")
             if not _fuses(self._operations, self._input, self._output):
                 raise check.refusal("The ops must be ones that MIOpen fuses")
+            environ.setdefault("MIOPEN_FIND_MODE_FUSION", "NORMAL")
             call.run(raw.miopenCompileFusionPlan, handle, self)
             self._remember(compiled=True)
 

@@ -174,3 +174,7 @@ class Handle(Context):
     @property
     def _attention_scales(self) -> Any:
         return self._resource.notes.get("attention_scales", {})
+
+    @property
+    def _activation_bounds(self) -> Any:
+        return self._resource.notes.get("activation_bounds", {})

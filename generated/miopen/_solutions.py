@@ -15,6 +15,7 @@ from rocbind.runtime.lifetime import Descriptor, fact
 from rocbind.runtime.operands import Operand
 
 from . import raw
+from ._attention_graphs import _attention_scales_after
 from ._convolution_enums import ConvAlgorithm, ConvolutionMode
 from ._core_enums import ELEMENT_TYPES
 from ._handle import Handle
@@ -118,8 +119,18 @@ class Solution(Descriptor):
             )
             workspace_bytes = self._workspace_size
             buffers.require(workspace_data, "workspace", workspace_bytes)
+            scales = (
+                _attention_scales_after(
+                    handle._attention_scales,
+                    self._operands[0][TensorArgumentId.MHA_Q][1],
+                    self._steps[0][2],
+                )
+                if self._steps[0][0] == "attention"
+                else handle._attention_scales
+            )
             if workspace is None:
                 workspace_data = call.scratch(workspace_bytes)
+            handle._remember(attention_scales=scales)
             call.run(
                 raw.miopenRunSolution,
                 handle,

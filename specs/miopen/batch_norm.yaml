@@ -5,6 +5,23 @@ enums:
     summary: Whether each element of a sample has its own statistics, or each channel (SPATIAL).
     prefix: miopenBN
 
+formulas:
+  bounds_after:
+    summary: >-
+      A handle caches batch norm by shape, with the bounds of the activation that it first ran.
+      Gives the handle's `activation_bounds` once this has run.
+    takes: {earlier: any, shape: any, activation: ActivationDescriptor}
+    let:
+      given: activation.settings
+      key: (given.mode, *shape[:2], prod(shape[2:]))
+      bounds: >-
+        (given.alpha, given.beta) if given.mode == miopenActivationCLAMP
+        else (given.alpha,) if given.mode == miopenActivationCLIPPEDRELU else ()
+    require:
+      This handle has run this shape with other bounds for the activation, so use a new handle: >-
+        key not in earlier or earlier[key] == bounds
+    value: "{**earlier, key: bounds} if bounds else earlier"
+
 functions:
   miopenDeriveBNTensorDescriptor:
     summary: Describe the scale, the bias and the statistics that go with `x`.
@@ -63,7 +80,12 @@ functions:
   miopenBatchNormForwardInferenceActivation:
     <<: *inference_v2
     summary: Like `batch_normalization_forward_inference`, followed by an activation.
-    parameters: {<<: *inference_parameters, activDesc: &activation {name: activation}}
+    parameters:
+      <<: *inference_parameters
+      handle: &bounded
+        remember:
+          activation_bounds: bounds_after(handle.activation_bounds, x.shape, activDesc)
+      activDesc: &activation {name: activation}
     require:
       <<: *computable
       MIOpen skips the activation unless the mode is SPATIAL: &applied >-
@@ -115,7 +137,7 @@ functions:
   miopenBatchNormForwardTrainingActivation:
     <<: *training_v2
     summary: Like `batch_normalization_forward_training`, followed by an activation.
-    parameters: {<<: *training_parameters, activDesc: *activation}
+    parameters: {<<: *training_parameters, handle: *bounded, activDesc: *activation}
     require:
       <<: *trainable
       MIOpen skips the activation unless the mode is SPATIAL: *applied
@@ -169,6 +191,7 @@ functions:
       savedVarianceDesc: *variance_desc
       bnBias: *own_bias
       resultBnBiasDiff: {name: dbias, descriptor: biasDesc}
+      handle: *bounded
       activDesc: *activation
     require:
       <<: *differentiable

@@ -29,6 +29,7 @@ functions:
       dy must have under 2^31 elements: dy.size <= 0x7FFFFFFF
   miopenConvolutionBiasActivationForward:
     summary: "Compute `y = relu(alpha1 * conv(x, w) + alpha2 * z + bias)` in one kernel."
+    environment: {MIOPEN_FIND_MODE_FUSION: NORMAL}  # it compiles a plan: see miopenCompileFusionPlan
     let:
       addend_type: "'float32' if x.dtype == 'int8' else x.dtype"
     parameters:

@@ -135,6 +135,9 @@ classes:
       miopenCompileFusionPlan:
         summary: Find and compile a kernel. The status is UNSUPPORTED_OP if MIOpen has none.
         name: compile
+        # By default MIOpen consults its installed find database. On a device that has none, that
+        # reads a convolution out of any plan, and crashes. The variable is read once.
+        environment: {MIOPEN_FIND_MODE_FUSION: NORMAL}
         launches: true
         require:
           The plan must have been created by rocbind: self.input is not null

@@ -12,6 +12,8 @@ classes:
     notes:
       # By shape. MIOpen caches attention with the scale that it first ran.
       attention_scales: "{}"
+      # Likewise batch norm, with the bounds of its activation.
+      activation_bounds: "{}"
     methods:
       miopenCreateWithStream:
         parameters: {stream: {default: null, keep: true}}

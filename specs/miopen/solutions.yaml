@@ -47,7 +47,12 @@ classes:
     methods:
       miopenRunSolution:
         summary: Run it on a buffer for each tensor of its problem, laid out as described there.
+        let:
+          scales: >-
+            attention_scales_after(handle.attention_scales, self.operands[0][miopenTensorMhaQ][1], self.steps[0][2])
+            if self.steps[0][0] == 'attention' else handle.attention_scales
         parameters:
+          handle: {remember: {attention_scales: scales}}
           tensors:
             length: nInputs
             entries:

@@ -156,6 +156,29 @@ def test_with_an_activation(handle, rng):
         )
 
 
+def test_a_handle_keeps_the_first_bounds_of_an_activation(rng):
+    if loaded_release() == "6.4.3":
+        with pytest.raises(rocbind.UnsupportedError):
+            miopen.ActivationDescriptor(ActivationMode.CLAMP, 0, 1, 0)
+        return
+    it = layer(rng, Mode.SPATIAL)
+    mean, variance = on_device(it.mean64)[0], on_device(it.variance64)[0]
+
+    def clamp(handle, low, high):
+        activation = miopen.ActivationDescriptor(ActivationMode.CLAMP, low, high, 0)
+        miopen.batch_norm_forward_inference_activation(
+            handle, Mode.SPATIAL, it.x, it.y, it.scale, it.bias, mean, variance, activation
+        )
+        assert_equals_reference(it.y, np.clip(it.y64, low, high))
+
+    with miopen.Handle() as first, miopen.Handle() as second:
+        clamp(first, -0.5, 0.5)
+        with pytest.raises(ValueError, match="use a new handle"):
+            clamp(first, -0.5, 1)
+        clamp(first, -0.5, 0.5)
+        clamp(second, -0.5, 1)
+
+
 @pytest.mark.parametrize(
     ("mode", "shape", "place", "message"),
     [

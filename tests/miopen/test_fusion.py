@@ -19,7 +19,7 @@ from tests.miopen.fusion_reference import (
     blank,
 )
 from tests.miopen.support import channels_last, loaded_release, random
-from tests.support import assert_equals_reference
+from tests.support import assert_equals_reference, run_python
 
 RELU, SPATIAL = ActivationMode.RELU, BatchNormMode.SPATIAL
 every_batch_norm = pytest.mark.parametrize(
@@ -268,3 +268,22 @@ def test_a_prepared_plan_follows_its_arguments(handle, rng, fusion):
     fusion.args.set_bias_forward(fusion.plan.get_op(1), rocm.to_device(np.zeros((1, 4, 1, 1), "f")))
     launch()
     assert_equals_reference(y, np.maximum(other.expected, 0))
+
+
+def test_a_batch_norm_plan_compiles_after_a_first_search(tmp_path):
+    """MIOpen confuses its two installed databases if both are missing. It takes a new process."""
+    child = run_python(
+        f"""
+        import os, sys
+        os.environ["MIOPEN_USER_DB_PATH"] = sys.argv[1]
+        os.environ.pop("MIOPEN_FIND_MODE_FUSION", None)
+        from {__name__} import *
+        handle, rng, conv = miopen.Handle(), np.random.default_rng(0), PLAIN.descriptor()
+        conv.set_find_mode(miopen.ConvolutionFindMode.NORMAL)
+        values = PLAIN.solve(rng)
+        conv.find_forward_algorithm(handle, *(PLAIN.to_device(values[name]) for name in "xwy"))
+        test_batch_norm_inference(handle, rng, SPATIAL, RELU)
+        """,
+        tmp_path,
+    )
+    assert child.returncode == 0, child.stderr

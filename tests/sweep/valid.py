@@ -27,6 +27,7 @@ VALID = {
     "The indexed axis may have any size: the kernel reports an index that is past its end.": [
         "getitem_backward(dx): halved on axis 0",
     ],
+    "Attention's mask is optional.": ["Solution.run(tensors): without MHA_MASK*"],
     "An axis of two becomes one, which is broadcast.": ["op_tensor(b): halved*"],
 }
 
