@@ -86,6 +86,8 @@ class Descriptors:
         bits, kind = int(self.problem.compute_type[:2]), self.problem.compute_type[2]
         if self.problem.d.dtype.startswith("complex"):
             return f"complex{2 * bits}"
+        if self.backend.platform.name == "rocm":
+            bits = max(bits, 32)  # hipBLASLt has no 16-bit scale type
         return f"{'int' if kind == 'I' else 'float'}{bits}"
 
     def _layout(self, matrix: Matrix) -> Any:

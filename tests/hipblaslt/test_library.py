@@ -5,7 +5,7 @@ from contextlib import nullcontext
 
 import pytest
 
-from rocbind import StatusError, UnsupportedError, cublaslt, hipblaslt
+from rocbind import StateError, StatusError, UnsupportedError, cublaslt, hipblaslt
 from tests.support import run_python
 
 from .support import RELEASE, descriptor
@@ -14,6 +14,13 @@ from .support import RELEASE, descriptor
 def test_the_version_is_that_of_the_release(handle):
     assert hipblaslt.get_version(handle) == {"7.2.4": 100202, "7.1.1": 100100}[RELEASE]
     assert hipblaslt.get_git_revision(handle) == ""  # Debian builds with no repository.
+
+
+def test_a_closed_handle_is_refused():
+    with hipblaslt.Handle() as handle:
+        assert hipblaslt.get_version(handle)
+    with pytest.raises(StateError, match="closed"):
+        hipblaslt.get_version(handle)
 
 
 def test_an_epilogue_that_the_release_would_ignore_is_refused():

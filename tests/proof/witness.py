@@ -1,5 +1,6 @@
 """The pytest plugin that notes which C functions succeed through the wrapped layer."""
 
+import os
 from collections import Counter, defaultdict
 from functools import wraps
 
@@ -19,6 +20,8 @@ class Witness:
         self.shown = defaultdict(dict)
         self._packages = {library_named(name): name for name in LIBRARIES}
         self._computing = {e.function for name in LIBRARIES for e in entries(name) if e.launches}
+        # Where a recorder takes the kernels, a launch succeeds with nothing run.
+        self._faked = self._computing if os.environ.get("ROCBIND_TEST_RECORDER") else set()
         self._successes, self._compared = Counter(), set()  # of the running test
 
     def install(self):
@@ -59,7 +62,8 @@ class Witness:
             return (yield)
         finally:
             for library, name in +self._successes:
-                if library in self._packages and not item.get_closest_marker("last"):
+                is_real = library in self._packages and name not in self._faked
+                if is_real and not item.get_closest_marker("last"):
                     shown = self.shown[self._packages[library], *group_of(item)]
                     if shown.get(name) != REFERENCE:
                         shown[name] = REFERENCE if name in self._compared & self._computing else RAN

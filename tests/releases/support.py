@@ -52,8 +52,12 @@ def snapshot(folder):
     return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
 
 
-def real_miopen(release):
+def from_debian(fetch, *arguments):
     try:
-        return rig.miopen(release)
+        return fetch(*arguments)
     except rig.ReleaseGone as gone:
         pytest.skip(str(gone))
+
+
+def real_miopen(release):
+    return from_debian(rig.miopen, release)

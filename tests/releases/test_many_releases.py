@@ -7,6 +7,7 @@ import warnings
 import pytest
 
 from rocbind import StatusError, UnsupportedError
+from rocbind.__main__ import describe
 from rocbind.runtime.versions import possible_releases
 from tests.codegen.support import import_package
 
@@ -196,6 +197,21 @@ def test_a_library_older_than_any_model_has_only_the_raw_layer(load):
     expected = "demoPaint needs Demo 1.0 or later; the one loaded is Demo 0.9"
     assert refusal(demo.paint, demo.Color.RED) == expected
     assert demo.raw.demoPaint(0) == 0
+
+
+@pytest.mark.filterwarnings("ignore:Demo 4.1 is newer")
+@pytest.mark.parametrize(
+    ("reports", "model"),
+    [
+        ("2.0", "2.0"),
+        ("2.5", "2.0 or 3.0, the nearest; this library is not one of them"),
+        ("4.1", "3.0, the nearest; this library is newer than any"),
+        ("0.9", "none: older than 1.0, so only `raw` can be used"),
+        ("nothing", "3.0, assumed"),
+    ],
+)
+def test_a_bug_report_says_which_model_serves(load, reports, model):
+    assert dict(describe(load("2.0", reports).raw._library))["model"] == model
 
 
 def test_a_missing_symbol_affects_only_its_own_call(load):

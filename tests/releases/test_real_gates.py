@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -15,7 +16,7 @@ from rocbind.codegen.spec.load import load
 from tests import rig
 from tests.support import CHECKOUT, run_python
 
-from .support import real_miopen
+from .support import from_debian
 
 NEVER_EXPORTED = "cublasLtDisableCpuInstructionsSetMask"
 
@@ -29,9 +30,10 @@ class Real(NamedTuple):
 
     def set_up(self):
         """The include folder, the library's file, and the environment that loads it."""
-        if self.library == "miopen":
-            found = real_miopen(self.release)
-            return found.include, found.library, {"ROCBIND_TEST_PYTHON": str(found.python)}
+        if self.library != "cublaslt":
+            found = from_debian(getattr(rig, self.library), self.release)
+            python = from_debian(lambda: found.python)
+            return found.include, found.library, {"ROCBIND_TEST_PYTHON": str(python)}
         found = rig.cublaslt(self.release)
         return found.include, found.library, {"ROCBIND_CUBLASLT_LIBRARY": str(found.library)}
 
@@ -39,6 +41,7 @@ class Real(NamedTuple):
 REAL = [
     Real("miopen", "6.4.3", "MIOpen 6.4.3 (version 3.4.0)", "3.4.0", "6.4.3"),
     Real("miopen", "7.2.4", "MIOpen 7.2.4 (version 3.5.1)", "3.5.1", "7.2.4"),
+    Real("hipblaslt", "7.1.1", "hipBLASLt 7.1.1 (version 1.1.0)", "1.1.0", "7.1.1"),
     Real("cublaslt", "12.8.4.1", "cuBLASLt 12.8.4", "12.8.4", "12.8.3, the nearest"),
     Real("cublaslt", "13.1.0.3", "cuBLASLt 13.1.0", "13.1.0", "13.1.0"),
     Real("cublaslt", "13.11.0.59", "cuBLASLt 13.11.0", "13.11.0", "13.11.0"),
@@ -96,7 +99,7 @@ def test_exactly_what_the_header_lacks_is_refused(real, monkeypatch):
     assert {name: allowed(outcome) for name, outcome in seen["members"].items()} == numbers
     for key, outcome in seen["attributes"].items():
         assert bool(allowed(outcome)) == (numbers[key] is not None), key
-    assert len(seen["attributes"]) > 60 or real.library == "miopen"
+    assert len(seen["attributes"]) > 60 or real.library != "cublaslt"
 
 
 def report(text, package):
@@ -112,10 +115,10 @@ def test_python_m_rocbind_describes_the_library(real, monkeypatch):
     told = report(run_on(real, monkeypatch, AS_MAIN), real.library)
     assert told["file"] == str(real.set_up()[1].resolve())
     assert (told["version"], told["model"].partition(";")[0]) == (real.version, real.model)
-    assert ("lacks" in told) == (real.release != "7.2.4" and real.release != "13.11.0.59")
-    if real.library == "miopen":
-        assert (told["missing"], told["devices"]) == ("no symbol", "1")
-        assert (told["found by"], "device 0" in told) == ("system search path", True)
+    assert ("lacks" in told) == (real.release in ("6.4.3", "12.8.4.1", "13.1.0.3"))
+    if real.library != "cublaslt":
+        assert (told["missing"], told["devices"], "device 0" in told) == ("no symbol", "1", True)
+        assert "problem" not in told
     else:
         assert (told["missing"], told["found by"]) == (NEVER_EXPORTED, "ROCBIND_CUBLASLT_LIBRARY")
 
@@ -131,3 +134,10 @@ def test_python_m_rocbind_with_a_missing_library_and_a_wrong_one(tmp_path):
     assert miopen["tried"].startswith(str(missing))
     assert cublaslt["version"] == "not known"
     assert "cublasLtMatmul," in cublaslt["missing"]
+
+
+def test_python_m_rocbind_names_a_second_copy_of_the_runtime(monkeypatch, tmp_path):
+    first = report(run_on(REAL[1], monkeypatch, AS_MAIN), "hip")["file"]
+    monkeypatch.setenv("ROCBIND_HIP_LIBRARY", shutil.copy(first, str(tmp_path / "copy.so")))
+    code = f"import ctypes; ctypes.CDLL({first!r}); {AS_MAIN}"
+    assert "another copy of HIP" in report(run_on(REAL[1], monkeypatch, code), "miopen")["problem"]

@@ -7,7 +7,7 @@ import pytest
 from tests import rig
 from tests.codegen.support import run
 
-from .support import changes, real_miopen
+from .support import changes, from_debian, real_miopen
 from .wheels import cublas_headers
 
 LOADED_BY_OTHER_TESTS = ("12.8.4.1", "13.1.0.3", "13.11.0.59")
@@ -164,3 +164,8 @@ def test_a_stored_model_of_miopen_is_its_header_with_nothing_beside_it(release, 
     alone = tmp_path / "miopen.h"
     alone.write_bytes((real_miopen(release).include / "miopen/miopen.h").read_bytes())
     assert changes(diff("miopen", release, alone)) == []
+
+
+@pytest.mark.parametrize("release", rig.HIPBLASLT_RELEASES)
+def test_a_stored_model_of_hipblaslt_is_its_header(release):
+    assert changes(diff("hipblaslt", release, from_debian(rig.hipblaslt, release).include)) == []

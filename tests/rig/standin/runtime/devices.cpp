@@ -92,6 +92,9 @@ hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int
     switch (attribute) {
         case hipDeviceAttributeMaxSharedMemoryPerBlock: return answer(value, 65536);
         case hipDeviceAttributeMultiprocessorCount: return answer(value, 8);
+        case hipDeviceAttributeComputeCapabilityMajor: return answer(value, 10);
+        case hipDeviceAttributeComputeCapabilityMinor: return answer(value, 3);
+        case hipDeviceAttributeMemoryBusWidth: return answer(value, 64);
         case hipDeviceAttributeMaxGridDimX: return answer(value, INT_MAX);
         case hipDeviceAttributeCooperativeLaunch: return answer(value, 0);
         case hipDeviceAttributeWarpSize: return answer(value, wave_size());

@@ -78,6 +78,12 @@ hipError_t hipStreamIsCapturing(hipStream_t stream, hipStreamCaptureStatus* capt
     return hipSuccess;
 }
 
+hipError_t hipLaunchHostFunc(hipStream_t stream, hipHostFn_t function, void* data) {
+    TRY(check_stream(stream));
+    function(data);
+    return hipSuccess;
+}
+
 hipError_t hipEventCreateWithFlags(hipEvent_t* event, unsigned) {
     TRY(check_device(current_device()));
     if (!event) return fail(hipErrorInvalidValue);

@@ -1,0 +1,14 @@
+import pytest
+
+from tests.proof.verdict import assert_proofs_are_true
+from tests.sweep.verdict import assert_misuse_raises
+
+pytestmark = pytest.mark.last
+
+
+def test_proofs_are_true(request):
+    assert_proofs_are_true("hipblaslt", request)
+
+
+def test_misuse_raises(request):
+    assert_misuse_raises("hipblaslt", request)
