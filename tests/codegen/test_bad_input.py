@@ -160,7 +160,7 @@ def test_text_from_a_spec_or_a_header_stays_text(project, text):
         demo.one(2)
     assert str(refused.value).startswith(text)
     for name, content in files_in(project.package).items():
-        if name.endswith(".py"):
+        if name.endswith(".py") and not name.endswith("_enums.py"):  # which quote no summary
             assert text in ast.get_docstring(ast.parse(content))
         elif name.endswith(".md"):
             assert b" <b>" not in content

@@ -1,0 +1,90 @@
+"""Whatever is done to a spec, it gives a package that imports, or errors with file and line."""
+
+import re
+from functools import cache
+from pathlib import Path
+from random import Random
+
+import pytest
+import yaml
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from rocbind.codegen import releases
+from rocbind.codegen.problems import InputError, Problems
+from rocbind.codegen.regenerate import generate_from, shipped_specs
+from rocbind.codegen.spec import document
+from rocbind.codegen.spec.load import load
+from tests.support import CHECKOUT
+
+from .mutations import damaged, mutate
+from .support import import_package
+
+TOPICS = [
+    (library, file.stem)
+    for library, folder in shipped_specs().items()
+    for file in sorted(folder.glob("*.yaml"))
+]
+
+
+@cache
+def stored(library):
+    return releases.stored(shipped_specs()[library] / "models")
+
+
+@cache
+def files_for(library, topic):
+    """A topic's file, and no more of the others than it needs."""
+    files, pending = {}, [topic, "library"]
+    while pending:
+        if (name := pending.pop()) not in {*files, "core"}:
+            files[name] = (shipped_specs()[library] / f"{name}.yaml").read_bytes()
+            module = CHECKOUT / f"generated/{library}/_{name}.py"
+            code = module.read_text() if module.exists() else ""
+            pending += re.findall(r"^from \._(\w+?)(?:_enums)? import", code, re.MULTILINE)
+    return files
+
+
+def problems_with(library, topic, content, folder):
+    """Generate and import the library with this content for one topic."""
+    for name, each in (files_for(library, topic) | {topic: content}).items():
+        (folder / f"{name}.yaml").write_bytes(each)
+    try:
+        with Problems().reported() as problems:
+            files = generate_from(load(folder, problems), stored(library), "", "", problems).files
+    except InputError as failure:
+        assert failure.problems
+        for place, message in failure.problems:
+            assert Path(place.file).parent == folder
+            assert place.line > 0
+            assert "\n" not in message
+        return failure.problems
+    package = folder / "mutant"
+    package.mkdir()
+    for name, text in files.items():
+        (package / name).write_text(text)
+    import_package(package)
+    return []
+
+
+def mutated(library, topic, seed):
+    data, _ = document.read(shipped_specs()[library] / f"{topic}.yaml", Problems())
+    data = mutate(data, Random(seed))
+    return yaml.dump(data, Dumper=yaml.CDumper, sort_keys=False).encode()
+
+
+@pytest.mark.parametrize(("library", "topic"), [("miopen", "lrn"), ("cublaslt", "layout")])
+def test_a_topic_generates_until_it_is_mutated(tmp_path, library, topic):
+    assert problems_with(library, topic, files_for(library, topic)[topic], tmp_path) == []
+
+
+@settings(max_examples=80)
+@given(st.sampled_from(TOPICS), st.integers(0, 2**32))
+def test_mutated_data(tmp_path_factory, topic, seed):
+    problems_with(*topic, mutated(*topic, seed), tmp_path_factory.mktemp("spec"))
+
+
+@settings(max_examples=150)
+@given(damaged(files_for("cudart", "library")["library"]))
+def test_damaged_text(tmp_path_factory, content):
+    problems_with("cudart", "library", content, tmp_path_factory.mktemp("spec"))
