@@ -68,7 +68,7 @@ class EmulationDescriptor(Descriptor):
         _attributes,
         EmulationDescriptorAttribute.FIXEDPOINT_MANTISSA_BIT_COUNT_POINTER,
         attributes.DevicePointer(writes=True, dtype="int32", nbytes=4),
-        "Where a matmul writes how many bits it kept, or -1 if it did not emulate.",
+        "Where an emulating matmul writes how many bits it kept, or -1 if it fell back.",
     )
 
     def __init__(self) -> None:

@@ -46,7 +46,7 @@ classes:
             name: mantissa_bit_offset
             type: int32_t
           CUBLASLT_EMULATION_DESC_FIXEDPOINT_MANTISSA_BIT_COUNT_POINTER:
-            summary: Where a matmul writes how many bits it kept, or -1 if it did not emulate.
+            summary: Where an emulating matmul writes how many bits it kept, or -1 if it fell back.
             name: mantissa_bit_count_pointer
             type: void*
             access: write

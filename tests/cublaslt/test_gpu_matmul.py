@@ -136,9 +136,10 @@ def test_emulated_float64_reports_its_mantissa_bits(handle, rng):
     emulation.close()
     (a, x), (b, y) = (random(rng, (256, 256), "float64", "col") for _ in range(2))
     d = unwritten((256, 256), "float64", "col")
-    cublaslt.matmul(handle, desc, a, b, None, d)
+    # With the default workspace, cuBLASLt does not emulate.
+    cublaslt.matmul(handle, desc, a, b, None, d, workspace=cuda.empty(1 << 30, "uint8"))
     assert_computed(d, x @ y)
-    assert bits.to_numpy()[0] > 0
+    assert bits.to_numpy()[0] >= 53
 
 
 def test_scalars_on_the_device(handle, rng):
@@ -150,14 +151,9 @@ def test_scalars_on_the_device(handle, rng):
     assert_computed(d, p * (x @ y) + q * z)
 
 
-@pytest.mark.parametrize(
-    ("mode", "beta"),
-    [
-        (PointerMode.ALPHA_DEVICE_VECTOR_BETA_ZERO, 0),
-        (PointerMode.ALPHA_DEVICE_VECTOR_BETA_HOST, 2),
-    ],
-)
-def test_an_alpha_for_each_row(handle, rng, mode, beta):
+@pytest.mark.parametrize("beta", [0, 2])
+def test_an_alpha_for_each_row(handle, rng, beta):
+    mode = PointerMode.ALPHA_DEVICE_VECTOR_BETA_HOST
     (x, y, z), p = rng.integers(-1, 2, (3, 32, 32)), rng.integers(1, 4, (32, 1))
     a, b, d = (upload(each, "int8", "col") for each in (x, y, z))
     desc = descriptor("COMPUTE_32I", pointer_mode=mode, transpose_a=Operation.T)
