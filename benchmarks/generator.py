@@ -17,6 +17,7 @@ from typing import NamedTuple
 from tests import rig
 
 from . import multiplied
+from .ratios import Ratio, ratio
 
 COPIES = 10
 
@@ -34,17 +35,6 @@ class Cost(NamedTuple):
     cpu_s: float
     wall_s: float
     peak_mb: float
-
-
-class Ratio(NamedTuple):
-    """The median of the rounds, and their quartiles."""
-
-    median: float
-    low: float
-    high: float
-
-    def __str__(self) -> str:
-        return f"{self.median:.2f} (quartiles {self.low:.2f} to {self.high:.2f})"
 
 
 class Results(NamedTuple):
@@ -68,9 +58,7 @@ def _cost(command: Sequence[object], scratch: Path) -> Cost:
 
 
 def _ratio(over: list[Cost], under: list[Cost], field: str) -> Ratio:
-    ratios = (getattr(a, field) / getattr(b, field) for a, b in zip(over, under, strict=True))
-    low, median, high = statistics.quantiles(ratios, n=4, method="inclusive")
-    return Ratio(median, low, high)
+    return ratio(*([getattr(each, field) for each in costs] for costs in (over, under)))
 
 
 def _functions(file: Path) -> set[str]:
@@ -110,10 +98,14 @@ def measure(rounds: int = 7) -> Results:
     )
 
 
-if __name__ == "__main__":
+def main() -> None:
     results = measure()
     for title, (cpu, wall, peak) in results.costs.items():
         print(f"{title:18}{cpu:6.2f} s of CPU{wall:7.2f} s elapsed{peak:6.0f} MB")
     print(f"MIOpen over ctypesgen, CPU time: {results.against_ctypesgen}")
     print(f"ten times MIOpen over MIOpen, CPU time: {results.tenfold_time}")
     print(f"ten times MIOpen over MIOpen, memory: {results.tenfold_memory}")
+
+
+if __name__ == "__main__":
+    main()

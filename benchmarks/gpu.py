@@ -14,6 +14,8 @@ from . import launches, throughput
 from .ratios import ratio
 
 COMPARISONS = (
+    ("ctypes, unchecked", "C loop"),
+    ("ctypes, unchecked", "torch.mm"),
     ("prepared launch", "C loop"),
     ("prepared launch", "torch.mm"),
     ("Matmul plan", "torch.mm"),

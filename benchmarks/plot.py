@@ -8,7 +8,7 @@ from statistics import median
 from matplotlib import pyplot
 
 OURS, THEIRS = "#c2410c", "#94a3b8"
-PEERS = ("C loop", "torch.mm", "cupy.matmul")
+PEERS = ("C loop", "ctypes, unchecked", "torch.mm", "cupy.matmul")
 
 
 def plot(figures: Path, target: Path) -> None:

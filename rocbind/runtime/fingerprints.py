@@ -26,7 +26,7 @@ def _of_torch(tensor: Any) -> Fingerprint:
         return UNKNOWN
 
 
-def _of_cupy(array: Any) -> tuple[int, tuple[Hashable, ...]]:
+def _of_cupy(array: Any) -> Fingerprint:
     data = array.data
     return data.ptr, (array.dtype, array.shape, array.strides, data.device_id)
 
@@ -69,7 +69,7 @@ def fingerprints(arrays: Iterable[Any]) -> tuple[list[int], list[Hashable]]:
 
 
 class Likeness(NamedTuple):
-    """Python text that is quicker than comparing keys, and is true only where they are equal."""
+    """Python text, quicker than comparing keys, that is true only of arrays that lie alike."""
 
     test: str  # its fields are the values, by number, and `array[index]`
     values: Sequence[object]
@@ -96,12 +96,14 @@ def _torch_likeness(tensors: Sequence[Any]) -> Likeness | None:
 
 
 def _cupy_likeness(arrays: Sequence[Any]) -> Likeness:
-    test = (
-        "type(X) is {} and X.dtype is {} and X.shape == {} and X.strides == {}"
-        " and X.data.device_id == {}"
-    )
-    tests = (test.replace("X", f"{{array[{index}]}}") for index in range(len(arrays)))
-    values = [value for each in arrays for value in (type(each), *_of_cupy(each)[1])]
+    tests: list[str] = []
+    values: list[object] = []
+    for index, array in enumerate(arrays):
+        # CuPy's private flag is quicker to read than the strides, which follow from it.
+        order = "_c_contiguous" if getattr(array, "_c_contiguous", False) else "strides"
+        test = f"type(X) is {{}} and X.dtype is {{}} and X.shape == {{}} and X.{order} == {{}}"
+        tests.append(f"{test} and X.data.device_id == {{}}".replace("X", f"{{array[{index}]}}"))
+        values += type(array), array.dtype, array.shape, getattr(array, order), array.data.device_id
     return Likeness(" and ".join(tests), values, "data.ptr")
 
 

@@ -79,8 +79,11 @@ class ShortcutWriter:
         locked.append(f"status = {name(function.bare)}(*{name(frame.arguments)})")
         body = [
             *self._before,
-            f"with {name(library)}.lock:",
-            *_indented(locked),
+            # Half the cost of `with`. Acquired inside `try`, so that no interrupt leaves it held.
+            f"lock = {name(library)}.lock",
+            "try:",
+            *_indented(["lock.acquire()", *locked]),
+            "finally: lock.release()",
             f"if status in {name(function.success)}: return True",
             f"raise {name(library)}.status_error({name(function.__name__)}, status)",
         ]
