@@ -64,9 +64,9 @@ def encode(values: "NDArray[Any]", dtype: str, name: str) -> "NDArray[Any]":
         if target.kind in "iu" and values.size and not numpy.can_cast(values.dtype, target):
             _require_range(values, target, name)
         return numpy.asarray(values, target, order="C")
-    single = numpy.asarray(values, numpy.float32, order="C")
-    bits = single.view(numpy.uint32).astype(numpy.uint64)
-    rounded = (bits + 0x7FFF + (bits >> 16 & 1)) >> 16
+    single = numpy.asarray(values, numpy.float32, order="C").reshape(-1)
+    bits = single.view(numpy.uint32)
+    rounded = (bits + 0x7FFF + (bits >> 16 & 1)) >> 16  # only a NaN can wrap around
     return numpy.where(numpy.isnan(single), 0x7FC0, rounded).astype(numpy.uint16)
 
 
