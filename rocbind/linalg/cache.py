@@ -55,26 +55,27 @@ def matmul(
     compute_type: the library's name for the precision, such as "32F_FAST_TF32".
     autotune: time the library's candidates, unless that has been done for this problem.
     """
-    extras = _NO_EXTRAS
+    extras, names = _NO_EXTRAS, None
     if not (c is None and bias is None and a_scale is None and b_scale is None):
         extras = given_extras(c, bias, a_scale, b_scale)
+        names = tuple(extras)
     settings = (alpha, 0, stream)
     if beta is not None or c is not None:
         settings = settings_of(alpha, beta, stream, c is not None)
     try:
-        hint: Any = (a.shape, b.shape, out is None, activation, dtype, compute_type, *extras)  # type: ignore[union-attr]
+        hint: Any = (a.shape, b.shape, out is None, activation, dtype, compute_type, names)  # type: ignore[union-attr]
         launchers = _by_hint.get(hint, ())
     except (AttributeError, TypeError):  # an array need not have a shape, nor one that is a tuple
         hint, launchers = None, ()
     for launcher in launchers:
         checked = launcher.checked
-        if checked is None or checked[0] != settings or (autotune and not launcher.is_tuned):
+        if checked is None or checked.settings != settings or (autotune and not launcher.is_tuned):
             continue
         result: ArrayT = launcher.allocate(a) if out is None else out
         if (
             launcher.launch_quickly((a, b, result, *extras.values()), settings)
             if extras
-            else checked[1].shortcut(a, b, result)
+            else checked.replay.shortcut(a, b, result)
         ):
             return result
     given = {"a": a, "b": b, "out": out, **extras}

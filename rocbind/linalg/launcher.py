@@ -1,7 +1,8 @@
 """Launches one planned matmul on any arrays that fit it. It keeps none of its matrices alive."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from dataclasses import dataclass
+from typing import Any, TypeAlias
 
 from ..runtime import buffers
 from ..runtime.fingerprints import fingerprints
@@ -13,7 +14,8 @@ from .operands import Signature, allocator
 Settings: TypeAlias = tuple[Any, Any, Any]  # alpha, beta and the stream
 
 
-class _Checked(NamedTuple):
+@dataclass(slots=True)
+class _Checked:
     settings: Settings
     replay: Replay
 
@@ -71,10 +73,10 @@ class Launcher:
     def launch_quickly(self, arrays: Sequence[Any], settings: Settings) -> bool:
         """Launch if all is as it was the last time, the addresses aside."""
         checked = self.checked
-        if checked is None or settings != checked[0]:
+        if checked is None or settings != checked.settings:
             return False
         if not self._points:
-            return checked[1].shortcut(*arrays)
+            return checked.replay.shortcut(*arrays)
         # The addresses of a bias and of scales lie in the descriptor.
         pointed = fingerprints(arrays[self._matrices :])
         with self._library.lock:
@@ -83,7 +85,7 @@ class Launcher:
                     return False
                 self._point_to(dict(zip(self._layouts, arrays, strict=True)))
                 self._pointed = pointed
-            return checked[1].shortcut(*arrays)
+            return checked.replay.shortcut(*arrays)
 
     def launch(self, arrays: Sequence[Any], settings: Settings) -> None:
         with self._library.lock:

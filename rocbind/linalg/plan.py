@@ -79,8 +79,8 @@ class Matmul:
             changes
             or self._extras
             or checked is None
-            or checked[0] != self._settings
-            or not checked[1].shortcut(a, b, result)
+            or checked.settings is not self._settings
+            or not checked.replay.shortcut(a, b, result)
         ):
             self._launch([a, b, result], **changes)
         return result

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 from .arrays import View
@@ -12,10 +11,11 @@ Fingerprint: TypeAlias = tuple[int, Hashable]
 
 
 class Guard(NamedTuple):
-    """Something that a launch relies on: `read()` must still give `expected`."""
+    """Something that a launch relies on: `read(*arguments)` must still give `expected`."""
 
-    read: Callable[[], object]
+    read: Callable[..., object]
     expected: object
+    arguments: tuple[object, ...] = ()
 
 
 def _of_torch(tensor: Any) -> Fingerprint:
@@ -73,7 +73,7 @@ class Likeness(NamedTuple):
 
     test: str  # its fields are the values, by number, and `array[index]`
     values: Sequence[object]
-    address: str  # the attribute of an array
+    address: str  # what follows an array's name to give its address
 
 
 def likeness(arrays: Sequence[Any]) -> Likeness | None:
@@ -92,7 +92,7 @@ def _torch_likeness(tensors: Sequence[Any]) -> Likeness | None:
     except (AttributeError, TypeError):
         return None
     names = ", ".join(f"{{array[{index}]}}" for index in range(len(tensors)))
-    return Likeness(f"{{}}({names})", [check], "data_ptr()")
+    return Likeness(f"{{}}({names})", [check], ".data_ptr()")
 
 
 def _cupy_likeness(arrays: Sequence[Any]) -> Likeness:
@@ -102,21 +102,22 @@ def _cupy_likeness(arrays: Sequence[Any]) -> Likeness:
         # CuPy's private flag is quicker to read than the strides, which follow from it.
         order = "_c_contiguous" if getattr(array, "_c_contiguous", False) else "strides"
         test = f"type(X) is {{}} and X.dtype is {{}} and X.shape == {{}} and X.{order} == {{}}"
-        tests.append(f"{test} and X.data.device_id == {{}}".replace("X", f"{{array[{index}]}}"))
+        test += " and (X_data := X.data).device_id == {}"
+        tests.append(test.replace("X", f"{{array[{index}]}}"))
         values += type(array), array.dtype, array.shape, getattr(array, order), array.data.device_id
-    return Likeness(" and ".join(tests), values, "data.ptr")
+    return Likeness(" and ".join(tests), values, "_data.ptr")
 
 
 def stream_guard(view: View) -> Guard | None:
     """That the current stream of the array's framework stays what it is now."""
     reader = READERS[type(view.source)]
     if reader is _of_torch:
-        read = partial(sys.modules["torch"]._C._cuda_getCurrentRawStream, view.device)
+        read = sys.modules["torch"]._C._cuda_getCurrentRawStream
     elif reader is _of_cupy:
-        read = partial(sys.modules["cupy"].cuda.get_current_stream, view.device)
+        read = sys.modules["cupy"].cuda.get_current_stream
     else:
         return None
-    return Guard(read, read())
+    return Guard(read, read(view.device), (view.device,))
 
 
 def array_guard(view: View) -> Guard | None:
@@ -126,5 +127,5 @@ def array_guard(view: View) -> Guard | None:
     if reader is _of_torch:
         return Guard(source.data_ptr, view.address)
     if reader is _of_own:
-        return Guard(partial(getattr, source._memory, "stream"), source._memory.stream)
+        return Guard(getattr, source._memory.stream, (source._memory, "stream"))
     return None

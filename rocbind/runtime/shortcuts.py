@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable
 from functools import lru_cache
+from types import CodeType, FunctionType
 from typing import Any, NamedTuple, TypeAlias
 
 from .fingerprints import READERS, Guard, Likeness
@@ -31,7 +32,7 @@ class ShortcutWriter:
     """Buffers are numbered: first the variables, and then those at fixed addresses."""
 
     def __init__(self) -> None:
-        self._values: list[Any] = []
+        self._values: dict[str, Any] = {}
         self._names: list[str] = []
         self._addresses: list[str] = []
         self._before: list[str] = []
@@ -39,8 +40,9 @@ class ShortcutWriter:
 
     def _name(self, value: object) -> str:
         """Values stay out of the text, so that one compilation serves all calls of a form."""
-        self._values.append(value)
-        return f"v{len(self._values) - 1}"
+        name = f"v{len(self._values)}"
+        self._values[name] = value
+        return name
 
     def take(self, keys: list[Hashable], alignments: list[int], likeness: Likeness | None) -> None:
         """Begin with the variables. `likeness`, where it holds, stands for their keys."""
@@ -57,7 +59,7 @@ class ShortcutWriter:
         if likeness is not None:
             test = likeness.test.format(*map(name, likeness.values), array=self._names)
             pairs = zip(self._addresses, self._names, strict=True)
-            reads = [f"{address} = {array}.{likeness.address}" for address, array in pairs]
+            reads = [f"{address} = {array}{likeness.address}" for address, array in pairs]
             self._before = [f"if {test}:", *_indented(reads), "else:", *_indented(by_keys)]
 
     def keep_distances(self, fixed: Iterable[int], distances: Iterable[Distance]) -> None:
@@ -70,7 +72,10 @@ class ShortcutWriter:
     def watch(self, watched: Iterable[tuple[Resource, object]], guards: Iterable[Guard]) -> None:
         name = self._name
         self._refusals += [f"{name(each)}.cache is not {name(cache)}" for each, cache in watched]
-        self._refusals += [f"{name(read)}() != {name(expected)}" for read, expected in guards]
+        self._refusals += [
+            f"{name(read)}({', '.join(map(name, arguments))}) != {name(expected)}"
+            for read, expected, arguments in guards
+        ]
 
     def finish(self, function: Function, frame: Frame) -> Shortcut:
         name, library = self._name, function.library
@@ -87,9 +92,9 @@ class ShortcutWriter:
             f"if status in {name(function.success)}: return True",
             f"raise {name(library)}.status_error({name(function.__name__)}, status)",
         ]
-        launch = [f"def launch({', '.join(self._names)}):", *_indented(body), "return launch"]
-        values = ", ".join(f"v{index}" for index in range(len(self._values)))
-        return _compile("\n".join([f"def bind({values}):", *_indented(launch)]))(*self._values)
+        code = _compile("\n".join([f"def launch({', '.join(self._names)}):", *_indented(body)]))
+        # Python tunes code to its globals, so each launch has a copy.
+        return FunctionType(code.replace(), self._values)
 
 
 def _indented(lines: Iterable[str]) -> list[str]:
@@ -97,8 +102,8 @@ def _indented(lines: Iterable[str]) -> list[str]:
 
 
 @lru_cache(maxsize=256)
-def _compile(source: str) -> Callable[..., Shortcut]:
+def _compile(source: str) -> CodeType:
     namespace: dict[str, Any] = {}
     exec(compile(source, "<prepared launch>", "exec"), namespace)
-    bind: Callable[..., Shortcut] = namespace["bind"]
-    return bind
+    code: CodeType = namespace["launch"].__code__
+    return code
