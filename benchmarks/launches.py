@@ -15,6 +15,7 @@ import torch
 import rocbind
 from rocbind import cublaslt, linalg
 
+from . import floors
 from .ratios import interleaved
 
 SIZE = 64
@@ -57,7 +58,7 @@ def measure() -> dict[str, list[float]]:
 
     loops = {
         "C loop": _c_loop(handle, algo, a, b, out),
-        "ctypes, unchecked": _unchecked(prepared),
+        **floors.loops(prepared, (a, b, out), arrays),
         "prepared launch": launch_prepared,
         "Matmul plan": partial(on_new, tensors, plan),
         "torch.mm": partial(on_new, tensors, torch.mm),
@@ -78,21 +79,6 @@ def _microseconds(loop: Callable[[], None]) -> float:
     start = time.perf_counter()
     loop()
     return (time.perf_counter() - start) / CALLS * 1e6
-
-
-def _unchecked(prepared: rocbind.Prepared) -> Callable[[], None]:
-    """The prepared launch's call of C, and nothing else: the least that ctypes can cost."""
-    prepared()
-    replay = prepared._replay
-    addresses = [each.data_ptr() for each in prepared._buffers.values()]
-    function, frame = replay._function.bare, replay._frame(addresses, replay._settled.stream)
-    arguments = frame.arguments
-
-    def run() -> None:
-        for _ in range(CALLS):
-            function(*arguments)
-
-    return run
 
 
 def _c_loop(

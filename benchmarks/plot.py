@@ -17,7 +17,8 @@ def plot(figures: Path, target: Path) -> None:
     figure, (host, device) = pyplot.subplots(1, 2, figsize=(11, 4.2), layout="constrained")
     figure.suptitle(data["device"])
 
-    times = {name: median(each) for name, each in data["host"].items() if "unprepared" not in name}
+    shown = (name for name in data["host"] if not name.startswith(("floor", "cublaslt.")))
+    times = {name: median(data["host"][name]) for name in shown}
     names = sorted(times, key=times.__getitem__)
     colors = [THEIRS if name in PEERS else OURS for name in names]
     host.bar_label(host.barh(names, [times[name] for name in names], color=colors), fmt=" %.1f")

@@ -23,7 +23,8 @@ _PLANS_A_HINT = 4
 _NO_EXTRAS: dict[str, Any] = {}
 
 _lock = RLock()
-_plans: dict[Signature, Launcher] = {}  # oldest first
+# Oldest first. A launcher is quick for one kind of array at a time, so each kind has its own.
+_plans: dict[tuple[Signature, type], Launcher] = {}
 # The latest plans for such shapes and options. Each refuses arrays that are not its own.
 _by_hint: dict[Hashable, tuple[Launcher, ...]] = {}
 
@@ -63,7 +64,7 @@ def matmul(
     if beta is not None or c is not None:
         settings = settings_of(alpha, beta, stream, c is not None)
     try:
-        hint: Any = (a.shape, b.shape, out is None, activation, dtype, compute_type, names)  # type: ignore[union-attr]
+        hint: Any = (type(a), a.shape, b.shape, out is None, activation, dtype, compute_type, names)  # type: ignore[union-attr]
         launchers = _by_hint.get(hint, ())
     except (AttributeError, TypeError):  # an array need not have a shape, nor one that is a tuple
         hint, launchers = None, ()
@@ -89,12 +90,13 @@ def matmul(
 
 def _find(given: dict[str, Any], options: Options, hint: Hashable) -> Launcher:
     signature = signature_of(given, options)
+    key = signature, type(given["a"])
     with _lock:
-        launcher = _plans.pop(signature, None)
+        launcher = _plans.pop(key, None)
         if launcher is None:
             launcher = Launcher(signature)
             launcher.plan(given)
-        _plans[signature] = launcher
+        _plans[key] = launcher
         while len(_plans) > MAX_PLANS or _workspace_bytes() > MAX_WORKSPACE_BYTES:
             del _plans[next(iter(_plans))]
             _by_hint.clear()

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ParamSpec
+from typing import Any, ParamSpec, Protocol
 
 from . import arrays, recording
 from .arrays import Buffer
@@ -13,29 +13,37 @@ from .shortcuts import Shortcut, no_shortcut
 Parameters = ParamSpec("Parameters")
 
 
-def prepare(
-    function: Callable[Parameters, None], /, *args: Parameters.args, **kwargs: Parameters.kwargs
-) -> "Prepared":
-    """Check a call of a computing function or method without launching it."""
-    return Prepared(function, inspect.signature(function).bind(*args, **kwargs).arguments)
-
-
-class Prepared:
+class Prepared(Protocol):
     """A checked call. It keeps its arguments alive, and has scratch memory of its own."""
 
-    __slots__ = ("_again", "_arguments", "_buffers", "_function", "_library", "_replay")
+    def __call__(self, **buffers: Buffer) -> None: ...
+
+
+def prepare(
+    function: Callable[Parameters, None], /, *args: Parameters.args, **kwargs: Parameters.kwargs
+) -> Prepared:
+    """Check a call of a computing function or method without launching it."""
+    call = _CheckedCall(function, inspect.signature(function).bind(*args, **kwargs).arguments)
+
+    # Python enters a function more quickly than an object's `__call__`.
+    def launch(**buffers: Buffer) -> None:
+        """Launch. A keyword replaces that buffer, this once, by another of the same layout."""
+        if buffers:
+            call.launch_on(buffers)
+        elif not call.again():
+            call.launch()
+
+    launch.__qualname__ = f"prepared {function.__qualname__}"
+    return launch
+
+
+class _CheckedCall:
+    __slots__ = ("_arguments", "_buffers", "_function", "_library", "_replay", "again")
 
     def __init__(self, function: Callable[..., None], arguments: Mapping[str, Any]) -> None:
         self._function, self._library = function, recording.library_of(function)
         self._arguments = {name: _snapshot(each) for name, each in arguments.items()}
         self._adopt(self._check(self._arguments, None))
-
-    def __call__(self, **buffers: Buffer) -> None:
-        """Launch. A keyword replaces that buffer, this once, by another of the same layout."""
-        if buffers:
-            self._launch_on(buffers)
-        elif not self._again():
-            self._launch()
 
     def _check(self, arguments: dict[str, Any], earlier: Replay | None) -> Replay:
         return Replay(self._function, (), arguments, list(arguments), earlier)
@@ -43,18 +51,18 @@ class Prepared:
     def _adopt(self, replay: Replay) -> None:
         self._replay = replay
         self._buffers = {name: _buffer_in(self._arguments[name]) for name in replay.names}
-        self._again: Shortcut = no_shortcut
+        self.again: Shortcut = no_shortcut
 
-    def _launch(self) -> None:
+    def launch(self) -> None:
         with self._library.lock:
             buffers = list(self._buffers.values())
             if not self._replay.launch_in_order(buffers):
                 self._adopt(self._check(self._arguments, self._replay))
                 buffers = list(self._buffers.values())
                 self._replay.launch_first(buffers)
-            self._again = self._replay.repeater(buffers)
+            self.again = self._replay.repeater(buffers)
 
-    def _launch_on(self, given: dict[str, Buffer]) -> None:
+    def launch_on(self, given: dict[str, Buffer]) -> None:
         with self._library.lock:
             buffers = self._buffers | given
             if len(buffers) > len(self._buffers):
@@ -79,9 +87,6 @@ class Prepared:
         if layout is not None and (found := arrays.view(buffer, name).layout) != layout:
             raise ValueError(f"{name} must be {layout}, as when it was prepared, not {found}")
         return buffer
-
-    def __repr__(self) -> str:
-        return f"<prepared {self._function.__qualname__}({', '.join(self._buffers)})>"
 
 
 def _buffer_in(argument: Any) -> Any:

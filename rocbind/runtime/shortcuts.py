@@ -72,10 +72,11 @@ class ShortcutWriter:
     def watch(self, watched: Iterable[tuple[Resource, object]], guards: Iterable[Guard]) -> None:
         name = self._name
         self._refusals += [f"{name(each)}.cache is not {name(cache)}" for each, cache in watched]
-        self._refusals += [
-            f"{name(read)}({', '.join(map(name, arguments))}) != {name(expected)}"
-            for read, expected, arguments in guards
-        ]
+        for read, expected, arguments in guards:
+            now, then = f"{name(read)}({', '.join(map(name, arguments))})", name(expected)
+            if type(expected) is not int:  # it is usually the very object, and slow to compare
+                now = f"(now := {now}) is not {then} and now"
+            self._refusals.append(f"{now} != {then}")
 
     def finish(self, function: Function, frame: Frame) -> Shortcut:
         name, library = self._name, function.library

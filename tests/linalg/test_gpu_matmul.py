@@ -183,6 +183,31 @@ def test_the_cache_is_bounded(rng, monkeypatch):
         assert len(cache._plans) <= 3
 
 
+def test_each_kind_of_array_keeps_a_plan_of_its_own(rng):
+    linalg.clear_cache()
+    for library in ("torch", "cupy", "rocbind") * 2:
+        a, x = random(rng, (8, 8), library=library)
+        assert_computed(linalg.matmul(a, a), x @ x)
+    assert len(cache._plans) == 3
+
+
+def test_a_cupy_plan_refuses_a_transposed_square_and_follows_the_stream(rng):
+    import cupy
+
+    (a, x), (b, y) = (random(rng, (64, 64), library="cupy") for _ in range(2))
+    plan, late, out = linalg.Matmul(a, b), cupy.zeros_like(a), cupy.empty_like(a)
+    for _ in range(3):
+        plan(late, b, out=out)
+    with pytest.raises(ValueError, match="as it was planned"):
+        plan(a.T, b, out=out)
+    large = cupy.ones((8192, 8192), "float32")
+    cupy.cuda.Device().synchronize()
+    with cupy.cuda.Stream(non_blocking=True):
+        large @ large  # delays the copy
+        late[...] = a
+        assert_computed(plan(late, b, out=out), x @ y)
+
+
 def test_work_follows_the_current_stream(rng, torch):
     (a, x), (b, y) = (random(rng, (64, 64), library="torch") for _ in range(2))
     late, out = torch.zeros_like(a), torch.empty_like(a)

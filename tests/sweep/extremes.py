@@ -50,8 +50,9 @@ class Extremist(Interceptor):
             os.environ[variable] = str(private)
 
     def pytest_collection_modifyitems(self, items):
-        """One case of each test is enough."""
-        first = {(each.path, each.originalname): each for each in reversed(items)}
+        """One case of each test is enough. A fork would write into a test's log."""
+        usable = [each for each in items if "logger" not in each.fixturenames]
+        first = {(each.path, each.originalname): each for each in reversed(usable)}
         items[:] = [e for e in reversed(first.values()) if not e.get_closest_marker("last")]
 
     @pytest.hookimpl(wrapper=True)
