@@ -15,7 +15,7 @@ from ._problems_enums import ProblemDirection, TensorArgumentId
 from ._softmax_enums import SoftmaxMode
 
 
-def _needed(tensors: Any, tensor: Any) -> Any:
+def _layout_for(tensors: Any, tensor: Any) -> Any:
     if tensor not in tensors:
         raise check.refusal("The problem lacks a descriptor", tensor=tensor, tensors=tensors)
     return tensors[tensor]
@@ -39,7 +39,7 @@ def _has_exactly(tensors: Any, required: Any, optional: Any) -> Any:
     if unused:
         raise check.refusal("The problem has descriptors that it does not take", unused=unused)
     return (
-        all(_needed(tensors, key) for key in required)
+        all(_layout_for(tensors, key) for key in required)
         and all(_agrees(key, tensors[key], allowed[key]) for key in tensors)
     )
 
@@ -54,7 +54,7 @@ def _convolution_operands(direction: Any, geometry: Any, tensors: Any) -> Any:
         TensorArgumentId.CONVOLUTION_X,
         TensorArgumentId.CONVOLUTION_W,
     )
-    layouts = dict((key, _needed(tensors, key)) for key in keys)
+    layouts = dict((key, _layout_for(tensors, key)) for key in keys)
     if not (
         _has_exactly(tensors, layouts, {})
         and _convolves(geometry, layouts[keys[1]], layouts[keys[2]], layouts[keys[0]])
@@ -229,7 +229,7 @@ def _step_parameters(step: Any, x: Layout, y: Layout) -> Any:
     tensors = dict(step[3])
     kind = step[0]
     layouts = (
-        {TensorArgumentId.CONVOLUTION_W: _needed(tensors, TensorArgumentId.CONVOLUTION_W)}
+        {TensorArgumentId.CONVOLUTION_W: _layout_for(tensors, TensorArgumentId.CONVOLUTION_W)}
         if kind == "convolution"
         else {TensorArgumentId.BIAS: _bias_of(y)}
         if kind == "bias"
@@ -258,8 +258,8 @@ def _step_parameters(step: Any, x: Layout, y: Layout) -> Any:
 
 def _fused_operands(steps: Any) -> Any:
     first = dict(steps[0][3])
-    x = _needed(first, _ends(steps[0])[0])
-    y = _needed(first, TensorArgumentId.CONVOLUTION_Y) if steps[0][0] == "convolution" else x
+    x = _layout_for(first, _ends(steps[0])[0])
+    y = _layout_for(first, TensorArgumentId.CONVOLUTION_Y) if steps[0][0] == "convolution" else x
     if not _fuses(steps, x, y):
         raise check.refusal("The problems must be ones that MIOpen fuses", steps=steps, x=x, y=y)
     if not (steps[0][0] != "convolution" or _convolution_operands(steps[0][1], steps[0][2], first)):
@@ -290,14 +290,14 @@ def _problem_operands(steps: Any) -> Any:
         _convolution_operands(direction, steps[0][2], tensors)
         if kind == "convolution"
         else _softmax_operands(
-            direction, steps[0][2], tensors, _needed(tensors, TensorArgumentId.SOFTMAX_Y)
+            direction, steps[0][2], tensors, _layout_for(tensors, TensorArgumentId.SOFTMAX_Y)
         )
         if kind == "softmax"
         else _attention_operands(
             direction,
             tensors,
-            _needed(tensors, TensorArgumentId.MHA_Q),
-            _needed(tensors, TensorArgumentId.MHA_K),
+            _layout_for(tensors, TensorArgumentId.MHA_Q),
+            _layout_for(tensors, TensorArgumentId.MHA_K),
         )
         if kind == "attention"
         else _fused_operands(steps)

@@ -5,7 +5,7 @@ summary: The buffers that each kind of problem takes. MIOpen trusts their descri
 # The setting of a softmax is its mode, and that of attention its scale.
 # Each `..._operands` gives the layout of every buffer by id, and the ids of those written.
 formulas:
-  needed:
+  layout_for:
     takes: {tensors: any, tensor: any}
     require:
       The problem lacks a descriptor: tensor in tensors
@@ -25,7 +25,7 @@ formulas:
     require:
       The problem has descriptors that it does not take: not unused
     value: >-
-      all(needed(tensors, key) for key in required)
+      all(layout_for(tensors, key) for key in required)
       and all(agrees(key, tensors[key], allowed[key]) for key in tensors)
 
   each_as:
@@ -36,7 +36,7 @@ formulas:
     takes: {direction: any, geometry: any, tensors: any}
     let:
       keys: (miopenTensorConvolutionY, miopenTensorConvolutionX, miopenTensorConvolutionW)
-      layouts: dict((key, needed(tensors, key)) for key in keys)
+      layouts: dict((key, layout_for(tensors, key)) for key in keys)
     require:
       The tensors must fit the convolution: >-
         has_exactly(tensors, layouts, {})
@@ -139,7 +139,7 @@ formulas:
       kind: step[0]
       tensors: dict(step[3])
       layouts: >-
-        {miopenTensorConvolutionW: needed(tensors, miopenTensorConvolutionW)} if kind == 'convolution'
+        {miopenTensorConvolutionW: layout_for(tensors, miopenTensorConvolutionW)} if kind == 'convolution'
         else {miopenTensorBias: bias_of(y)} if kind == 'bias'
         else batch_norm_parameters(step[1], step[2], y) if kind == 'batch norm'
         else {} if step[1] == miopenProblemDirectionForward
@@ -153,8 +153,8 @@ formulas:
     takes: {steps: any}
     let:
       first: dict(steps[0][3])
-      x: needed(first, ends(steps[0])[0])
-      y: needed(first, miopenTensorConvolutionY) if steps[0][0] == 'convolution' else x
+      x: layout_for(first, ends(steps[0])[0])
+      y: layout_for(first, miopenTensorConvolutionY) if steps[0][0] == 'convolution' else x
       output: ends(steps[-1])[1]
     require:
       The problems must be ones that MIOpen fuses: fuses(steps, x, y)
@@ -175,8 +175,8 @@ formulas:
       The problem must have been created by rocbind: len(steps) > 0
     value: >-
       convolution_operands(direction, steps[0][2], tensors) if kind == 'convolution'
-      else softmax_operands(direction, steps[0][2], tensors, needed(tensors, miopenTensorSoftmaxY))
+      else softmax_operands(direction, steps[0][2], tensors, layout_for(tensors, miopenTensorSoftmaxY))
       if kind == 'softmax'
       else attention_operands(
-      direction, tensors, needed(tensors, miopenTensorMhaQ), needed(tensors, miopenTensorMhaK))
+      direction, tensors, layout_for(tensors, miopenTensorMhaQ), layout_for(tensors, miopenTensorMhaK))
       if kind == 'attention' else fused_operands(steps)
