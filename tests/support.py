@@ -1,6 +1,7 @@
 """Helpers for the tests of every library."""
 
 import os
+import re
 import subprocess
 import sys
 import textwrap
@@ -50,3 +51,8 @@ class InterfaceArray:
             "data": (address, read_only),
             **extra,
         }
+
+
+def examples_in(page):
+    """The Python blocks of a Markdown page."""
+    return re.findall(r"```python\n(.*?)```", (CHECKOUT / page).read_text(), re.DOTALL)
