@@ -12,7 +12,7 @@ PLACES = {
     "variable": "named/any name.so",
     "process": "torch/libfake.so.1",
     "wheel": "site [1]/fake_wheel_gfx90a/lib/libfake.so.1",
-    "root variable": "root/lib64/libfake.so.1",
+    "root variable": "install/lib64/libfake.so.1",
     "default root": "default root/lib/libfake.so.1",
     "system": "system/libfake.so.1",
 }
@@ -47,7 +47,7 @@ def load(fake_folder, run_with_fake, tmp_path):
             LOAD,
             tmp_path,
             ROCBIND_FAKE_LIBRARY=named or PLACES["variable"] * ("variable" in places),
-            FAKE_PATH=str(tmp_path / "root"),
+            FAKE_PATH=str(tmp_path / "install"),
             LD_LIBRARY_PATH=str(tmp_path / "system"),
         )
         assert result.returncode == 0, result.stderr
@@ -73,8 +73,8 @@ def test_a_wrong_variable_is_an_error_though_there_is_another_copy(load):
 
 def test_a_missing_library_lists_the_places_tried_and_why(load, tmp_path):
     (tmp_path / "site [1]/fake_wheel/lib").mkdir(parents=True)
-    (tmp_path / "root/lib").mkdir(parents=True)
-    (tmp_path / "root/lib/libfake.so.1").write_text("not a library")
+    (tmp_path / "install/lib").mkdir(parents=True)
+    (tmp_path / "install/lib/libfake.so.1").write_text("not a library")
     error = load([])
     hows = [each.split(" (")[1].split(")")[0] for each in error["tried"]]
     assert list(dict.fromkeys(hows)) == [
@@ -84,7 +84,7 @@ def test_a_missing_library_lists_the_places_tried_and_why(load, tmp_path):
         "default root",
         "system search path",
     ]
-    assert f"{tmp_path}/root/lib/libfake.so.1 (FAKE_PATH): file too short" in error["message"]
+    assert f"{tmp_path}/install/lib/libfake.so.1 (FAKE_PATH): file too short" in error["message"]
     assert "set ROCBIND_FAKE_LIBRARY" in error["message"]
 
 
