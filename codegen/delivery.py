@@ -21,7 +21,9 @@ def deliver(
     preface: Sequence[str] = (),
 ) -> bool:
     """Whether anything was out of date. The files in `also` are written in the same step."""
-    contents: dict[Path, output.Files | str] = dict(also)
+    contents: dict[Path, dict[str, str | None]] = {
+        file.parent: {file.name: text} for file, text in also.items()
+    }
     lines, rows = list(preface), [["library", "release", *_STATES, "files changed"]]
     for each in packages:
         name, counts = each.plan.name, each.counts
@@ -31,7 +33,7 @@ def deliver(
             raise error(folder, f"two specs have the name {name}; give one at a time")
         changes = output.changes(folder, each.files)
         if changes:
-            contents[folder] = each.files
+            contents[folder] = {file: each.files.get(file) for file in changes}
         if check:
             lines += [f"{name}/{file} would be {change}" for file, change in changes.items()]
         rows.append([name, each.release, *(str(counts[e]) for e in _STATES), str(len(changes))])

@@ -14,3 +14,8 @@ def deferred() -> Iterator[None]:
         yield
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, previous)
+
+
+def are_waiting() -> bool:
+    waiting = signal.sigpending().intersection(SIGNALS)
+    return any(signal.getsignal(each) != signal.SIG_IGN for each in waiting)

@@ -37,19 +37,37 @@ def test_it_says_what_it_read_and_ends_with_the_table(project):
 
 def test_check_names_what_would_change_and_writes_nothing(project):
     (project.package / "_core_enums.py").unlink()
-    (project.package / "_former.py").write_text("")
     before = snapshot(project.folder)
     outcome = project.generate("--check")
     assert outcome.status == 1
-    assert outcome.stdout.splitlines()[:4] == [
+    assert outcome.stdout.splitlines()[:3] == [
         "demo/_core_enums.py would be added",
-        "demo/_former.py would be removed",
         "demo/coverage.md would be changed",
         "demo/raw.py would be changed",
     ]
     assert snapshot(project.folder) == before
     assert project.generate().status == project.generate("--check").status == 0
-    assert not (project.package / "_former.py").exists()
+
+
+def test_only_what_the_command_wrote_is_removed(project):
+    names = ".git/HEAD", "notes.md", "_mine.py", "copy/raw.py"
+    mine = [project.write(project.package / name, "mine") for name in names]
+    mine.append(shutil.copy(project.package / "_core_enums.py", project.package / "_saved.py"))
+    before = [each.read_bytes() for each in mine]
+    project.write_spec("functions: {stop: }")
+    assert "demo/_core_enums.py would be removed" in project.generate("--check").stdout
+    assert project.generate().status == project.generate("--check").status == 0
+    assert not (project.package / "_core_enums.py").exists()
+    assert [each.read_bytes() for each in mine] == before
+
+
+def test_a_generated_file_that_was_damaged_is_written_again(project):
+    project.generate()
+    before = files_in(project.package)
+    for name in "raw.py", "_core.py", "interface.json":
+        (project.package / name).write_text("damaged")
+    assert project.generate().status == 0
+    assert files_in(project.package) == before
 
 
 def test_check_makes_no_folder(project):
