@@ -8,9 +8,9 @@ from typing import Any
 
 import yaml
 
-from rocbind.codegen import releases
+from rocbind.codegen.generate import shipped_specs
+from rocbind.codegen.model import releases
 from rocbind.codegen.problems import Problems
-from rocbind.codegen.regenerate import shipped_specs
 from rocbind.codegen.spec import document
 
 _C_START = re.compile(r"miopen(Create|Destroy)?|MIOPEN_")

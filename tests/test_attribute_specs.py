@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
+from rocbind.codegen.generate import generate, shipped_specs
 from rocbind.codegen.problems import InputError, Problems
-from rocbind.codegen.regenerate import generate, shipped_specs
 from rocbind.codegen.spec.load import load
 
 FAMILY = "set: cublasLtMatrixLayoutSetAttribute\n"

@@ -4,9 +4,6 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
-from ..abi import builtin_form, reordered
-from ..builtin_types import BUILTIN_TYPES
-from ..history import renamed_enumerators, successor
 from ..model import (
     Array,
     Builtin,
@@ -25,6 +22,9 @@ from ..model import (
     prototype,
     spell,
 )
+from ..model.abi import builtin_form, reordered
+from ..model.builtin_types import BUILTIN_TYPES
+from ..model.history import renamed_enumerators, successor
 from .rules import SEVERITIES, Change
 
 Changes = Iterator[Change]

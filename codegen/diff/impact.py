@@ -6,16 +6,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from ..abi import named_in
-from ..history import History
 from ..model import Model, Signature
+from ..model.abi import named_in
+from ..model.history import History
+from ..model.releases import Release
 from ..plan.attributes import key_enum, property_name
 from ..plan.catalog import Catalog, ClassInfo
 from ..plan.declarations import Declarer
 from ..plan.enums import is_apart
 from ..plan.names import Namespace
 from ..problems import InputError, Place, Problems
-from ..releases import Release
 from ..spec.document import At
 from ..spec.load import Spec
 from .compare import compare

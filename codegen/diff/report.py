@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..markdown import escape
+from ..emit.markdown import escape
 from ..problems import Place
 from .impact import Finding
 from .rules import SEVERITIES, Change, Severity, Shown

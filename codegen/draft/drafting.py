@@ -4,11 +4,11 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from ..history import History
+from ..emit.render import render
+from ..model.history import History
+from ..model.releases import Release
 from ..plan.package import PackagePlan, plan_package
 from ..problems import InputError, Place, Problem, Problems
-from ..releases import Release
-from ..render import render
 from ..spec.load import load
 from .outlining import Outliner
 from .reading import Api

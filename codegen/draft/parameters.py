@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from ..builtin_types import BUILTIN_TYPES
 from ..model import Builtin, CType, Function, Model, Named, Parameter, Pointer, Signature, spell
+from ..model.builtin_types import BUILTIN_TYPES
 from .lifetimes import handle_of
 from .naming import words
 

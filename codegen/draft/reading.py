@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from .. import parse
+from ..headers import parse
 from ..model import Model
 from ..problems import InputError, Place, Problem, error
 from ..spec.schema import HeaderSpec

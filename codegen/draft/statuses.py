@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ..builtin_types import BUILTIN_TYPES
 from ..model import Builtin, CType, Function, Model, Named, Pointer
+from ..model.builtin_types import BUILTIN_TYPES
 from .naming import words
 
 _TYPE = re.compile(r"status|result|err|^(ret|return|rc|res|code)$")

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from ..builtin_types import BUILTIN_TYPES
 from ..model import Builtin
+from ..model.builtin_types import BUILTIN_TYPES
 from ..problems import Problems, unknown
 from ..spec.attributes import AttributeSpec, FamilySpec
 from ..spec.document import At

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..builtin_types import BUILTIN_TYPES
-from ..history import History
 from ..model import Builtin, CType, Function, Named, Pointer, spell
+from ..model.builtin_types import BUILTIN_TYPES
+from ..model.history import History
 from ..problems import AlreadyReported, unknown
 from ..spec.attributes import AttributeSpec
 from ..spec.document import At

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 
-from ..history import History
 from ..model import CType, Named, Pointer, Record
+from ..model.history import History
 from ..problems import AlreadyReported, InputError, Problems, unknown
 from ..spec.document import At
 from ..spec.load import Spec, Topic

@@ -6,8 +6,8 @@ from functools import partial, reduce
 from operator import or_
 
 from ...runtime.dtypes import BITS
-from ..history import History, Member
 from ..model import Named
+from ..model.history import History, Member
 from ..problems import unknown
 from ..spec.document import At
 from ..spec.schema import EnumSpec

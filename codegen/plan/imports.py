@@ -4,9 +4,9 @@ import re
 import symtable
 from collections.abc import Container, Iterator, Mapping
 
-from ..builtin_types import BUILTIN_TYPES
-from ..wrapping import WIDTH
+from ..model.builtin_types import BUILTIN_TYPES
 
+WIDTH = 100
 _STANDARD = {
     "collections.abc": ["Callable", "Mapping", "Sequence"],
     "ctypes": [

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ..builtin_types import BUILTIN_TYPES, POINTER_SIZE
 from ..model import Array, Builtin, CType, Field, Model, Named, Pointer, Record, spell
+from ..model.builtin_types import BUILTIN_TYPES, POINTER_SIZE
 
 _PACKS = (0, 1, 2, 4, 8)
 _ALIGNERS = {2: "c_uint16", 4: "c_uint32", 8: "c_uint64", 16: "c_longdouble"}

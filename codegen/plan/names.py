@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
-from ..builtin_types import BUILTIN_TYPES
+from ..model.builtin_types import BUILTIN_TYPES
 from ..spec.document import At
 from ..spec.schema import LibrarySpec
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from ..history import History
+from ..model.history import History
 from ..problems import Problems, unknown
 from ..spec.load import Spec, Topic
 from .catalog import Catalog

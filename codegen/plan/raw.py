@@ -5,8 +5,6 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..builtin_types import BUILTIN_TYPES
-from ..history import History
 from ..model import (
     Array,
     Builtin,
@@ -21,6 +19,8 @@ from ..model import (
     Signature,
     spell,
 )
+from ..model.builtin_types import BUILTIN_TYPES
+from ..model.history import History
 from .layouts import Layouts, Unbindable
 from .names import field_name, raw_name
 

@@ -6,7 +6,7 @@ import inspect
 
 import pytest
 
-from rocbind.codegen.parse import macros, source, types
+from rocbind.codegen.headers.parse import macros, source, types
 from rocbind.codegen.plan import expressions
 from rocbind.codegen.spec import document
 

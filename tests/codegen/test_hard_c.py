@@ -5,7 +5,7 @@ import math
 
 import pytest
 
-from rocbind.codegen import parse
+from rocbind.codegen.headers import parse
 from rocbind.codegen.spec.schema import HeaderSpec
 
 from .probe import assert_equals_compiler

@@ -10,9 +10,9 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rocbind.codegen import releases
+from rocbind.codegen.generate import generate_from, shipped_specs
+from rocbind.codegen.model import releases
 from rocbind.codegen.problems import InputError, Problems
-from rocbind.codegen.regenerate import generate_from, shipped_specs
 from rocbind.codegen.spec import document
 from rocbind.codegen.spec.load import load
 from tests.support import CHECKOUT

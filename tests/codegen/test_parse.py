@@ -5,13 +5,12 @@ import shutil
 
 import pytest
 
-from rocbind.codegen import releases
-from rocbind.codegen.model import Builtin, Macro, Named, Pointer, prototype
-from rocbind.codegen.parse import parse
+from rocbind.codegen.generate import shipped_specs
+from rocbind.codegen.headers.parse import parse
+from rocbind.codegen.headers.parse.system_headers import SYSTEM_HEADERS
+from rocbind.codegen.model import Builtin, Macro, Named, Pointer, prototype, releases
 from rocbind.codegen.problems import InputError
-from rocbind.codegen.regenerate import shipped_specs
 from rocbind.codegen.spec.schema import HeaderSpec
-from rocbind.codegen.system_headers import SYSTEM_HEADERS
 
 from .probe import assert_equals_compiler
 

@@ -6,8 +6,8 @@ from importlib import import_module
 import pytest
 
 from rocbind.codegen import headers
+from rocbind.codegen.generate import shipped_specs
 from rocbind.codegen.problems import Problems
-from rocbind.codegen.regenerate import shipped_specs
 from rocbind.codegen.spec.load import load
 from tests import rig
 

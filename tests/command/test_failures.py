@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from rocbind.codegen import cli, regenerate
+from rocbind.codegen import cli, generate
 from tests.codegen.support import files_in, run
 from tests.releases.support import assert_refused, snapshot
 
@@ -124,7 +124,7 @@ def test_a_report_that_nobody_reads_is_not_taken_for_a_change(project):
 
 
 def test_an_internal_failure(project, monkeypatch, capsys):
-    monkeypatch.setattr(regenerate, "render", lambda plan: {}["a fake fault"])
+    monkeypatch.setattr(generate, "render", lambda plan: {}["a fake fault"])
     assert cli.run(["--spec", "demo.yaml", "--out", "out"]) == 2
     assert capsys.readouterr() == (
         "",

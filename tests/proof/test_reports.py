@@ -8,9 +8,9 @@ from importlib import import_module
 
 import pytest
 
-from rocbind.codegen.plan.reference import prose
+from rocbind.codegen.emit.reference import prose
+from rocbind.codegen.generate import generate
 from rocbind.codegen.problems import InputError, Problems
-from rocbind.codegen.regenerate import generate
 from rocbind.codegen.spec.load import load
 from tests.support import CHECKOUT
 from tests.sweep.interface import LIBRARIES

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from rocbind.codegen import releases
+from rocbind.codegen.model import releases
 
 from . import shifting
 from .support import VERSIONED, assert_refused, snapshot

@@ -7,9 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rocbind.codegen import releases
 from rocbind.codegen.diff.compare import compare
-from rocbind.codegen.model import Builtin, CType, Enum, Model, Named, Pointer
+from rocbind.codegen.model import Builtin, CType, Enum, Model, Named, Pointer, releases
 from tests.support import CHECKOUT
 
 STORED = sorted(CHECKOUT.glob("specs/*/models/*.json"))

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import pytest
 
-from rocbind.codegen import headers, releases
+from rocbind.codegen import headers
 from rocbind.codegen.diff.impact import declared
+from rocbind.codegen.model import releases
 from rocbind.codegen.problems import Problems
 from rocbind.codegen.spec.load import load
 from tests import rig

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from rocbind.codegen import releases
+from rocbind.codegen.model import releases
 
 from .support import assert_refused, changes
 

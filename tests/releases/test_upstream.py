@@ -5,7 +5,7 @@ import tempfile
 
 import pytest
 
-from rocbind.codegen import releases
+from rocbind.codegen.model import releases
 
 from .support import assert_refused, changes, snapshot
 from .upstream import Upstream

@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from importlib import resources
 from pathlib import Path
 
-from . import headers, releases
-from .history import History
+from . import headers
+from .emit.render import render
+from .model import releases
+from .model.history import History
+from .model.releases import Release
 from .plan.package import PackagePlan, plan_package
 from .problems import Problems
-from .releases import Release
-from .render import render
 from .spec.load import LIBRARY_FILE, Spec
 
 

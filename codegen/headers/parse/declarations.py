@@ -7,7 +7,7 @@ from typing import Literal, TypeVar
 
 from clang.cindex import CursorKind, StorageClass
 
-from .. import model as c
+from ... import model as c
 from . import libclang, macros
 from .libclang import Cursor, kinds, name_of
 from .source import Source, is_on_disk

@@ -7,8 +7,8 @@ from functools import cached_property
 from itertools import takewhile
 from typing import NamedTuple, TypeVar
 
+from . import Enum, Enumerator, Function, Macro, Model, Parameter, Record, Typedef
 from .abi import called_alike
-from .model import Enum, Enumerator, Function, Macro, Model, Parameter, Record, Typedef
 from .releases import Release
 
 Declaration = TypeVar("Declaration", Function, Record, Enum, Typedef, Macro, Parameter)

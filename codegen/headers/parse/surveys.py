@@ -7,7 +7,7 @@ from pathlib import Path
 
 from clang.cindex import CursorKind
 
-from ..spec.schema import HeaderSpec
+from ...spec.schema import HeaderSpec
 from . import libclang
 from .source import Source, is_on_disk
 from .types import ARRAYS

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
+from ..generate import Generated, default_output
+from ..problems import error
 from . import output
-from .problems import error
-from .regenerate import Generated, default_output
 
 _STATES = ("wrapped", "raw only", "skipped")
 

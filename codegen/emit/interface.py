@@ -4,16 +4,16 @@ import json
 from ast import literal_eval
 from typing import Any
 
-from ..builtin_types import BUILTIN_TYPES
 from ..model import Builtin
+from ..model.builtin_types import BUILTIN_TYPES
+from ..plan.arguments import device, host, objects
+from ..plan.arguments.base import Argument
+from ..plan.arguments.entries import Entries
+from ..plan.attributes import POINTER, key_enum, property_name
+from ..plan.catalog import Catalog, ClassInfo, ValueType
+from ..plan.signatures import Signature
 from ..spec.attributes import AttributeSpec
 from ..spec.schema import ParameterSpec
-from .arguments import device, host, objects
-from .arguments.base import Argument
-from .arguments.entries import Entries
-from .attributes import POINTER, key_enum, property_name
-from .catalog import Catalog, ClassInfo, ValueType
-from .signatures import Signature
 
 Data = dict[str, Any]
 

@@ -5,11 +5,13 @@ from pathlib import Path
 
 import click
 
-from .. import options, releases, sources
-from ..options import BREAKING, CHANGED, DONE
+from ..diff.impact import findings
+from ..diff.report import FORMATS, Report
+from ..headers import sources
+from ..model import releases
 from ..problems import Problems, error
-from .impact import findings
-from .report import FORMATS, Report
+from . import options
+from .options import BREAKING, CHANGED, DONE
 
 
 @click.command()

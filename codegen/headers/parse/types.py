@@ -6,9 +6,9 @@ from typing import Literal
 
 from clang.cindex import CursorKind, TypeKind
 
-from .. import model as c
-from ..builtin_types import BUILTIN_TYPES
-from ..problems import Place, error
+from ... import model as c
+from ...model.builtin_types import BUILTIN_TYPES
+from ...problems import Place, error
 from . import libclang
 from .libclang import Cursor, Type, kinds, name_of
 from .source import SYSTEM

@@ -8,13 +8,12 @@ from importlib import resources
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 
-from . import markdown, wrapping
-from .output import MARK
-from .plan.imports import HOMES, export_order, import_groups, used_names
-from .plan.interface import interface_json
-from .plan.package import PackagePlan
-from .plan.reference import plan_reference
-from .problems import InputError, Problem
+from ..plan.imports import HOMES, export_order, import_groups, used_names
+from ..plan.package import PackagePlan
+from ..problems import InputError, Problem
+from . import MARK, markdown, wrapping
+from .interface import interface_json
+from .reference import plan_reference
 
 REPORT = "coverage.md"
 _IN_REGISTERS = "from rocbind.runtime.registers import in_registers as _in_registers"

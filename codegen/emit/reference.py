@@ -3,15 +3,15 @@
 import re
 from dataclasses import dataclass, field
 
-from ..markdown import escape
+from ..plan.attributes import key_enum, property_name
+from ..plan.catalog import Catalog, ClassInfo
+from ..plan.classes import ClassPlan
+from ..plan.enums import EnumPlan
+from ..plan.functions import FunctionPlan, TuplePlan
+from ..plan.package import PackagePlan
 from ..spec.attributes import AttributeSpec
-from .attributes import key_enum, property_name
-from .catalog import Catalog, ClassInfo
-from .classes import ClassPlan
-from .enums import EnumPlan
-from .functions import FunctionPlan, TuplePlan
 from .interface import VARIES, Data, attribute_entries
-from .package import PackagePlan
+from .markdown import escape
 
 # Only a span that could be no markup even without its backticks stays a code span.
 _CODE_SPAN = re.compile(r"( ?`[\w (),.=+*/%^-]+` ?)")

@@ -7,19 +7,21 @@ from pathlib import Path
 
 import click
 
-from ..runtime.versions import dotted
-from . import headers, options, releases
+from ...runtime.versions import dotted
+from .. import headers
+from ..diff.impact import declared, findings
+from ..diff.report import finding_lines, show_place
+from ..generate import generate_from
+from ..headers.sources import Source
+from ..model import releases
+from ..model.releases import Release
+from ..plan.attributes import key_enum
+from ..plan.catalog import Catalog
+from ..plan.package import PackagePlan
+from ..problems import Problems, error
+from ..spec.load import Spec
+from . import options
 from .delivery import deliver
-from .diff.impact import declared, findings
-from .diff.report import finding_lines, show_place
-from .plan.attributes import key_enum
-from .plan.catalog import Catalog
-from .plan.package import PackagePlan
-from .problems import Problems, error
-from .regenerate import generate_from
-from .releases import Release
-from .sources import Source
-from .spec.load import Spec
 
 
 @click.command()

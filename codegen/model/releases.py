@@ -12,9 +12,9 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
+from ..problems import Place, error
+from . import CType, Model, Named
 from .abi import named_in
-from .model import CType, Model, Named
-from .problems import Place, error
 
 FORMAT = 1
 MAX_BYTES = 64 << 20

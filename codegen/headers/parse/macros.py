@@ -8,7 +8,7 @@ from typing import Any
 from clang import cindex
 from clang.cindex import CursorKind, TokenKind, TypeKind
 
-from ..model import Macro
+from ...model import Macro
 from . import libclang
 from .libclang import Cursor, kinds
 from .source import MAIN, Source, errors

@@ -7,11 +7,11 @@ from typing import Any
 
 import click
 
-from . import sources
-from .problems import Problems, unknown
-from .regenerate import shipped_specs
-from .releases import Release
-from .spec.load import Spec, load
+from ..generate import shipped_specs
+from ..headers import sources
+from ..model.releases import Release
+from ..problems import Problems, unknown
+from ..spec.load import Spec, load
 
 DONE, CHANGED, COULD_NOT_RUN, BREAKING = range(4)
 

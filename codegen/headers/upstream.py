@@ -8,10 +8,10 @@ from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from .headers import INCLUDE_FOLDERS
-from .problems import error, unknown
-from .releases import version_order
-from .spec.load import Spec
+from ..model.releases import version_order
+from ..problems import error, unknown
+from ..spec.load import Spec
+from . import INCLUDE_FOLDERS
 
 LATEST = "latest"
 TIMEOUT = 600  # seconds, for one git command

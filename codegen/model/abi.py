@@ -2,8 +2,8 @@
 
 from collections.abc import Hashable
 
+from . import Array, Builtin, CType, Function, Model, Named, Pointer, Signature
 from .builtin_types import BUILTIN_TYPES
-from .model import Array, Builtin, CType, Function, Model, Named, Pointer, Signature
 
 _UNSIGNED = ("c_u", "c_size_t")  # how their names in ctypes begin
 

@@ -6,10 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from . import headers, releases, upstream
-from .problems import InputError, Problem
-from .releases import Release
-from .spec.load import Spec
+from .. import headers
+from ..model import releases
+from ..model.releases import Release
+from ..problems import InputError, Problem
+from ..spec.load import Spec
+from . import upstream
 
 
 class Source(NamedTuple):

@@ -55,8 +55,8 @@ def draft(
     defines: Sequence[str],
 ) -> int:
     """Print a spec for HEADER that works with no edit."""
-    from .drafting import draft_spec  # the other commands need none of this
-    from .reading import read_api
+    from ..draft.drafting import draft_spec
+    from ..draft.reading import read_api
 
     api = read_api(header, folders, name, prefix, defines)
     drafted = draft_spec(api, name, library)

@@ -8,15 +8,16 @@ from pathlib import Path
 
 import click
 
-from . import headers, interrupts, options
+from .. import headers, interrupts
+from ..generate import generate, shipped_specs
+from ..problems import InputError, Problems, error
+from ..spec.load import load
+from . import options
 from .adopt import adopt
 from .delivery import deliver
-from .diff.command import diff
-from .draft.command import draft
+from .diff import diff
+from .draft import draft
 from .options import CHANGED, COULD_NOT_RUN, DONE
-from .problems import InputError, Problems, error
-from .regenerate import generate, shipped_specs
-from .spec.load import load
 
 
 @click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})

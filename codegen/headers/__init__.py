@@ -8,10 +8,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from . import interrupts, parse
-from .problems import error
-from .releases import Release
-from .spec.load import Spec
+from .. import interrupts
+from ..model.releases import Release
+from ..problems import error
+from ..spec.load import Spec
+from . import parse
 
 INSTALLED = "installed"
 UNSTORED = "unreleased"

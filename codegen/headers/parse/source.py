@@ -9,10 +9,10 @@ from typing import Any
 
 from clang import cindex
 
-from ..problems import InputError, Place, Problem, error
-from ..spec.schema import HeaderSpec
-from ..system_headers import SYSTEM_HEADERS, TARGET
+from ...problems import InputError, Place, Problem, error
+from ...spec.schema import HeaderSpec
 from . import libclang
+from .system_headers import SYSTEM_HEADERS, TARGET
 
 MAX_HEADER_BYTES = 64 << 20
 

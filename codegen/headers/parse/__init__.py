@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
-from .. import model as c
-from ..spec.schema import HeaderSpec
+from ... import model as c
+from ...spec.schema import HeaderSpec
 from .declarations import Reader
 from .macros import evaluate
 from .source import Source

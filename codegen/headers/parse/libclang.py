@@ -12,7 +12,7 @@ from typing import Any
 from clang import cindex
 from clang.cindex import CursorKind
 
-from ..problems import Place
+from ...problems import Place
 
 Cursor = Any
 Type = Any
