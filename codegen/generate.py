@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from importlib import resources
 from pathlib import Path
 
 from . import headers
@@ -11,14 +10,15 @@ from .emit.render import render
 from .model import releases
 from .model.history import History
 from .model.releases import Release
-from .plan.package import PackagePlan, plan_package
+from .plan.package import Package, plan_package
 from .problems import Problems
 from .spec.load import LIBRARY_FILE, Spec
+from .spec.twins import shipped_folder
 
 
 @dataclass
 class Generated:
-    plan: PackagePlan
+    plan: Package
     files: dict[str, str]
     release: str  # the one that was read
     source: str
@@ -29,8 +29,8 @@ class Generated:
 
 
 def shipped_specs() -> dict[str, Path]:
-    folder = Path(str(resources.files("rocbind") / "specs")).resolve()
-    return {file.parent.name: file.parent for file in sorted(folder.glob(f"*/{LIBRARY_FILE}"))}
+    files = sorted(shipped_folder().glob(f"*/{LIBRARY_FILE}"))
+    return {file.parent.name: file.parent for file in files}
 
 
 def default_output() -> Path:

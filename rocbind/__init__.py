@@ -4,12 +4,18 @@ from typing import TYPE_CHECKING
 
 # No generated package is imported here, so broken output cannot block regeneration.
 from .errors import Error, LibraryNotFoundError, StateError, StatusError, UnsupportedError
-from .runtime.packages import lazy_exports
 
 if TYPE_CHECKING:
-    from .runtime.prepared import Prepared, prepare
+    from .runtime.launch.prepared import Prepared, prepare
 else:
-    __getattr__, _ = lazy_exports(__name__, {"runtime.prepared": ["Prepared", "prepare"]})
+
+    def __getattr__(name):
+        if name not in ("Prepared", "prepare"):
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from .runtime.launch import prepared
+
+        return getattr(prepared, name)
+
 
 __all__ = [
     "Error",

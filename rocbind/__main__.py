@@ -14,8 +14,8 @@ from importlib.util import find_spec
 import rocbind
 
 from .errors import Error, LibraryNotFoundError
-from .runtime.library import Library
-from .runtime.versions import dotted
+from .runtime.native.library import Library
+from .runtime.native.versions import dotted
 
 _RTLD_DI_LINKMAP = 2
 
@@ -57,7 +57,7 @@ def _model(library: Library) -> str:
 
 
 def _devices(library: Library) -> Iterator[tuple[str, str]]:
-    vendor = import_module(f"rocbind.device.{library.platform}")._platform
+    vendor = library.platform
     try:
         with suppress(LibraryNotFoundError):  # which has lines of its own
             vendor.admit(library)

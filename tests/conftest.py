@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import settings
 
+from rocbind.runtime.arrays.pool import Pool
 from tests.proof.scope import Scope
 from tests.proof.witness import Witness
 from tests.sweep.child import Sweeper
@@ -31,6 +32,7 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "last: judges what the other tests in its folder did")
+    config.addinivalue_line("markers", "pooled: lets the memory pool reuse blocks on the stand-in")
     interceptor, witness = _interceptor(config), Witness()
     for name, plugin in {"sweep": interceptor, "witness": witness, "scope": Scope(config)}.items():
         config.pluginmanager.register(plugin, name)
@@ -65,6 +67,13 @@ def pytest_runtest_makereport(item):
     if report.skipped and os.environ.get("CI") and not allowed:
         report.outcome, report.longrepr = "failed", f"CI allows no such skip: {report.longrepr}"
     return report
+
+
+@pytest.fixture(autouse=True)
+def exact_allocations(request, monkeypatch):
+    """Only new memory is unwritten and ends at the stand-in's red zone, so none is reused."""
+    if os.environ.get("ROCBIND_TEST_STANDIN") and not request.node.get_closest_marker("pooled"):
+        monkeypatch.setattr(Pool, "_reuse", lambda *arguments: None)
 
 
 @pytest.fixture

@@ -10,17 +10,25 @@ from rocbind import StateError, StatusError, cublaslt
 from rocbind.cublaslt import DataType, MatrixLayout, Order, raw
 from rocbind.cublaslt import MatrixLayoutAttribute as Key
 from rocbind.runtime import attributes
-from rocbind.runtime.lifetime import Descriptor
+from rocbind.runtime.objects.descriptors import Descriptor
 from tests.support import InterfaceArray, run_python
+
+
+def even(layout, value):
+    if value % 2:
+        raise ValueError("ld must be even")
 
 
 class Forgetful(Descriptor):
     """A layout that is treated as if the library would not give its attributes back."""
 
-    _library = MatrixLayout._library
-    _destroy = raw.cublasLtMatrixLayoutDestroy
+    _library_ = MatrixLayout._library_
+    _destroy_ = MatrixLayout._destroy_
     _family = attributes.Family(
-        Key, raw.cublasLtMatrixLayoutGetAttribute, raw.cublasLtMatrixLayoutSetAttribute
+        Key,
+        MatrixLayout._read_1_,
+        MatrixLayout._write_1_,
+        sized_setter=raw.cublasLtMatrixLayoutSetAttribute,
     )
     rows = attributes.Unreadable(_family, Key.ROWS, attributes.Integer(c_uint64), "")
     order = attributes.Unreadable(
@@ -29,16 +37,12 @@ class Forgetful(Descriptor):
     # Four bytes that the library stores without looking.
     share = attributes.Unreadable(_family, Key.BATCH_COUNT, attributes.Real(c_float), "")
     misdeclared = attributes.Attribute(_family, Key.COLS, attributes.Integer(c_int32), "")
-    ld = attributes.Attribute(_family, Key.LD, attributes.Integer(c_int64), "", guard="_even")
+    ld = attributes.Attribute(_family, Key.LD, attributes.Integer(c_int64), "", require=even)
 
     def __init__(self):
         created = c_void_p()
         raw.cublasLtMatrixLayoutCreate.check(byref(created), DataType.R_32F, 3, 4, 3)
-        self._adopt(created.value, raw.cublasLtMatrixLayoutCreate)
-
-    def _even(self, value):
-        if value % 2:
-            raise ValueError("ld must be even")
+        self._adopt_(created.value, raw.cublasLtMatrixLayoutCreate)
 
 
 @pytest.fixture
@@ -151,7 +155,7 @@ def test_a_forked_child_can_set_while_its_parent_held_the_lock():
 
         layout = cublaslt.MatrixLayout(cublaslt.DataType.R_32F, 3, 4, 3)
         layout.batch_count = 2
-        holder = threading.Thread(target=layout._library.lock.acquire)
+        holder = threading.Thread(target=layout._resource_.lock.acquire)
         holder.start()
         holder.join()
         if os.fork() == 0:

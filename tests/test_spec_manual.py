@@ -3,7 +3,7 @@
 import json
 import re
 
-from rocbind.codegen.plan.expressions import _HELPERS
+from rocbind.codegen.expressions.vocabulary import ELEMENT_HELPERS, HELPERS
 from tests.support import CHECKOUT
 
 
@@ -13,4 +13,4 @@ def test_every_key_and_helper_is_in_the_manual():
     named = set(re.findall(r"\w+", " ".join(spans)))
     schema = json.loads((CHECKOUT / "specs/spec.schema.json").read_text())
     keys = {key for each in (schema, *schema["$defs"].values()) for key in each["properties"]}
-    assert keys | set(_HELPERS) <= named
+    assert keys | {*HELPERS, *ELEMENT_HELPERS} <= named

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from ...runtime.versions import dotted
+from ...runtime.native.versions import dotted
 from .. import headers
 from ..diff.impact import declared, findings
 from ..diff.report import finding_lines, show_place
@@ -15,9 +15,8 @@ from ..generate import generate_from
 from ..headers.sources import Source
 from ..model import releases
 from ..model.releases import Release
-from ..plan.attributes import key_enum
 from ..plan.catalog import Catalog
-from ..plan.package import PackagePlan
+from ..plan.package import Package
 from ..problems import Problems, error
 from ..spec.load import Spec
 from . import options
@@ -82,7 +81,7 @@ def _named(
 
 
 def _left_to_do(
-    spec: Spec, new: Release, before: Sequence[Release], after: Sequence[Release], plan: PackagePlan
+    spec: Spec, new: Release, before: Sequence[Release], after: Sequence[Release], plan: Package
 ) -> list[str]:
     had = {name for each in before for name in each.model.function}
     raw_only = [f"  {e.name}" for e in plan.coverage if e.state == "raw only" and e.name not in had]
@@ -117,10 +116,11 @@ def _unwrapped_attributes(catalog: Catalog, known: Sequence[Release]) -> Iterato
     for info in catalog.classes.values():
         for index, family in enumerate(info.spec.attributes):
             at = info.at / "attributes" / index
-            keys = key_enum(family, at, catalog)
+            keys = catalog.attribute_keys(family, at)
             new = keys.by_c_name.keys() - had
-            described = {keys.integers[keys.by_c_name[name]] for name in family.members}
-            for name in sorted(e for e in new if keys.integers[keys.by_c_name[e]] not in described):
+            integers = {name: keys.members[each].integer for name, each in keys.by_c_name.items()}
+            described = {integers[name] for name in family.members}
+            for name in sorted(each for each in new if integers[each] not in described):
                 yield f"  attribute-not-wrapped  {name}"
                 yield f"      spec: {show_place(at.place)}"
 
@@ -129,9 +129,9 @@ def _changed_integers(before: Catalog, after: Catalog) -> Iterator[str]:
     """Users may have stored a member's integer. Only an older release or a split moves one."""
     for name, enum in after.enums.items():
         if name == enum.name and name in before.enums:
-            for member, integer in before.enums[name].integers.items():
-                if enum.integers.get(member, integer) != integer:
-                    change = f"{integer} -> {enum.integers[member]}"
+            for member, was in before.enums[name].members.items():
+                if (now := enum.members.get(member, was)).integer != was.integer:
+                    change = f"{was.integer} -> {now.integer}"
                     yield f"  python-integer-changed  {name}.{member}: {change}"
 
 

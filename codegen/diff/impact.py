@@ -10,7 +10,6 @@ from ..model import Model, Signature
 from ..model.abi import named_in
 from ..model.history import History
 from ..model.releases import Release
-from ..plan.attributes import key_enum, property_name
 from ..plan.catalog import Catalog, ClassInfo
 from ..plan.declarations import Declarer
 from ..plan.enums import is_apart
@@ -69,6 +68,11 @@ class _Impact:
                 self._note(catalog.records[name].c_name, topic.at / "records" / name, name)
         for info in catalog.classes.values():
             self._class(info)
+        members = {f"{enum}.{name}": c_name for c_name, (enum, name) in catalog.enumerators.items()}
+        for file in catalog.spec.rules:
+            for number, line in enumerate(file.text.splitlines(), 1):
+                for word in re.findall(r"\w+\.\w+", line):
+                    self._entries[members.get(word, "")].add(Place(str(file.path), number))
 
     def _note(self, c_name: str, at: At, python: str) -> None:
         self._entries[c_name].add(at.place)
@@ -85,7 +89,9 @@ class _Impact:
                     self._note(function, at / key, f"{info.name}.{key}_attribute")
             for c_name, attribute in family.members.items():
                 with suppress(InputError):
-                    name = property_name(c_name, attribute, key_enum(family, at, self._catalog), at)
+                    name = self._catalog.attribute_keys(family, at).property_name(
+                        c_name, attribute.name, at
+                    )
                     self._note(c_name, at / "members" / c_name, f"{info.name}.{name}")
 
     def of(self, change: Change) -> Finding:
@@ -120,11 +126,10 @@ class _Impact:
     def _wrapper(self, function: str) -> str:
         _, spec, _, _, owner = self._catalog.wrapped[function]
         owner_name = owner.name if owner else ""
-        try:
-            name = self._catalog.signature(function).name
-        except InputError:
-            name = spec.name or self._catalog.names.function(function, owner_name)
-        return f"{owner_name}.{name}".removeprefix(".").removesuffix(".__init__")
+        if owner and owner.create == function:
+            return owner_name
+        name = spec.name or self._catalog.names.function(function, owner_name)
+        return f"{owner_name}.{name}".removeprefix(".")
 
 
 def _mentions(data: Any, at: At) -> Iterator[tuple[str, At]]:

@@ -4,10 +4,9 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from ..emit.render import render
 from ..model.history import History
 from ..model.releases import Release
-from ..plan.package import PackagePlan, plan_package
+from ..plan.package import Package, plan_package
 from ..problems import InputError, Place, Problem, Problems
 from ..spec.load import load
 from .outlining import Outliner
@@ -41,11 +40,10 @@ def draft_spec(api: Api, name: str, soname: str) -> Draft:
             return Draft(text, states.count("wrapped"), states.count("raw only"))
 
 
-def _generate(text: str, api: Api) -> PackagePlan:
+def _generate(text: str, api: Api) -> Package:
     with tempfile.TemporaryDirectory() as folder, Problems().reported() as problems:
         file = Path(folder, "draft.yaml")
         file.write_bytes(text.encode())
         history = History([Release("0", (), api.model)])
         plan = plan_package(load(file, problems), history, problems)
-        render(plan)
     return plan

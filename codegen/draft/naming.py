@@ -4,8 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 
-from ..plan.imports import DEVICE_NAMES, RUNTIME_NAMES
-from ..plan.names import camel, is_reserved_type_name, split_words
+from ..plan.names import IN_EVERY_MODULE, camel, is_reserved_type_name, split_words
 
 CREATING = {"create", "new", "alloc", "allocate", "open", "make", "init"}
 DESTROYING = {"destroy", "free", "delete", "release", "close", "dispose", "deinit", "finalize"}
@@ -47,7 +46,7 @@ def type_name(c_name: str, prefix: str, taken: Collection[str]) -> str:
         for each in (less_prefix(stem, prefix), stem)
     )
     for name in (short, whole):
-        is_reserved = is_reserved_type_name(name) or name in RUNTIME_NAMES - DEVICE_NAMES
+        is_reserved = is_reserved_type_name(name) or name in IN_EVERY_MODULE
         if name[:1].isalpha() and name not in taken and not is_reserved:
             return name
     name = f"C{whole}"

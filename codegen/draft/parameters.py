@@ -95,9 +95,9 @@ def question(model: Model, ctype: CType) -> str:
     if isinstance(target, Signature):
         return "a callback: when does C call it, and with what?"
     if isinstance(target, Named) and target.kind == "record" and model.record[target.name].fields:
-        return "one struct, or an array (`length`)? an output (`out`, `record`)? does C keep it?"
+        return "one struct, or an array (`length`)? an output (`out`, `holds`)? does C keep it?"
     if handle_of(model, ctype):
-        return "which class owns it, or is it an `address`? does C `keep` or free it?"
+        return "which class owns it, or is it an address (`holds`)? does C `keep` or free it?"
     if isinstance(target, Pointer):
         return "an output (`out`)? who owns what it gives (`ownership`)? how many (`length`)?"
     if is_text(model, ctype):

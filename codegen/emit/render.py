@@ -1,101 +1,136 @@
-"""Lays a plan out as the text of a package, in memory."""
+"""Fills the templates with a plan, and gives the text of a package, in memory."""
 
-import re
-import textwrap
+from collections.abc import Mapping
 from functools import cache
 from graphlib import CycleError, TopologicalSorter
 from importlib import resources
+from types import CodeType
 
-from jinja2 import Environment, FunctionLoader, StrictUndefined
+from jinja2 import BaseLoader, Environment, StrictUndefined, Template
 
-from ..plan.imports import HOMES, export_order, import_groups, used_names
-from ..plan.package import PackagePlan
-from ..problems import InputError, Problem
-from . import MARK, markdown, wrapping
+from ...runtime.packages import CONTRACT
+from ..expressions.vocabulary import fact_member
+from ..model import prototype
+from ..plan.names import field_name, raw_name
+from ..plan.package import Package
+from ..problems import error, unknown
+from . import MARK, markdown, prose
+from .expressions import Printer
+from .imports import IMPORTS, own_imports, used_names
 from .interface import interface_json
-from .reference import plan_reference
-
-REPORT = "coverage.md"
-_IN_REGISTERS = "from rocbind.runtime.registers import in_registers as _in_registers"
+from .layout import laid_out
 
 
-def render(plan: PackagePlan) -> dict[str, str]:
+def render(plan: Package) -> dict[str, str]:
     """The files of the package, by name."""
-    if plan.raw.clashes:
-        place = (plan.catalog.spec.at / "header" / "include").place
-        raise InputError(Problem(place, message) for message in plan.raw.clashes)
-    exports = {module.name: module.exports for module in plan.modules if module.exports}
-    homes = HOMES | {name: f".{module}" for module, names in exports.items() for name in names}
-    homes |= {name: f".{module.name}" for module in plan.modules for name in module.private_names}
-    names = {name for each in exports.values() for name in each}
-    lazy, public = import_groups(names, homes, 1), sorted({*names, "raw"}, key=export_order)
+    environment, spec = _environment(plan), plan.catalog.spec
+
+    def fill(template: str, **values: object) -> str:
+        return environment.get_template(f"{template}.j2").render(**values).strip("\n") + "\n"
+
+    def module(summary: str, body: str, imports: Mapping[str, str], *first: str) -> str:
+        lines = [*first, *sorted(imports[name] for name in used_names(body, imports))]
+        return fill("module.py", summary=summary, imports=lines, body=body)
+
+    exports = {each.name: each.exports for each in plan.modules if each.exports}
+    homes = {name: module for module, names in exports.items() for name in names}
+    homes |= {rule.name: each.name for each in plan.modules for rule in each.formulas}
+    for typed in (each for each in plan.modules if any(enum.dtypes for enum in each.enums)):
+        homes["ELEMENT_TYPES"] = typed.name
+    imports = IMPORTS | {name: f"from .{home} import {name}" for name, home in homes.items()}
+    imports |= {each.module: f"from . import {each.module}" for each in spec.rules}
+    homes |= {each.module: each.module for each in spec.rules}
+    where = f"Where {plan.title} is found, and which of its releases are known."
+    raw = f"All of {plan.title}'s header under its C names. Nothing is checked but types."
     files = {
-        "__init__.py": _fill("package.py", plan=plan, exports=exports, imports=lazy, public=public),
-        "_library.py": _fill("library.py", plan=plan),
-        "py.typed": "",
-        REPORT: _fill("coverage.md", plan=plan),
-        "reference.md": _fill("reference.md", plan=plan, reference=plan_reference(plan)),
-        "interface.json": interface_json(plan.catalog),
+        "__init__.py": fill("package.py", exports=exports),
+        "_library.py": module(where, fill("library.py"), IMPORTS),
+        "raw.py": module(raw, fill("raw.py", raw=plan.catalog.raw), IMPORTS),
+        "reference.md": fill("reference.md"),
     }
-    raw = _fill("raw.py", raw=plan.raw)
-    ctypes_homes = {name: home for name, home in HOMES.items() if home == "ctypes"}
-    used = used_names(raw, {*ctypes_homes, "_in_registers"})
-    groups = import_groups(used, ctypes_homes)
-    groups += [[_IN_REGISTERS]] * ("_in_registers" in used)
-    groups += [["from ._library import library as _library"]] * bool(plan.raw.functions)
-    summary = f"All of {plan.title}'s header under its C names. Nothing is checked but types."
-    files["raw.py"] = _fill("module.py", summary=summary, imports=groups, body=raw)
     needs = {}
-    for module in plan.modules:
-        name, body = module.name, _fill("enums.py" if module.enums else "topic.py", module=module)
-        used = used_names(body, homes)
-        needs[name] = {homes[each][1:] for each in used}
-        groups = import_groups(used, homes)
-        if not module.enums:
-            groups.insert(0, ["from __future__ import annotations"])
-        files[f"{name}.py"] = _fill("module.py", summary=module.summary, imports=groups, body=body)
+    for each in plan.modules:
+        body = fill("enums.py" if each.enums else "topic.py", module=each)
+        used = used_names(body, imports)
+        needs[each.name] = {homes[name] for name in used if name in homes}
+        first = ["from __future__ import annotations"] * (not each.enums)
+        lines = first + sorted(imports[name] for name in used)
+        files[f"{each.name}.py"] = fill("module.py", summary=each.summary, imports=lines, body=body)
+    files |= _rules(plan, homes | {name: name for name in ("raw", *needs)}, needs)
     try:
         TopologicalSorter(needs).prepare()
     except CycleError as cycle:
         topics = " and ".join(sorted({name.lstrip("_") for name in cycle.args[1]}))
-        raise plan.catalog.spec.at.error(
-            f"the topics {topics} need each other; join them"
-        ) from None
-    return dict(sorted(files.items()))
+        raise spec.at.error(f"the topics {topics} need each other; join them") from None
+    reports = {"coverage.md": fill("coverage.md"), "interface.json": interface_json(plan)}
+    return dict(sorted((laid_out(files) | reports | {"py.typed": ""}).items()))
 
 
-def _fill(template: str, **values: object) -> str:
-    text = _environment().get_template(f"{template}.j2").render(mark=MARK, **values)
-    return text.strip("\n") + "\n"
+def _rules(plan: Package, homes: Mapping[str, str], needs: dict[str, set[str]]) -> dict[str, str]:
+    """The files of rules that the package uses. What each needs as it is imported is noted."""
+    files: dict[str, str] = {}
+    waiting, by_module = (
+        set().union(*needs.values()),
+        {e.module: e for e in plan.catalog.spec.rules},
+    )
+    while waiting:
+        file = by_module.pop(waiting.pop(), None)
+        for statement, name in own_imports(file) if file else ():
+            assert file is not None
+            if name not in homes:
+                raise error(file.place(statement), unknown("name of the package,", name, homes))
+            waiting.add(homes[name])
+            if statement in file.tree.body:
+                needs.setdefault(file.module, set()).add(homes[name])
+        if file:
+            files[f"{file.module}.py"] = f"# {MARK}, from {file.path.name}.\n{file.text}"
+    return files
 
 
-@cache
-def _environment() -> Environment:
-    folder = resources.files("rocbind") / "templates"
+def _keywords(values: Mapping[str, object]) -> str:
+    return ", ".join(f"{key}={value!r}" for key, value in values.items() if value)
+
+
+class _Loader(BaseLoader):
+    """Compiles each template once in a process, although each package has its own environment."""
+
+    def __init__(self) -> None:
+        self._compiled: dict[str, CodeType] = {}
+
+    def load(self, environment: Environment, name: str, globals: object = None) -> Template:
+        if name not in self._compiled:
+            text = (resources.files("rocbind") / "templates" / name).read_text("utf-8")
+            self._compiled[name] = environment.compile(text, name, name)
+        return Template.from_code(environment, self._compiled[name], environment.globals)
+
+
+_loader = cache(_Loader)
+
+
+def _environment(plan: Package) -> Environment:
+    given = {name for each in plan.modules for name in each.exports}
+    for module in plan.modules:
+        for each in (*module.functions, *(e for cls in module.classes for e in cls.methods)):
+            given |= {each.signature.name, *each.signature.taken}
+        given |= {each.name for cls in module.classes for each in cls.attributes}
+    printer = Printer(given)
     environment = Environment(
-        loader=FunctionLoader(lambda name: (folder / name).read_text("utf-8")),
+        loader=_loader(),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        optimized=False,
     )
-    environment.filters |= {"code": _code, "doc": _doc, "c": _c, "md": markdown.escape}
+    environment.filters |= {
+        **{"py": printer.text, "negated": printer.negated, "repr": repr, "keywords": _keywords},
+        **{"raw_name": raw_name, "field_name": field_name, "fact_member": fact_member},
+        **{"summary": prose.summary, "notes": prose.notes, "properties": prose.properties},
+        **{"doc": prose.doc, "prototype": prototype, "c": prose.c_prototype, "tuple": tuple},
+        **{"prose": prose.prose, "md": markdown.escape},
+    }
+    environment.globals |= {
+        **{"plan": plan, "MARK": MARK, "CONTRACT": CONTRACT, "builtin": printer.builtin},
+        "CHECKS": {"int": "integer", "float": "real"},
+        "step_macro": lambda kind: getattr(environment.get_template("call.j2").module, kind),
+    }
     return environment
-
-
-def _code(statement: str, indent: int = 0) -> str:
-    return wrapping.wrap(wrapping.bare_generators(wrapping.double_quoted(statement)), indent)
-
-
-def _doc(text: str, indent: int = 0, hanging: int = 0) -> str:
-    """Text for a docstring, whatever it holds. Its first line is left for the caller to indent."""
-    text = re.sub(r'\\|"(?="|$)|^"', r"\\\g<0>", text)
-    margin = "    " * (indent + hanging)
-    width = wrapping.WIDTH - len(margin) - 6
-    lines = textwrap.wrap(text, width, break_long_words=False, break_on_hyphens=False)
-    return f"\n{margin}".join(lines)
-
-
-def _c(prototype: str, indent: int) -> str:
-    """A C prototype for a docstring, broken only between parameters."""
-    glued = re.sub(r"(?<!,) ", "\0", prototype)
-    return _doc(glued, indent, hanging=1).replace("\0", " ")

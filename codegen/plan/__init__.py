@@ -1,1 +1,4 @@
-"""Model and spec to a plan: every decision is made here, and templates only lay it out."""
+"""Model and spec to a plan, in three passes: declarations, signatures, steps.
+
+A plan is frozen nodes. It holds names and expression trees, and no Python text.
+"""

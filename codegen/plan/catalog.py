@@ -1,30 +1,28 @@
 """What a spec declares, by name and by C type: all that one part of a plan knows of the others."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, NamedTuple
+from functools import cached_property
+from typing import NamedTuple
 
-from ..model import Builtin, CType, Function, Named, Pointer, spell
+from ..expressions.nodes import Name
+from ..expressions.types import NUMBER, TEXT, Fields, Object, Type
+from ..model import Builtin, CType, Function, Named, Pointer, Signature, spell
 from ..model.builtin_types import BUILTIN_TYPES
 from ..model.history import History
 from ..problems import AlreadyReported, unknown
-from ..spec.attributes import AttributeSpec
+from ..spec.attributes import AttributeSpec, FamilySpec
 from ..spec.document import At
 from ..spec.load import Spec
 from ..spec.schema import ClassSpec, FunctionSpec
 from .enums import EnumPlan
-from .names import Names, raw_name
+from .names import Names
 from .raw import RawPlanner
-
-if TYPE_CHECKING:
-    from .expressions import Type
-    from .formulas import Formula
-    from .signatures import Signature
 
 NONE = "none"  # for `create` and `destroy`: the library has no such function
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class ClassInfo:
     name: str
     spec: ClassSpec
@@ -36,20 +34,24 @@ class ClassInfo:
     destroy: str | None
     attributes: dict[str, AttributeSpec] = field(default_factory=dict)  # by Python name
     methods: list[str] = field(default_factory=list)  # by C name
-    fact_types: dict[str, "Type"] = field(default_factory=dict)  # as they become known
 
     @property
     def has_setter(self) -> bool:
         return any(each.effect == "set" for each in self.spec.methods.values())
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class RecordInfo:
     name: str
     c_name: str
     summary: str
     topic: str
-    fields: dict[str, tuple[str, "ValueType"]]  # by Python name: the C name, and the type
+    fields: Mapping[str, "RecordField"]  # by Python name
+
+
+class RecordField(NamedTuple):
+    raw: str
+    type: "ValueType"
 
 
 class Wrapped(NamedTuple):
@@ -66,11 +68,18 @@ class ValueType(NamedTuple):
     """A C value that becomes a Python value."""
 
     kind: str  # "int", "float", "bool", "enum", "address", "text", "value" or "record"
-    annotation: str
-    ctype: str
-    from_c: str = "{}"
+    name: str  # of its Python type
+    ctype: Name
     enum: EnumPlan | None = None
-    info: ClassInfo | RecordInfo | None = None
+    cls: ClassInfo | None = None
+    record: RecordInfo | None = None
+
+    @property
+    def seen(self) -> Type:
+        """What expressions know of it."""
+        if self.record:
+            return Fields({name: each.type.seen for name, each in self.record.fields.items()})
+        return Object(self.cls.name) if self.cls else TEXT if self.kind == "text" else NUMBER
 
 
 class Catalog:
@@ -80,14 +89,12 @@ class Catalog:
         self.names = Names(spec.library)
         self.enums: dict[str, EnumPlan] = {}  # by C name, and by Python name
         self.enum_topics: dict[str, str] = {}
-        self.enumerators: dict[str, str] = {}
+        self.enumerators: dict[str, tuple[str, str]] = {}  # by C name: the enum and the member
         self.classes: dict[str, ClassInfo] = {}
         self.records: dict[str, RecordInfo] = {}
         self.wrapped: dict[str, Wrapped] = {}
-        self.formulas: dict[str, Formula] = {}
         self.broken: set[str] = set()  # C and Python names whose entry has a reported problem
-        self.signature: Callable[[str], Signature]
-        self.skipped = {(each.kind, each.name): each.reason for each in raw.plan.skipped}
+        self.skipped = {(each.kind, each.name): each.reason for each in raw.skipped}
         self._by_handle: dict[str, ClassInfo] = {}  # by the typedef of a pointer
         self._by_pointee: dict[str, ClassInfo] = {}
         self._spellings: dict[CType, list[str]] = {}
@@ -102,8 +109,22 @@ class Catalog:
             raise at.error(f"{name} cannot be called: {reason}")
         return self.model.function[name]
 
-    def raw_function(self, name: str, at: At) -> str:
-        return f"raw.{raw_name(self.function(name, at).name)}"
+    @cached_property
+    def has_callbacks(self) -> bool:
+        types = (e.type for wrapped in self.wrapped.values() for e in wrapped.function.parameters)
+        targets = filter(None, map(self.pointee, types))
+        return any(isinstance(self.model.resolve(each), Signature) for each in targets)
+
+    def attribute_keys(self, family: FamilySpec, at: At) -> EnumPlan:
+        getter, found = self.function(family.get, at / "get"), None
+        if len(getter.parameters) in (3, 5, 6):
+            found = self.value_type(getter.parameters[1].type, at / "get")
+        if found is None or found.enum is None:
+            raise (at / "get").error(
+                f"{getter.name} must take (object, key, buffer, size, written), "
+                "(object, key, value) or (object, key, tag, capacity, count, items)"
+            )
+        return found.enum
 
     def is_status(self, ctype: CType) -> bool:
         status = self.library.status
@@ -151,13 +172,11 @@ class Catalog:
             raise AlreadyReported
         raise at.error(unknown("wrapped enum", name, self.enums))
 
-    def value_type(
-        self, ctype: CType, at: At, *, holds: str | None = None, record: str | None = None
-    ) -> ValueType | None:
+    def value_type(self, ctype: CType, at: At, holds: str | None = None) -> ValueType | None:
         """How a C value of this type becomes a Python one; None if the header alone cannot say."""
         resolved = self.model.resolve(ctype)
         if isinstance(resolved, Named) and resolved.kind == "record":
-            return self._struct_type(resolved, at, record)
+            return self._struct_type(resolved, at, holds)
         if isinstance(resolved, Named):
             storage = BUILTIN_TYPES[self.model.enum[resolved.name].storage].ctype
             if holds is None and not (resolved.name in self.enums or resolved.name in self.broken):
@@ -167,34 +186,38 @@ class Catalog:
             storage, _, kind = BUILTIN_TYPES[resolved.builtin]
             storage = {"c_char": "c_byte", "c_wchar": "c_int"}.get(storage, storage)
             if holds == "bool":
-                return ValueType("bool", "bool", storage, "bool({})")
+                return ValueType("bool", "bool", _ctypes(storage))
             if holds is not None:
                 return self._enum_type(self.enum_named(holds, at / "holds"), storage)
-            return ValueType(kind, kind, storage)
+            return ValueType(kind, kind, _ctypes(storage))
         if isinstance(resolved, Pointer) and self.model.resolve(resolved.to) == Builtin(
             "char", True
         ):
-            return ValueType("text", "str", "c_char_p", "marshal.text({})")
+            return ValueType("text", "str", _ctypes("c_char_p"))
         return None
 
     @staticmethod
     def _enum_type(enum: EnumPlan, storage: str) -> ValueType:
-        return ValueType("enum", enum.name, storage, f"{enum.name}._from_c({{}})", enum)
+        return ValueType("enum", enum.name, _ctypes(storage), enum)
 
     def _struct_type(self, struct: Named, at: At, record: str | None) -> ValueType | None:
-        storage = f"raw.{self.raw.type_name(struct)}"
+        storage = Name(self.raw.type_name(struct), "raw")
         for info in self.classes.values():
             if info.is_value and self.model.resolve(info.c_type).name == struct.name:  # type: ignore[union-attr]
-                return ValueType("value", info.name, storage, f"{info.name}._of({{}})", info=info)
+                return ValueType("value", info.name, storage, cls=info)
         fitting = {name: each for name, each in self.records.items() if each.c_name == struct.name}
         if self.broken & {record, struct.name}:
             raise AlreadyReported
         if record is not None and record not in fitting:
-            raise (at / "record").error(unknown(f"record of {struct.name}", record, fitting))
+            raise (at / "holds").error(unknown(f"record of {struct.name}", record, fitting))
         if record is None and len(fitting) != 1:
             return None
         chosen = fitting[record or next(iter(fitting))]
-        return ValueType("record", chosen.name, storage, f"{chosen.name}._of({{}})", info=chosen)
+        return ValueType("record", chosen.name, storage, record=chosen)
 
 
-ADDRESS = ValueType("address", "int", "c_void_p", "{} or 0")
+def _ctypes(name: str) -> Name:
+    return Name(name, "global")
+
+
+ADDRESS = ValueType("address", "int", _ctypes("c_void_p"))

@@ -1,192 +1,106 @@
-"""A class: its lifetime, constructors, methods, attributes and facts."""
+"""A class: its methods, attributes and facts, and how it describes arrays."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass
 
+from ..expressions.compiler import invoke
+from ..expressions.nodes import Name, Node, member
+from ..expressions.types import LAYOUT
+from ..expressions.vocabulary import Value, Vocabulary
 from ..problems import Problems, unknown
-from ..spec.schema import ArraySpec, FromArraySpec
-from .attributes import plan_attributes
+from ..spec.schema import FromArraySpec
+from .attributes import Attribute, plan_attributes
+from .bodies import Function
 from .catalog import Catalog, ClassInfo
-from .expressions import LAYOUT, Object, Value
-from .functions import FunctionPlan, plan_function
-from .names import Namespace
-from .signatures import Signature
-from .site import Site, block
+from .names import IN_EVERY_CLASS, Namespace
+from .steps import Scope, Step
 
 ARRAY_FACTS = ("dtype", "shape", "strides", "nbytes")
-_INHERITED = ("close", "closed", "as_raw", "from_raw", "from_array", "bind")
-_INHERITED_PRIVATE = (
-    *("library", "destroy", "starts_ready", "resource", "owned", "adopt", "borrow", "lent"),
-    *("child", "owning", "root", "describe", "use", "changed", "keep", "expect", "remember"),
-    *(
-        "of",
-        "shared",
-        "struct",
-        "hold",
-        "bytes",
-        "follow",
-        "require_device",
-        "get_stream",
-        "set_stream",
-    ),
-)
 
 
-@dataclass
-class ClassPlan:
-    name: str
-    base: str
-    summary: str
-    notes: list[str] = field(default_factory=list)
-    statements: list[str] = field(default_factory=list)
-    attributes: list[str] = field(default_factory=list)
-    methods: list[FunctionPlan] = field(default_factory=list)
+@dataclass(frozen=True)
+class Class:
+    info: ClassInfo
+    methods: tuple[Function, ...]
+    first_setter: Function | None  # if the constructor takes its arguments too
+    stream_functions: Mapping[str, str]  # a handle's get_stream and set_stream, by C name
+    destroy_gives_status: bool
+    attributes: tuple[Attribute, ...]
+    facts: Mapping[str, Node]
+    notes: Mapping[str, Node]
+    array_conditions: tuple[Step, ...]
+    from_array: tuple[Step, ...]
 
 
-class ClassPlanner:
-    def __init__(self, info: ClassInfo, catalog: Catalog) -> None:
-        self._info, self._catalog = info, catalog
-        self._spec, self._at = info.spec, info.at
-        self._names = Namespace([*_INHERITED, *(f"_{each}" for each in _INHERITED_PRIVATE)])
-
-    def plan(self) -> ClassPlan:
-        info, spec, problems = self._info, self._spec, Problems()
-        summary = spec.summary or f"C's `{info.c_type.name}`."
-        plan = ClassPlan(info.name, self._base(), summary, self._notes())
+def plan_class(
+    info: ClassInfo, functions: Mapping[str, Function], catalog: Catalog, words: Vocabulary
+) -> Class:
+    spec, at, problems, names = info.spec, info.at, Problems(), Namespace(IN_EVERY_CLASS)
+    methods = [functions[name] for name in info.methods if name in functions]
+    for each in methods:
+        function, its, where = each.signature.wrapped[:3]
         with problems.collecting():
-            plan.statements = self._statements()
-        if info.create is None:
-            plan.methods.append(self._no_constructor())
-        for name in info.methods:
-            with problems.collecting():
-                plan.methods += self._methods(self._catalog.signature(name))
+            names.claim(each.signature.name, function.name, where)
+            if its.new is not None:
+                names.claim(its.new, f"the `new` of {function.name}", where / "new")
+    attributes: tuple[Attribute, ...] = ()
+    with problems.collecting():
+        attributes = plan_attributes(info, names, catalog, words)
+    scope, facts, notes = Scope(words, info), {}, {}
+    for name, text in spec.facts.items():
         with problems.collecting():
-            attributes = plan_attributes(info, self._names, self._catalog)
-            plan.attributes = attributes.statements
-            plan.methods += attributes.methods
-        if spec.array is not None:
-            with problems.collecting():
-                plan.methods += self._array_methods(spec.array)
-        for key, entries in (("facts", spec.facts), ("notes", spec.notes)):
-            for name, text in entries.items():
-                with problems.collecting():
-                    plan.methods.append(self._fact(key, name, text))
-        problems.raise_any()
-        return plan
-
-    def _base(self) -> str:
-        if self._info.is_value:
-            return "ValueDescriptor"
-        if self._spec.context is not None:
-            return "Context"
-        return "Descriptor" if self._spec.array is None else "ArrayDescriptor"
-
-    def _notes(self) -> list[str]:
-        info = self._info
-        if info.destroy is not None:
-            return [f"`close()`, `with` or collection destroys it, through {info.destroy}."]
-        if info.create is not None and not info.is_value:
-            return ["The library has no function that destroys it: each one leaks a little."]
-        return []
-
-    def _statements(self) -> list[str]:
-        info, catalog, at = self._info, self._catalog, self._at
-        lines = ["_library = library"]
-        if info.is_value:
-            lines.append(f"_struct = raw.{catalog.raw.type_name(info.c_type)}")
-        if info.destroy is not None:
-            lines.append(f"_destroy = {catalog.raw_function(info.destroy, at / 'destroy')}")
-        if info.has_setter:
-            lines.append("_starts_ready = False")
+            facts[name] = scope.compile(text, at / "facts" / name).node
+    for name, text in spec.notes.items():
+        with problems.collecting():
+            if name in spec.facts:
+                raise (at / "notes" / name).error(f"{name!r} is already a fact")
+            notes[name] = scope.constant(text, at / "notes" / name)
+    conditions, from_array, streams = [], [], {}
+    with problems.collecting():
         for key in ("get_stream", "set_stream"):
-            if name := getattr(self._spec.context, key, None):
-                lines.append(f"_{key} = {catalog.raw_function(name, at / 'context' / key)}")
-        return lines
+            if name := getattr(spec.context, key, ""):
+                streams[key] = catalog.function(name, at / "context" / key).name
+        if spec.array is not None:
+            for name in sorted(set(ARRAY_FACTS) - spec.facts.keys()):
+                raise (at / "array").error(f"a class that describes arrays needs the fact {name!r}")
+            conditions = scope.conditions(spec.array.require, at / "array" / "require")
+            if spec.array.from_array is not None:
+                from_array = _from_array(spec.array.from_array, info, functions, words)
+    problems.raise_any()
+    is_bare = any(e.signature.role == "init" and not e.signature.visible for e in methods)
+    setters = (each for each in methods if each.signature.wrapped.spec.effect == "set")
+    destroy = info.destroy and catalog.model.function[info.destroy]
+    return Class(
+        *(info, tuple(methods), next(setters, None) if is_bare else None, streams),
+        bool(destroy and catalog.is_status(destroy.returns)),
+        *(attributes, facts, notes),
+        *(tuple(conditions), tuple(from_array)),
+    )
 
-    def _no_constructor(self) -> FunctionPlan:
-        message = f"a {self._info.name} is not created directly; other calls return one"
-        return FunctionPlan("__init__", ["self"], "None", [f"raise TypeError({message!r})"])
 
-    def _methods(self, signature: Signature) -> list[FunctionPlan]:
-        function, spec, at = signature.wrapped[:3]
-        method = plan_function(signature)
-        self._names.claim(method.name, function.name, at)
-        if signature.role == "init" and not signature.visible and self._info.has_setter:
-            return self._settable_constructor(method)
-        if spec.new is None:
-            return [method]
-        passing = signature.passing({each.c_name: each.name for each in signature.visible})
-        new = FunctionPlan(
-            self._names.claim(spec.new, f"the `new` of {function.name}", at / "new"),
-            ["cls", *signature.declarations],
-            "Self",
-            ["self = cls()", f"self.{method.name}({passing})", "return self"],
-            ["classmethod"],
-            f"Create one, and `{method.name}` it.",
-        )
-        return [method, new]
-
-    def _settable_constructor(self, create: FunctionPlan) -> list[FunctionPlan]:
-        """With arguments, the constructor also calls the first setter."""
-        first = next(name for name, each in self._spec.methods.items() if each.effect == "set")
-        setter = self._catalog.signature(self._catalog.function(first, self._at).name)
-        overloads = [
-            FunctionPlan("__init__", ["self", *parameters], "None", [], ["overload"])
-            for parameters in ([], setter.declarations)
-        ]
-        create.summary = f"Create it unset or, given the arguments of `{setter.name}`, set."
-        create.parameters += ["*args: Any", "**kwargs: Any"]
-        create.body += block("if args or kwargs:", [f"self.{setter.name}(*args, **kwargs)"])
-        return [*overloads, create]
-
-    def _site(self) -> Site:
-        return Site(self._catalog, self._info, scope={"self": Value("self", Object(self._info))})
-
-    def _fact(self, key: str, name: str, text: str) -> FunctionPlan:
-        at = self._at / key / name
-        private = self._names.claim(f"_{name}", f"{key} {name}", at)
-        if key == "notes":
-            code = f"self._resource.notes.get({name!r}, {self._site().constant(text, at)})"
-            return FunctionPlan(private, ["self"], "Any", [f"return {code}"], ["property"])
-        body = [f"return {self._site().code(text, at)}"]
-        return FunctionPlan(private, ["self"], "Any", body, ["fact"])
-
-    def _array_methods(self, array: ArraySpec) -> list[FunctionPlan]:
-        at, site = self._at / "array", self._site()
-        for name in ARRAY_FACTS:
-            if name not in self._spec.facts:
-                raise at.error(f"a class that describes arrays needs the fact {name!r}")
-        body = []
-        for message, text in array.require.items():
-            broken = site.compile(text, at / "require" / message).negated
-            body += block(f"if {broken}:", [f"raise self._invalid(name, {message!r})"])
-        methods = [FunctionPlan("_require_valid", ["self", "name: str"], "None", body)] * bool(body)
-        if array.from_array is not None:
-            methods.append(self._from_layout(array.from_array))
-        return methods
-
-    def _from_layout(self, spec: FromArraySpec) -> FunctionPlan:
-        catalog, at = self._catalog, self._at / "array" / "from_array"
-        own = [name for name, each in catalog.wrapped.items() if each.owner is self._info]
-        if spec.call not in own:
-            raise (at / "call").error(unknown("method", spec.call, own))
-        signature = catalog.signature(spec.call)
-        expected = [each.c_name for each in signature.visible]
-        if sorted(spec.arguments) != sorted(expected):
-            raise (at / "arguments").error(f"{spec.call} takes ({', '.join(expected)})")
-        site = Site(catalog, self._info, Namespace(["array"]))
-        site.scope["array"] = Value("array", LAYOUT, "array")
-        body = []
-        for name, text in spec.let.items():
-            body += site.let(name, text, at / "let" / name)
-        for message, text in spec.require.items():
-            body += site.refusal(message, text, at / "require" / message)
-        given = {
-            key: site.code(text, at / "arguments" / key) for key, text in spec.arguments.items()
-        }
-        passing = signature.passing(given)
-        if signature.role == "method":
-            body += ["self = cls()", f"self.{signature.name}({passing})"]
-        else:
-            body.append(f"self = cls{f'.{signature.name}' * (signature.role != 'init')}({passing})")
-        body += [*site.assignments(spec.assign, at / "assign"), "return self"]
-        return FunctionPlan("_from_layout", ["cls", "array: Layout"], "Self", body, ["classmethod"])
+def _from_array(
+    spec: FromArraySpec, info: ClassInfo, functions: Mapping[str, Function], words: Vocabulary
+) -> list[Step]:
+    at = info.at / "array" / "from_array"
+    if spec.call not in info.methods:
+        raise (at / "call").error(unknown("method", spec.call, info.methods))
+    callee, signature = (
+        words.callees[spec.call](),
+        getattr(functions.get(spec.call), "signature", None),
+    )
+    if signature is None:
+        return []
+    expected = [each.c_name for each in signature.visible]
+    if sorted(spec.arguments) != sorted(expected):
+        raise (at / "arguments").error(f"{spec.call} takes ({', '.join(expected)})")
+    scope = Scope(words, None, ["array"])
+    scope.values["array"] = Value(Name("array"), LAYOUT, "array")
+    steps = [scope.let(name, text, at / "let" / name) for name, text in spec.let.items()]
+    steps += scope.conditions(spec.require, at / "require")
+    given = scope.nodes(spec.arguments, at / "arguments")
+    given |= {each.c_name: Name("self") for each in signature.of_kind("this")}
+    if signature.creates:  # on `cls`, so that a subclass describes an array as itself
+        own = Name("cls") if signature.role == "init" else member(Name("cls"), signature.name)
+        callee = callee._replace(function=own)
+    steps.append(scope.step("describe", signature.creates, call=invoke(callee, given)))
+    return [*steps, *scope.assign(info, spec.assign, at / "assign")]

@@ -1,10 +1,12 @@
 """What has become of each function of the header."""
 
+from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from ..problems import Problems, unknown
 from ..spec.proofs import NOT_RUN, Proof, load_proofs
 from .catalog import Catalog
+from .signatures import Signature
 
 
 class Entry(NamedTuple):
@@ -18,12 +20,12 @@ class Entry(NamedTuple):
 _UNCLAIMED = Proof(NOT_RUN, "No run has been recorded.")
 
 
-def plan_coverage(catalog: Catalog, problems: Problems) -> list[Entry]:
-    python = _python_names(catalog)
+def plan_coverage(
+    catalog: Catalog, signatures: Mapping[str, Signature], problems: Problems
+) -> list[Entry]:
+    python = _python_names(catalog, signatures)
     proofs = load_proofs(catalog.spec.folder, problems)
-    skipped = {
-        each.name: each.reason for each in catalog.raw.plan.skipped if each.kind == "function"
-    }
+    skipped = {each.name: each.reason for each in catalog.raw.skipped if each.kind == "function"}
     reasons = {}
     for topic in catalog.spec.topics:
         for name, reason in topic.spec.raw_only.items():
@@ -50,7 +52,7 @@ def plan_coverage(catalog: Catalog, problems: Problems) -> list[Entry]:
     return entries
 
 
-def _python_names(catalog: Catalog) -> dict[str, str]:
+def _python_names(catalog: Catalog, signatures: Mapping[str, Signature]) -> dict[str, str]:
     names = {}
     for info in catalog.classes.values():
         if info.destroy:
@@ -61,5 +63,7 @@ def _python_names(catalog: Catalog) -> dict[str, str]:
                 names[family.set] = f"{info.name}.set_attribute"
     for name, wrapped in catalog.wrapped.items():
         path = [wrapped.owner.name] if wrapped.owner else []
-        names[name] = ".".join([*path, catalog.signature(name).name]).removesuffix(".__init__")
+        names[name] = ".".join([*path, getattr(signatures.get(name), "name", name)]).removesuffix(
+            ".__init__"
+        )
     return names

@@ -1,22 +1,18 @@
-"""Checks what a spec declares against the model, and enters it in the catalog."""
+"""The first pass: checks what a spec declares against the model, and enters it in the catalog."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 
 from ..model import CType, Named, Pointer, Record
 from ..model.history import History
-from ..problems import AlreadyReported, InputError, Problems, unknown
+from ..problems import InputError, Problems, unknown
 from ..spec.document import At
 from ..spec.load import Spec, Topic
 from ..spec.schema import ClassSpec, EnumSpec, FunctionSpec, RecordSpec
-from .attributes import key_enum, property_name
-from .catalog import NONE, Catalog, ClassInfo, RecordInfo, Wrapped
+from .catalog import NONE, Catalog, ClassInfo, RecordField, RecordInfo, Wrapped
 from .enums import plan_enum
-from .formulas import Formula
-from .names import Namespace, is_reserved_type_name
+from .names import Namespace, field_name, is_reserved_type_name
 from .raw import RawPlanner
-from .signatures import Signature
 
 
 class Declarer:
@@ -49,12 +45,6 @@ class Declarer:
         for topic in self._spec.topics:
             for name, function in topic.spec.functions.items():
                 self._wrap(name, function, topic.at / "functions" / name, topic.name, None)
-            for name, formula in topic.spec.formulas.items():
-                at = topic.at / "formulas" / name
-                with self._entry(name):
-                    self._exports.claim(f"_{name}", f"a formula in {topic.name}", at)
-                    catalog.formulas[name] = Formula(catalog, name, formula, at, topic.name)
-        catalog.signature = cache(self._signature)
         return catalog
 
     @contextmanager
@@ -67,11 +57,6 @@ class Declarer:
                 self._catalog.broken.update(names)
                 raise
 
-    def _signature(self, name: str) -> Signature:
-        if name not in self._catalog.wrapped:
-            raise AlreadyReported
-        return Signature(self._catalog, self._catalog.wrapped[name])
-
     def _c_type(self, name: str, given: str | None) -> str:
         return given or self._conventions.type.replace("{}", name) or name
 
@@ -82,7 +67,7 @@ class Declarer:
         catalog.enums[name], catalog.enum_topics[name] = plan, topic.name
         catalog.enums.setdefault(plan.c_name, plan)
         for c_name, member in plan.by_c_name.items():
-            catalog.enumerators.setdefault(c_name, f"{name}.{member}")
+            catalog.enumerators.setdefault(c_name, (name, member))
 
     def _named_type(self, c_type: str, at: At) -> Named:
         model = self._catalog.model
@@ -129,8 +114,7 @@ class Declarer:
         if record is None:
             raise (at / "type").error(f"{c_type} is not a struct that the raw layer binds")
         types = dict(self._fields(record))
-        info = RecordInfo(name, record.name, spec.summary or f"C's `{c_type}`.", topic.name, {})
-        names = Namespace(["count", "index"])
+        fields, names = {}, Namespace(["count", "index"])
         for c_name in [*spec.fields, *spec.names]:
             if c_name not in types:
                 raise (at / "fields").error(unknown("field", c_name, types))
@@ -138,8 +122,11 @@ class Declarer:
             if found is None:
                 raise (at / "fields").error(f"the field {c_name} is not a plain value")
             python = spec.names.get(c_name) or catalog.names.parameter(c_name)
-            info.fields[names.claim(python, c_name, at / "fields")] = (c_name, found)
-        catalog.records[name] = info
+            fields[names.claim(python, c_name, at / "fields")] = RecordField(
+                field_name(c_name), found
+            )
+        summary = spec.summary or f"C's `{c_type}`."
+        catalog.records[name] = RecordInfo(name, record.name, summary, topic.name, fields)
 
     def _fields(self, record: Record) -> Iterator[tuple[str, CType]]:
         for each in record.fields:
@@ -156,8 +143,8 @@ class Declarer:
             at = info.at / "attributes" / index
             for c_name, attribute in family.members.items():
                 with self._problems.collecting():
-                    keys = key_enum(family, at, self._catalog)
-                    name = property_name(c_name, attribute, keys, at / "members" / c_name)
+                    keys = self._catalog.attribute_keys(family, at)
+                    name = keys.property_name(c_name, attribute.name, at / "members" / c_name)
                     info.attributes[name] = attribute
 
     def _wrap(

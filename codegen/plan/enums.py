@@ -1,35 +1,46 @@
 """Wrapped enums: their members, and how releases differ in them."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import partial, reduce
 from operator import or_
+from typing import NamedTuple
 
-from ...runtime.dtypes import BITS
+from ...runtime.values.dtypes import BITS
 from ..model import Named
 from ..model.history import History, Member
 from ..problems import unknown
 from ..spec.document import At
 from ..spec.schema import EnumSpec
-from .names import Names, Namespace
+from .names import Names, Namespace, safe
 
 
-@dataclass
+class Enumerator(NamedTuple):
+    integer: int
+    beta: bool
+
+
+@dataclass(frozen=True)
 class EnumPlan:
     name: str
     c_name: str
     summary: str
     flags: bool
-    members: list[str] = field(default_factory=list)  # as statements
-    by_c_name: dict[str, str] = field(default_factory=dict)
-    integers: dict[str, int] = field(default_factory=dict)  # by Python name
-    history: list[str] = field(default_factory=list)  # keyword arguments of the runtime's History
-    dtypes: list[str] = field(default_factory=list)
-    renumbered: bool = False
+    members: Mapping[str, Enumerator]  # by Python name, as are the dtypes
+    by_c_name: Mapping[str, str]
+    dtypes: Mapping[str, str]
+    history: Mapping[str, object]  # the tables of the runtime's History
 
     @property
-    def base(self) -> str:
-        return "Flags" if self.flags else "Enum"
+    def renumbered(self) -> bool:
+        return bool(self.history.keys() - {"since"})
+
+    def property_name(self, c_name: str, given: str | None, at: At) -> str:
+        """That of the attribute which has this member as its key."""
+        if c_name not in self.by_c_name:
+            raise at.error(unknown(f"member of {self.name},", c_name, self.by_c_name))
+        return given or safe(self.by_c_name[c_name].lower())
 
 
 def plan_enum(
@@ -56,23 +67,19 @@ def plan_enum(
                 raise (at / key).error(unknown("enumerator", pattern, c_names))
     members = [m for m in members if not any(fnmatchcase(m.names[0], each) for each in spec.omit)]
 
-    plan = EnumPlan(name, c_name, spec.summary or f"C's `{c_name}`.", spec.flags)
     integers = _python_integers(members, _by_seniority(history, baseline), flags=spec.flags)
-    namespace = Namespace()
+    namespace, by_c_name, planned = Namespace(), {}, {}
     for member, integer in zip(members, integers, strict=True):
         for each in member.names:
             python = spec.names.get(each) or names.member(each, prefixes)
-            plan.by_c_name[each] = namespace.claim(python, member.names[0], at)
-        value = hex(integer) if spec.flags else integer
-        for python in dict.fromkeys(plan.by_c_name[each] for each in member.names):
-            plan.integers[python] = integer
-            plan.members.append(f"{python} = {value}{'  # beta' * member.beta}")
-    _plan_history(plan, members, integers, history)
+            by_c_name[each] = namespace.claim(python, member.names[0], at)
+            planned[python] = Enumerator(integer, member.beta)
     for each, dtype in spec.dtypes.items():
-        if dtype not in BITS or each not in plan.by_c_name:
+        if dtype not in BITS or each not in by_c_name:
             raise (at / "dtypes" / each).error(unknown("dtype", dtype, BITS))
-        plan.dtypes.append(f"{name}.{plan.by_c_name[each]}: {dtype!r}")
-    return plan
+    dtypes = {by_c_name[each]: dtype for each, dtype in spec.dtypes.items()}
+    summary, tables = spec.summary or f"C's `{c_name}`.", _tables(spec, members, integers, history)
+    return EnumPlan(name, c_name, summary, spec.flags, planned, by_c_name, dtypes, tables)
 
 
 def is_apart(spec: EnumSpec, enumerator: str) -> bool:
@@ -141,13 +148,13 @@ def _is_combination(member: Member, members: list[Member]) -> bool:
     return all(parts(release, bits) == bits for release, bits in member.numbers.items())
 
 
-def _plan_history(
-    plan: EnumPlan, members: list[Member], integers: list[int], history: History
-) -> None:
+def _tables(
+    spec: EnumSpec, members: list[Member], integers: list[int], history: History
+) -> dict[str, object]:
     having: dict[int, set[str]] = {}
     numbers: dict[str, dict[int, int]] = {}
     for member, integer in zip(members, integers, strict=True):
-        if plan.flags and _is_combination(member, members):
+        if spec.flags and _is_combination(member, members):
             continue
         having.setdefault(integer, set()).update(member.numbers)
         for release, number in member.numbers.items():
@@ -163,7 +170,4 @@ def _plan_history(
         for key, release in marks:
             if release:
                 tables[key][release] = (*tables[key].get(release, ()), integer)
-    plan.renumbered = bool(numbers or tables["removed"] or tables["absent"])
-    plan.history = [
-        f"{key}={table!r}" for key, table in (*tables.items(), ("numbers", numbers)) if table
-    ]
+    return {key: table for key, table in (*tables.items(), ("numbers", numbers)) if table}

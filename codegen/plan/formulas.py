@@ -1,82 +1,78 @@
-"""Formulas: named expressions with parameters and preconditions, as private functions."""
+"""Turns the formulas of a spec of format 1 into the rules that they would be today."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
 
+from ..expressions.nodes import Name
+from ..expressions.types import LAYOUT, Object, Type
+from ..expressions.vocabulary import Callee, Value, Vocabulary
 from ..problems import unknown
-from ..spec.document import At
-from ..spec.formulas import FormulaSpec
-from .expressions import LAYOUT, Object, Type, Value
-from .functions import FunctionPlan
+from ..spec.format1 import Formula
+from .catalog import Catalog
 from .names import safe
-from .site import Site
+from .steps import Scope, Step
 
-if TYPE_CHECKING:
-    from .catalog import Catalog
-
-_PLAIN: dict[str, tuple[str, Type]] = {"any": ("Any", None), "Layout": ("Layout", LAYOUT)}
+_PLAIN: dict[str, Type] = {"any": None, "Layout": LAYOUT}
 
 
-class Formula:
-    def __init__(self, catalog: "Catalog", name: str, spec: FormulaSpec, at: At, topic: str):
-        self.name, self.spec, self.at, self.topic = f"_{name}", spec, at, topic
-        self._catalog = catalog
-        self._planned: tuple[FunctionPlan, Type] | None = None
-        self._in_progress = False
+class Rule(NamedTuple):
+    name: str
+    spec: Formula
+    steps: tuple[Step, ...]
+    callee: Callee
 
-    @property
-    def plan(self) -> FunctionPlan:
-        return self._planning()[0]
 
-    @property
-    def type(self) -> Type:
-        return self._planning()[1]
+class Formulas:
+    words: Vocabulary  # which holds their callees, so it comes later
 
-    def _planning(self) -> tuple[FunctionPlan, Type]:
-        if self._planned is None:
-            if self._in_progress:
-                raise self.at.error("a formula may not depend on itself")
-            self._in_progress = True
+    def __init__(self, catalog: Catalog) -> None:
+        self._classes = catalog.classes
+        self.topics = {e: t for t in catalog.spec.topics for e in getattr(t.spec, "formulas", ())}
+        self._rules: dict[str, Rule | None] = {}  # None while it is being planned
+
+    def callees(self) -> dict[str, Callable[[], Callee]]:
+        return {name: partial(lambda each: self.rule(each).callee, name) for name in self.topics}
+
+    def rule(self, name: str) -> Rule:
+        if name not in self._rules:
+            self._rules[name] = None
             try:
-                self._planned = self._plan()
+                self._rules[name] = self._plan(name)
             finally:
-                self._in_progress = False
-        return self._planned
+                if self._rules[name] is None:
+                    del self._rules[name]
+        if (found := self._rules[name]) is None:
+            raise (self.topics[name].at / "formulas" / name).error(
+                "a formula may not depend on itself"
+            )
+        return found
 
-    def _plan(self) -> tuple[FunctionPlan, Type]:
-        spec, at, site = self.spec, self.at, Site(self._catalog, None)
-        parameters = [self._parameter(site, name, kind) for name, kind in spec.takes.items()]
-        waiting: dict[str, tuple[list[str], list[str]]] = {}
-        for name, text in spec.let.items():
-            site.reads.clear()
-            waiting[name] = site.let(name, text, at / "let" / name), list(site.reads)
-        body: list[str] = []
+    def _plan(self, name: str) -> Rule:
+        spec: Formula = vars(self.topics[name].spec)["formulas"][name]
+        at, scope = (
+            self.topics[name].at / "formulas" / name,
+            Scope(self.words, None, [*map(safe, spec.takes)]),
+        )
+        for taken, kind in spec.takes.items():
+            if kind not in _PLAIN and (kind not in self._classes or spec.cached):
+                valid = {*_PLAIN, *(() if spec.cached else self._classes)}
+                raise (at / "takes" / taken).error(unknown("type", kind, valid))
+            scope.values[taken] = Value(Name(safe(taken)), _PLAIN.get(kind, Object(kind)), taken)
+        waiting = {key: scope.let(key, text, at / "let" / key) for key, text in spec.let.items()}
+        steps: list[Step] = []
 
-        def add(lines: list[str], reads: list[str]) -> None:
+        def add(step: Step) -> None:
             """A `let` comes as late as it can, so that earlier conditions guard it."""
-            for name in reads:
-                if name in waiting:
-                    add(*waiting.pop(name))
-            body.extend(lines)
+            for each in step.reads:
+                if each in waiting:
+                    add(waiting.pop(each))
+            steps.append(step)
 
-        for message, text in spec.require.items():
-            site.reads.clear()
-            add(site.refusal(message, text, at / "require" / message), list(site.reads))
-        value = site.compile(spec.value, at / "value")
-        add([f"return {value.code}"], list(value.names))
-        for name in waiting:
-            raise (at / "let" / name).error(f"nothing reads {name!r}")
-        decorators = ["lru_cache(maxsize=1024)"] * spec.cached
-        return FunctionPlan(
-            self.name, parameters, "Any", body, decorators, spec.summary
-        ), value.type
-
-    def _parameter(self, site: Site, name: str, kind: str) -> str:
-        at, classes = self.at / "takes" / name, self._catalog.classes
-        if kind not in _PLAIN and kind not in classes:
-            raise at.error(unknown("type", kind, {*_PLAIN, *classes}))
-        if kind in classes and self.spec.cached:
-            raise at.error("a `cached` formula cannot take an object, as that may change")
-        annotation, found = _PLAIN.get(kind) or (kind, Object(classes[kind]))
-        python = site.namespace.claim(safe(name), name, at)
-        site.scope[name] = Value(python, found, shown=name)
-        return f"{python}: {annotation}"
+        conditions = scope.conditions(spec.require, at / "require")
+        value = scope.compile(spec.value, at / "value")
+        for step in (*conditions, scope.step("give", value=value.node)):
+            add(step)
+        takes = dict.fromkeys(map(safe, spec.takes))
+        callee = Callee(Name(f"_formula_{name}", "global"), takes, value.type)
+        return Rule(f"_formula_{name}", spec, tuple(steps), callee)

@@ -4,7 +4,7 @@ import builtins
 import keyword
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from ..model.builtin_types import BUILTIN_TYPES
 from ..spec.document import At
@@ -12,16 +12,24 @@ from ..spec.schema import LibrarySpec
 
 _WORD = re.compile(r"\d+[a-z]+(?![a-z])|[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+(?:\d+(?![a-z\d]))?|\d+")
 
-# What generated functions refer to, so that no parameter may hide it.
-_IN_USE = {
-    *("self", "cls", "raw", "call", "check", "library", "buffers", "shapes", "streams", "_"),
-    *("byref", "callbacks", "marshal", "returned", "buffer_of", "attributes", "fact"),
-    *("len", "sum", "min", "max", "all", "any", "zip", "range", "tuple", "abs", "sorted"),
-    *("dict", "layout_of", "messagepack"),
-}
 _CTYPES = {"c_void_p", "c_char_p", *(each.ctype for each in BUILTIN_TYPES.values())}
-_IN_USE |= _CTYPES
-_IN_USE_IN_RAW = {"_library", "_in_registers", "POINTER", "CFUNCTYPE", "Structure", "Union"}
+# What generated code refers to by a name that a spec could give. All else starts with _.
+IN_EVERY_FUNCTION = frozenset({"self", "cls", "raw", "call", "library", "byref", *_CTYPES})
+IN_EVERY_CLASS = frozenset(
+    {"close", "closed", "as_raw", "from_raw", "from_array", "bind", "raw", "overload", *_CTYPES}
+)
+IN_EVERY_MODULE = frozenset(
+    {"Any", "Callable", "Mapping", "NamedTuple", "PathLike", "Self", "Sequence", "TYPE_CHECKING"}
+    | {"ELEMENT_TYPES", "byref", "lazy_exports", "library", "lru_cache", "overload", "sizeof"}
+    | _CTYPES
+)
+# A C name that would be one of these gets an underscore. Released packages have such names.
+_IN_USE = {
+    *("check", "buffers", "shapes", "streams", "_", "callbacks", "marshal", "returned", "fact"),
+    *("buffer_of", "attributes", "len", "sum", "min", "max", "all", "any", "zip", "range"),
+    *("tuple", "abs", "sorted", "dict", "layout_of", "messagepack", *IN_EVERY_FUNCTION),
+}
+_IN_USE_IN_RAW = {"_library", "_rt", "POINTER", "CFUNCTYPE", "Structure", "Union"}
 _IN_USE_IN_RAW |= _CTYPES
 _SPECIAL = re.compile(r"__[a-z]+__")
 
@@ -111,6 +119,9 @@ class Namespace:
 
     def __init__(self, reserved: Iterable[str] = ()) -> None:
         self._origins = dict.fromkeys(reserved, "rocbind itself")
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._origins)
 
     def claim(self, name: str, origin: str, at: At) -> str:
         if keyword.iskeyword(name):

@@ -1,163 +1,158 @@
 """The plan of a whole package."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass
 
+from ..expressions.vocabulary import Vocabulary
 from ..model.history import History
 from ..problems import Problems, unknown
 from ..spec.load import Spec, Topic
-from .catalog import Catalog
-from .classes import ClassPlan, ClassPlanner
+from .bodies import Function, plan_function
+from .catalog import Catalog, RecordInfo
+from .classes import Class, plan_class
 from .coverage import Entry, plan_coverage
 from .declarations import Declarer
 from .enums import EnumPlan
-from .functions import FunctionPlan, TuplePlan, plan_function, plan_record, plan_result
-from .imports import DEVICE_NAMES, RUNTIME_NAMES
-from .names import Namespace
-from .raw import RawPlan
+from .formulas import Formulas, Rule
+from .names import IN_EVERY_MODULE, Namespace
+from .signatures import Signature, plan_signatures
+from .vocabulary import vocabulary_of
 
 _MODULES = ("raw", "_library", "__init__")
 
 
-@dataclass
-class ModulePlan:
+@dataclass(frozen=True)
+class Module:
     name: str
     summary: str
-    tuples: list[TuplePlan] = field(default_factory=list)
-    classes: list[ClassPlan] = field(default_factory=list)
-    functions: list[FunctionPlan] = field(default_factory=list)
-    formulas: list[FunctionPlan] = field(default_factory=list)
-    enums: list[EnumPlan] = field(default_factory=list)
+    records: tuple[RecordInfo, ...] = ()
+    results: tuple[Signature, ...] = ()  # of the functions that return a named tuple
+    classes: tuple[Class, ...] = ()
+    functions: tuple[Function, ...] = ()
+    formulas: tuple[Rule, ...] = ()
+    enums: tuple[EnumPlan, ...] = ()
 
     @property
     def exports(self) -> list[str]:
-        kinds = (self.tuples, self.classes, self.functions, self.enums)
-        return sorted(each.name for kind in kinds for each in kind)
-
-    @property
-    def private_names(self) -> list[str]:
-        """What other modules of the package may import, beside the exports."""
-        has_types = any(each.dtypes for each in self.enums)
-        return [each.name for each in self.formulas] + ["ELEMENT_TYPES"] * has_types
+        names = [each.name for each in self.records] + [each.name for each in self.enums]
+        names += [e.result_class for e in self.results] + [e.info.name for e in self.classes]
+        return sorted(names + [each.signature.name for each in self.functions])
 
 
-@dataclass
-class PackagePlan:
-    name: str
-    title: str
-    summary: str
-    releases: list[str]
-    library: str  # the expression that makes the runtime's Library
-    raw: RawPlan
-    enums: list[EnumPlan]
-    modules: list[ModulePlan]
-    coverage: list[Entry]
+@dataclass(frozen=True)
+class Package:
     catalog: Catalog
+    version: Mapping[str, object]  # the fields of the runtime's VersionQuery, if it has one
+    status: Mapping[str, object]  # likewise, of its Status
+    modules: tuple[Module, ...]
+    coverage: tuple[Entry, ...]
 
     @property
-    def library_imports(self) -> list[str]:
-        library = self.catalog.library
-        optional = {"Status": library.status, "VersionQuery": library.version.function}
-        return ["Library", *(name for name, used in optional.items() if used)]
+    def name(self) -> str:
+        return self.catalog.library.name
+
+    @property
+    def title(self) -> str:
+        return self.catalog.library.title
 
 
-def plan_package(spec: Spec, history: History, problems: Problems) -> PackagePlan:
+def plan_package(spec: Spec, history: History, problems: Problems) -> Package:
     """Raises with all problems: its own, and those already in `problems`."""
-    reserved = RUNTIME_NAMES if spec.library.platform else RUNTIME_NAMES - DEVICE_NAMES
-    exports = Namespace([*reserved, *_MODULES])
+    exports = Namespace([*IN_EVERY_MODULE, *_MODULES])
     catalog = Declarer(spec, history, exports, problems).catalog()
-    modules = [_module(topic, catalog, exports, problems) for topic in spec.topics]
+    signatures, formulas = plan_signatures(catalog, problems), Formulas(catalog)
+    formulas.words = words = vocabulary_of(catalog, signatures, formulas.callees(), problems)
+    functions = {}
+    for name, signature in signatures.items():
+        with problems.collecting():
+            _claim(signature, exports)
+            functions[name] = plan_function(signature, catalog, words)
+    modules = [_module(e, catalog, functions, formulas, words, problems) for e in spec.topics]
     modules += [_enum_module(topic, catalog) for topic in spec.topics]
-    library = ""
+    version, status, coverage = dict[str, object](), dict[str, object](), []
     with problems.collecting():
-        library = _library(catalog)
-    coverage = []
+        version = _version(catalog)
     with problems.collecting():
-        coverage = plan_coverage(catalog, problems)
+        status = _status(catalog)
+    with problems.collecting():
+        coverage = plan_coverage(catalog, signatures, problems)
+    for message in catalog.raw.clashes:
+        problems.add((spec.at / "header" / "include").place, message)
     problems.raise_any()
-    return PackagePlan(
-        spec.library.name,
-        spec.library.title,
-        spec.library.summary or f"Checked bindings for {spec.library.title}.",
-        [each.name for each in history.releases],
-        library,
-        catalog.raw.plan,
-        sorted({each.name: each for each in catalog.enums.values()}.values(), key=lambda e: e.name),
-        [each for each in modules if each.exports or each.formulas],
-        coverage,
-        catalog,
+    used = tuple(each for each in modules if each.exports or each.formulas)
+    return Package(catalog, version, status, used, tuple(coverage))
+
+
+def _claim(signature: Signature, exports: Namespace) -> None:
+    function, _, at, _, owner = signature.wrapped
+    if len(signature.results) > 1:
+        exports.claim(signature.result_class, f"the result of {function.name}", at)
+    if owner is None:
+        if signature.name in ("int", "float", "bool", "str", "bytes", "property"):
+            raise at.error(f"{function.name} needs a `name`: {signature.name} is taken")
+        exports.claim(signature.name, function.name, at)
+
+
+def _module(
+    topic: Topic,
+    catalog: Catalog,
+    functions: Mapping[str, Function],
+    formulas: Formulas,
+    words: Vocabulary,
+    problems: Problems,
+) -> Module:
+    # Importing a module makes it an attribute of its package, where it would hide a function.
+    name, spec = f"_{topic.name}", catalog.spec
+    if not name.isidentifier() or name in _MODULES:
+        problems.add(topic.at.place, "a topic's file needs a name that a Python module can have")
+    if name in (*(f"_{each.name}_enums" for each in spec.topics), *(e.module for e in spec.rules)):
+        problems.add(topic.at.place, "rename this file: other enums or rules take its name")
+    own = [each for each in functions.values() if each.signature.wrapped.topic == topic.name]
+    classes, rules = [], []
+    for info in (each for each in catalog.classes.values() if each.topic == topic.name):
+        with problems.collecting():
+            classes.append(plan_class(info, functions, catalog, words))
+    for formula in (each for each, home in formulas.topics.items() if home is topic):
+        with problems.collecting():
+            rules.append(formulas.rule(formula))
+    return Module(
+        name,
+        topic.spec.summary or f"{catalog.library.title}.",
+        tuple(each for each in catalog.records.values() if each.topic == topic.name),
+        tuple(each.signature for each in own if len(each.signature.results) > 1),
+        tuple(classes),
+        tuple(each for each in own if each.signature.owner is None),
+        tuple(rules),
     )
 
 
-def _module(topic: Topic, catalog: Catalog, exports: Namespace, problems: Problems) -> ModulePlan:
-    # Importing a module makes it an attribute of its package, where it would hide a function.
-    module = ModulePlan(f"_{topic.name}", topic.spec.summary or f"{catalog.library.title}.")
-    if not module.name.isidentifier() or module.name in _MODULES:
-        problems.add(topic.at.place, "a topic's file needs a name that a Python module can have")
-    if topic.name in (f"{each.name}_enums" for each in catalog.spec.topics):
-        problems.add(topic.at.place, "rename this file: another topic's enums take its name")
-    module.tuples = [plan_record(e) for e in catalog.records.values() if e.topic == topic.name]
-    for name, wrapped in catalog.wrapped.items():
-        if wrapped.topic == topic.name:
-            with problems.collecting():
-                signature = catalog.signature(name)
-                if len(signature.results) > 1:
-                    exports.claim(signature.result_class, f"the result of {name}", wrapped.at)
-                    module.tuples.append(plan_result(signature))
-                if wrapped.owner is None:
-                    if signature.name in ("int", "float", "bool", "str", "bytes", "property"):
-                        raise wrapped.at.error(f"{name} needs a `name`: {signature.name} is taken")
-                    exports.claim(signature.name, name, wrapped.at)
-                    module.functions.append(plan_function(signature))
-    for formula in catalog.formulas.values():
-        if formula.topic == topic.name:
-            with problems.collecting():
-                module.formulas.append(formula.plan)
-    for info in catalog.classes.values():
-        if info.topic == topic.name:
-            with problems.collecting():
-                module.classes.append(ClassPlanner(info, catalog).plan())
-    return module
-
-
-def _enum_module(topic: Topic, catalog: Catalog) -> ModulePlan:
+def _enum_module(topic: Topic, catalog: Catalog) -> Module:
     """Enums are slow to import, so each topic's stand apart, and need no other module."""
     names = sorted(name for name, home in catalog.enum_topics.items() if home == topic.name)
-    enums = [catalog.enums[name] for name in names]
-    return ModulePlan(f"_{topic.name}_enums", f"The enums of `{topic.name}`.", enums=enums)
+    enums = tuple(catalog.enums[name] for name in names)
+    return Module(f"_{topic.name}_enums", f"The enums of `{topic.name}`.", enums=enums)
 
 
-def _library(catalog: Catalog) -> str:
-    library, at = catalog.library, catalog.spec.at
-    places = library.load.model_dump(exclude_defaults=True)
-    search = ", ".join(
-        f"{key}={tuple(value) if isinstance(value, list) else value!r}"
-        for key, value in places.items()
-    )
-    releases = {each.name: each.version for each in catalog.history.releases}
-    parts = ["__name__", repr(library.title), f"Search({search})", f"releases={releases!r}"]
-    if library.version.function:
-        function = catalog.function(library.version.function, at / "version" / "function").name
-        divisors = f", {tuple(library.version.divisors)}" * bool(library.version.divisors)
-        handle = library.version.handle
-        if handle is not None and handle not in catalog.classes:
-            raise (at / "version" / "handle").error(unknown("class", handle, catalog.classes))
-        options = divisors
-        if handle is not None:
-            lifetime = catalog.classes[handle].create, catalog.classes[handle].destroy
-            if None in lifetime:
-                raise (at / "version" / "handle").error(f"{handle} needs `create` and `destroy`")
-            options += f", handle={lifetime!r}"
-        parts.append(f"version=VersionQuery({function!r}{options})")
-    if library.status:
-        parts.append(f"status={_status(catalog)}")
-    if library.platform:
-        parts.append(f"platform={library.platform!r}")
-    return f"Library({', '.join(parts)})"
+def _version(catalog: Catalog) -> dict[str, object]:
+    spec, at = catalog.library.version, catalog.spec.at / "version"
+    if not spec.function:
+        return {}
+    found: dict[str, object] = {"function": catalog.function(spec.function, at / "function").name}
+    found |= {"divisors": tuple(spec.divisors)} if spec.divisors else {}
+    if spec.handle is not None:
+        if spec.handle not in catalog.classes:
+            raise (at / "handle").error(unknown("class", spec.handle, catalog.classes))
+        handle = catalog.classes[spec.handle]
+        if None in (handle.create, handle.destroy):
+            raise (at / "handle").error(f"{spec.handle} needs `create` and `destroy`")
+        found["handle"] = handle.create, handle.destroy
+    return found
 
 
-def _status(catalog: Catalog) -> str:
+def _status(catalog: Catalog) -> dict[str, object]:
     status, model, at = catalog.library.status, catalog.model, catalog.spec.at / "status"
-    assert status is not None
+    if status is None:
+        return {}
     named = model.named(status.type)
     if named is None and status.type != "int":
         raise (at / "type").error(unknown("type", status.type, {*model.typedef, *model.enum}))
@@ -166,9 +161,9 @@ def _status(catalog: Catalog) -> str:
     for name in status.success:
         if name not in numbers:
             raise (at / "success").error(unknown("enumerator", name, numbers))
-    parts = [f"success={tuple(numbers[name] for name in status.success)}"]
-    enums = (catalog.enums.get(each) for each in catalog.spellings(named)) if named else ()
-    parts += [f"enum={each.name!r}" for each in enums if each][:1]
-    if status.text:
-        parts.append(f"text={catalog.function(status.text, at / 'text').name!r}")
-    return f"Status({', '.join(parts)})"
+    found: dict[str, object] = {"success": tuple(numbers[name] for name in status.success)}
+    enums = [catalog.enums.get(each) for each in catalog.spellings(named)] if named else []
+    found |= {"enum": next((each.name for each in enums if each), "")}
+    return found | (
+        {"text": catalog.function(status.text, at / "text").name} if status.text else {}
+    )

@@ -30,6 +30,7 @@ class FamilySpec(Node):
     get: Name
     set: Name | None = None
     tags: dict[Line, Name] = {}
+    counts: Literal["all", "written"] | None = None
     staged: bool = False
     variant: Name | None = None
     members: dict[Name, AttributeSpec]

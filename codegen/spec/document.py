@@ -22,7 +22,7 @@ class At:
     """A part of a document: `at / "classes" / name`."""
 
     file: str
-    lines: dict[tuple[Key, ...], int]
+    lines: dict[tuple[Key, ...], Place]
     path: tuple[Key, ...] = ()
 
     def __truediv__(self, key: Key) -> "At":
@@ -34,7 +34,7 @@ class At:
         path = self.path
         while path and path not in self.lines:
             path = path[:-1]
-        return Place(self.file, self.lines.get(path, 1))
+        return self.lines.get(path) or Place(self.file, 1)
 
     def error(self, message: str) -> InputError:
         return error(self.place, message)
@@ -107,7 +107,7 @@ class _Converter:
             return None if node.value == "" and not node.style else node.value
         if isinstance(node, yaml.SequenceNode):
             for index, item in enumerate(node.value):
-                at.lines[(*at.path, index)] = item.start_mark.line + 1
+                at.lines[(*at.path, index)] = Place(at.file, item.start_mark.line + 1)
             return [self.convert(item, at / index) for index, item in enumerate(node.value)]
         return self._mapping(node, at)
 
@@ -128,6 +128,6 @@ class _Converter:
                     mapping |= {name: each for name, each in merged.items() if name not in own}
             else:
                 own.add(key.value)
-                at.lines[(*at.path, key.value)] = place.line
+                at.lines[(*at.path, key.value)] = place
                 mapping[key.value] = self.convert(value, at / key.value)
         return mapping

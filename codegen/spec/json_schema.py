@@ -6,6 +6,9 @@ from typing import Any
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
 from .schema import FORMAT, TopicSpec
+from .twins import KEY
+
+_SHARED = {f"^{KEY}$": {"type": ["string", "array"]}}
 
 
 class _ForEditors(GenerateJsonSchema):
@@ -27,11 +30,15 @@ class _ForEditors(GenerateJsonSchema):
     def dict_schema(self, schema: Any) -> JsonSchemaValue:
         found = {"additionalProperties": False} | super().dict_schema(schema)
         found.pop("propertyNames", None)
-        return found | {"type": ["object", "null"]}
+        shared = dict[str, Any](found.get("patternProperties") or {}) | _SHARED  # type: ignore[arg-type]
+        return found | {"type": ["object", "null"], "patternProperties": shared}
 
     def model_fields_schema(self, schema: Any) -> JsonSchemaValue:
-        found = super().model_fields_schema(schema)
-        return found if "required" in found else found | {"type": ["object", "null"]}
+        found = super().model_fields_schema(schema) | {"patternProperties": _SHARED}
+        if "required" not in found:
+            return found | {"type": ["object", "null"]}
+        either = [{"required": found.pop("required")}, {"required": [KEY]}]
+        return found | {"anyOf": either}
 
     def nullable_schema(self, schema: Any) -> JsonSchemaValue:
         return self.generate_inner(schema["schema"])

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from ..problems import AlreadyReported, Problems, error, unknown
-from . import document
+from . import document, format1, rules, twins
 from .document import At
 from .nodes import Node
 from .schema import FORMAT, LibrarySpec, TopicSpec
@@ -35,6 +35,7 @@ class Spec:
     topics: tuple[Topic, ...]
     folder: Path
     models: Path
+    rules: tuple[rules.RuleFile, ...]
 
     def named_functions(self) -> set[str]:
         """The C functions that the spec names outright."""
@@ -57,10 +58,25 @@ def load(path: Path, problems: Problems) -> Spec:
         raise error(main, "no such spec")
     others = sorted({*path.glob("*.yaml"), *path.glob("*.yml")} - {main}) if path.is_dir() else []
     files = {main: _CORE} | {file: file.stem for file in others}
-    topics = []
-    for file, name in files.items():
+    documents, topics = {}, []
+    for file in files:
         with problems.collecting():
-            topics.append(_topic(file, name, problems))
+            documents[file] = document.read(file, problems)
+    head, at = documents.get(main, (None, At(str(main), {})))
+    head = head if isinstance(head, dict) else {}
+    if head.get("format", FORMAT) not in (format1.FORMAT, FORMAT):
+        raise (at / "format").error(
+            f"this spec has format {head['format']}; this rocbind reads formats up to {FORMAT}"
+        )
+    is_old, twin = head.get("format") == format1.FORMAT, twins.twin_of(head, at)
+    for file, (data, at) in documents.items():
+        with problems.collecting():
+            if is_old:
+                format1.migrate(data, at)
+            elif twin is not None:
+                twin.share(data, at, problems)
+            schema = format1.MigratedTopic if is_old else TopicSpec
+            topics.append(Topic(files[file], _validated(schema, data, at, problems), at))
     if len(topics) < len(files):
         raise AlreadyReported
     first = topics[0]
@@ -74,7 +90,8 @@ def load(path: Path, problems: Problems) -> Spec:
     if fault := package_name_fault(first.spec.library.name):
         problems.add((first.at / "library" / "name").place, fault)
     models = path / "models" if path.is_dir() else path.with_suffix(".models")
-    return Spec(first.spec.library, first.at / "library", tuple(topics), main.parent, models)
+    found = () if is_old else rules.beside(main.parent)
+    return Spec(first.spec.library, first.at / "library", (*topics,), main.parent, models, found)
 
 
 def package_name_fault(name: str) -> str | None:
@@ -86,16 +103,11 @@ def package_name_fault(name: str) -> str | None:
     return None
 
 
-def _topic(file: Path, name: str, problems: Problems) -> Topic:
-    data, at = document.read(file, problems)
-    if isinstance(data, dict) and data.get("format", FORMAT) != FORMAT:
-        raise (at / "format").error(
-            f"this spec has format {data['format']}; this rocbind reads format {FORMAT}"
-        )
+def _validated(schema: type[TopicSpec], data: Any, at: At, problems: Problems) -> TopicSpec:
     while True:
         classes: dict[int, type[Node]] = {}
         try:
-            return Topic(name, TopicSpec.model_validate(data, context=classes), at)
+            return schema.model_validate(data, context=classes)
         except ValidationError as failure:
             faults = [(each, *_holder(each, data)) for each in failure.errors()]
         for fault, holder, key in faults:

@@ -5,33 +5,37 @@ from typing import Annotated, Literal
 from pydantic import StringConstraints
 
 from .attributes import FamilySpec
-from .entries import EntriesSpec
-from .formulas import FormulaSpec
 from .nodes import Conditions, Expression, Line, Name, Node, PythonName, RelativePath
 
-FORMAT = "1"
+FORMAT = "2"
+
+
+class EntriesSpec(Node):
+    key: Name  # the three fields of the struct
+    descriptor: Name
+    buffer: Name
+    layouts: Expression
+    written: Expression = "()"
+    in_place: Expression = "()"
+    numbers: dict[Name, Name] = {}  # keys whose buffer is one value on the host: a dtype or an enum
 
 
 class ParameterSpec(Node):
     name: PythonName | None = None
     default: Expression | None = None
-    optional: bool = False
+    optional: Expression = "false"
     value: Expression | None = None
+    instead: Expression | None = None
     min: Expression | None = None
     max: Expression | None = None
     holds: Name | None = None
-    address: bool = False
-    stream: bool = False
     out: bool = False
-    instead: Expression | None = None
     length: Expression | None = None
     capacity: Expression | None = None
     probe: bool = False
-    record: PythonName | None = None
     ownership: Literal["owned", "borrowed", "child"] | None = None
     remember: dict[PythonName, Expression] = {}
-    keep: bool = False
-    slot: Expression | None = None
+    keep: Expression = "false"
     omit: list[int] = []
     scalar: Expression | None = None
     only: Expression | None = None
@@ -40,7 +44,6 @@ class ParameterSpec(Node):
     has: dict[PythonName, Expression] = {}
     like: Name | None = None
     otherwise: Name | None = None
-    passed_as: Expression | None = None
     entries: EntriesSpec | None = None
     access: Literal["read", "write"] | None = None
     in_place: list[Name] = []
@@ -48,10 +51,8 @@ class ParameterSpec(Node):
     dtype: Expression | None = None
     size: Name | None = None
     alignment: Expression | None = None
-    needed: Expression | None = None
-    scratch: bool = False
+    scratch: Expression = "false"
     zeros: Expression | None = None
-    prefer: Expression | None = None
 
 
 class FunctionSpec(Node):
@@ -183,12 +184,19 @@ class ConventionsSpec(Node):
     parameters: list[Rule] = []
 
 
+class TwinSpec(Node):
+    spec: Name
+    words: dict[Line, Line] = {}
+
+
 class LibrarySpec(Node):
     name: Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]*$")]
     title: Line
     summary: Line = ""
     prefixes: list[Name] = []
     platform: Literal["cuda", "rocm"] | None = None
+    threads: Literal["one_call", "separate_objects", "shared_inputs"] = "one_call"
+    twin: TwinSpec | None = None
     header: HeaderSpec
     load: LoadSpec
     version: VersionSpec = VersionSpec()
@@ -200,12 +208,11 @@ class LibrarySpec(Node):
 class TopicSpec(Node):
     """One file of a spec. Exactly one of them has `format` and `library`."""
 
-    format: Literal["1"] | None = None
+    format: Literal["2"] | None = None
     library: LibrarySpec | None = None
     summary: Line = ""
     enums: dict[PythonName, EnumSpec] = {}
     records: dict[PythonName, RecordSpec] = {}
-    formulas: dict[PythonName, FormulaSpec] = {}
     classes: dict[PythonName, ClassSpec] = {}
     functions: dict[Name, FunctionSpec] = {}
     raw_only: dict[Name, Line] = {}

@@ -149,6 +149,7 @@ else:
             "_transform_enums": ["MatrixTransformDescriptorAttribute"],
             "raw": [],
         },
+        contract=1,
     )
 
 __all__ = [

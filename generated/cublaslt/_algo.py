@@ -3,12 +3,10 @@
 
 from __future__ import annotations
 
-from ctypes import byref, c_int, c_int32, c_uint16, c_uint32, c_uint64
+from ctypes import byref, c_int, c_int32, c_size_t, c_uint16, c_uint32, c_uint64, sizeof
 from typing import Any
 
-from rocbind.runtime import attributes, check, marshal
-from rocbind.runtime.lifetime import fact
-from rocbind.runtime.values import ValueDescriptor
+from rocbind.runtime import packages as _rt
 
 from . import raw
 from ._algo_enums import (
@@ -27,202 +25,14 @@ from ._core_enums import ComputeType, DataType
 from ._library import library
 
 
-class MatmulAlgo(ValueDescriptor):
+class MatmulAlgo(_rt.ValueDescriptor):
     """One way to compute a matmul. It is a value, which can be copied and compared."""
 
     __slots__ = ()
-    _library = library
-    _struct = raw.cublasLtMatmulAlgo_t
+    _library_ = library
+    _struct_ = raw.cublasLtMatmulAlgo_t
 
-    _attributes = attributes.Family(
-        MatmulAlgoConfigAttribute,
-        raw.cublasLtMatmulAlgoConfigGetAttribute,
-        raw.cublasLtMatmulAlgoConfigSetAttribute,
-    )
-    id = attributes.Attribute(
-        _attributes,
-        MatmulAlgoConfigAttribute.ID,
-        attributes.Integer(c_int32),
-        "Which algorithm it is.",
-        read_only=True,
-    )
-    tile_id = attributes.Attribute(
-        _attributes,
-        MatmulAlgoConfigAttribute.TILE_ID,
-        attributes.Member(c_uint32, MatmulTile),
-        "One of `tile_ids`.",
-    )
-    stages_id = attributes.Attribute(
-        _attributes,
-        MatmulAlgoConfigAttribute.STAGES_ID,
-        attributes.Member(c_uint32, MatmulStages),
-        "One of `stages_ids`.",
-    )
-    splitk_num = attributes.Attribute(
-        _attributes,
-        MatmulAlgoConfigAttribute.SPLITK_NUM,
-        attributes.Integer(c_int32, minimum=0),
-        "Into how many parallel parts each sum is split.",
-    )
-    reduction_scheme = attributes.Attribute(
-        _attributes,
-        MatmulAlgoConfigAttribute.REDUCTION_SCHEME,
-        attributes.Mask(c_uint32, ReductionScheme),
-        "How the parts of a split sum are put together.",
-        guard="_require_reduction_scheme",
-    )
-    cta_swizzling = attributes.Attribute(
-        _attributes,
-        MatmulAlgoConfigAttribute.CTA_SWIZZLING,
-        attributes.Integer(c_uint32),
-        "If 1, thread blocks visit the tiles in another order.",
-    )
-    custom_option = attributes.Attribute(
-        _attributes,
-        MatmulAlgoConfigAttribute.CUSTOM_OPTION,
-        attributes.Integer(c_uint32),
-        "The algorithm's own setting, up to `custom_option_max`.",
-    )
-    inner_shape_id = attributes.Attribute(
-        _attributes,
-        MatmulAlgoConfigAttribute.INNER_SHAPE_ID,
-        attributes.Member(c_uint16, MatmulInnerShape),
-        "The shape of its innermost product.",
-    )
-    cluster_shape_id = attributes.Attribute(
-        _attributes,
-        MatmulAlgoConfigAttribute.CLUSTER_SHAPE_ID,
-        attributes.Member(c_uint16, ClusterShape),
-        "The shape of its clusters of blocks.",
-    )
-    _attributes_2 = attributes.Family(MatmulAlgoCapAttribute, raw.cublasLtMatmulAlgoCapGetAttribute)
-    splitk_support = attributes.Attribute(
-        _attributes_2,
-        MatmulAlgoCapAttribute.SPLITK_SUPPORT,
-        attributes.Boolean(c_int32),
-        "Whether `splitk_num` may exceed 1.",
-    )
-    cta_swizzling_support = attributes.Attribute(
-        _attributes_2,
-        MatmulAlgoCapAttribute.CTA_SWIZZLING_SUPPORT,
-        attributes.Boolean(c_uint32),
-        "Whether `cta_swizzling` may be 1.",
-    )
-    strided_batch_support = attributes.Attribute(
-        _attributes_2,
-        MatmulAlgoCapAttribute.STRIDED_BATCH_SUPPORT,
-        attributes.Boolean(c_int32),
-        "Whether it takes strided batches.",
-    )
-    pointer_array_batch_support = attributes.Attribute(
-        _attributes_2,
-        MatmulAlgoCapAttribute.POINTER_ARRAY_BATCH_SUPPORT,
-        attributes.Boolean(c_int32),
-        "Whether it takes batches of addresses.",
-    )
-    pointer_array_grouped_support = attributes.Attribute(
-        _attributes_2,
-        MatmulAlgoCapAttribute.POINTER_ARRAY_GROUPED_SUPPORT,
-        attributes.Boolean(c_int32),
-        "Whether it takes grouped layouts.",
-    )
-    out_of_place_result_support = attributes.Attribute(
-        _attributes_2,
-        MatmulAlgoCapAttribute.OUT_OF_PLACE_RESULT_SUPPORT,
-        attributes.Boolean(c_int32),
-        "Whether `c` and `d` may differ.",
-    )
-    uplo_support = attributes.Attribute(
-        _attributes_2,
-        MatmulAlgoCapAttribute.UPLO_SUPPORT,
-        attributes.Boolean(c_int32),
-        "Whether it can compute one triangle alone.",
-    )
-    custom_memory_order = attributes.Attribute(
-        _attributes_2,
-        MatmulAlgoCapAttribute.CUSTOM_MEMORY_ORDER,
-        attributes.Boolean(c_int32),
-        "Whether it may want a tiled order.",
-    )
-    ld_negative = attributes.Attribute(
-        _attributes_2,
-        MatmulAlgoCapAttribute.LD_NEGATIVE,
-        attributes.Boolean(c_int32),
-        "Whether it takes a negative `ld`.",
-    )
-    floating_point_emulation_support = attributes.Attribute(
-        _attributes_2,
-        MatmulAlgoCapAttribute.FLOATING_POINT_EMULATION_SUPPORT,
-        attributes.Boolean(c_int32),
-        "Whether it can emulate a compute type.",
-    )
-    tile_ids = attributes.Attribute(
-        _attributes_2,
-        MatmulAlgoCapAttribute.TILE_IDS,
-        attributes.Many(attributes.Member(c_uint32, MatmulTile)),
-        "The tiles that it has.",
-    )
-    stages_ids = attributes.Attribute(
-        _attributes_2,
-        MatmulAlgoCapAttribute.STAGES_IDS,
-        attributes.Many(attributes.Member(c_uint32, MatmulStages)),
-        "The stages that it has.",
-    )
-    custom_option_max = attributes.Attribute(
-        _attributes_2,
-        MatmulAlgoCapAttribute.CUSTOM_OPTION_MAX,
-        attributes.Integer(c_int32),
-        "The largest `custom_option`.",
-    )
-    reduction_scheme_mask = attributes.Attribute(
-        _attributes_2,
-        MatmulAlgoCapAttribute.REDUCTION_SCHEME_MASK,
-        attributes.Mask(c_uint32, ReductionScheme),
-        "The schemes that it has.",
-    )
-    pointer_mode_mask = attributes.Attribute(
-        _attributes_2,
-        MatmulAlgoCapAttribute.POINTER_MODE_MASK,
-        attributes.Mask(c_uint32, PointerModeMask),
-        "The pointer modes that it has.",
-    )
-    epilogue_mask = attributes.Attribute(
-        _attributes_2,
-        MatmulAlgoCapAttribute.EPILOGUE_MASK,
-        attributes.Integer(c_uint32),
-        "The bits of every `Epilogue` that it has.",
-    )
-    numerical_impl_flags = attributes.Attribute(
-        _attributes_2,
-        MatmulAlgoCapAttribute.NUMERICAL_IMPL_FLAGS,
-        attributes.Mask(c_uint64, NumericalImplFlags),
-        "What it computes with.",
-    )
-    min_alignment_a_bytes = attributes.Attribute(
-        _attributes_2,
-        MatmulAlgoCapAttribute.MIN_ALIGNMENT_A_BYTES,
-        attributes.Integer(c_uint32),
-        "The alignment that it needs of `a` and its strides.",
-    )
-    min_alignment_b_bytes = attributes.Attribute(
-        _attributes_2,
-        MatmulAlgoCapAttribute.MIN_ALIGNMENT_B_BYTES,
-        attributes.Integer(c_uint32),
-        "The alignment that it needs of `b` and its strides.",
-    )
-    min_alignment_c_bytes = attributes.Attribute(
-        _attributes_2,
-        MatmulAlgoCapAttribute.MIN_ALIGNMENT_C_BYTES,
-        attributes.Integer(c_uint32),
-        "The alignment that it needs of `c` and its strides.",
-    )
-    min_alignment_d_bytes = attributes.Attribute(
-        _attributes_2,
-        MatmulAlgoCapAttribute.MIN_ALIGNMENT_D_BYTES,
-        attributes.Integer(c_uint32),
-        "The alignment that it needs of `d` and its strides.",
-    )
-
+    @_rt.guarded
     def __init__(
         self,
         handle: Handle,
@@ -243,44 +53,286 @@ class MatmulAlgo(ValueDescriptor):
             cudaDataType_t Btype, cudaDataType_t Ctype, cudaDataType_t Dtype, int algoId,
             cublasLtMatmulAlgo_t* algo)
         """
-        with library.lock:
-            handle = check.instance(handle, Handle, "handle")
-            compute_type = check.enum(compute_type, ComputeType, "compute_type")
-            scale_type = check.enum(scale_type, DataType, "scale_type")
-            a_type = check.enum(a_type, DataType, "a_type")
-            b_type = check.enum(b_type, DataType, "b_type")
-            c_type = check.enum(c_type, DataType, "c_type")
-            d_type = check.enum(d_type, DataType, "d_type")
-            algo_id = check.integer(algo_id, c_int, "algo_id", minimum=0)
-            created = self._struct()
-            raw.cublasLtMatmulAlgoInit.check(
-                handle,
-                compute_type,
-                scale_type,
-                a_type,
-                b_type,
-                c_type,
-                d_type,
-                algo_id,
-                byref(created),
-            )
-            self._hold(created)
+        handle = _rt.instance(handle, Handle, "handle")
+        compute_type = _rt.check.enum(compute_type, ComputeType, "compute_type")
+        scale_type = _rt.check.enum(scale_type, DataType, "scale_type")
+        a_type = _rt.check.enum(a_type, DataType, "a_type")
+        b_type = _rt.check.enum(b_type, DataType, "b_type")
+        c_type = _rt.check.enum(c_type, DataType, "c_type")
+        d_type = _rt.check.enum(d_type, DataType, "d_type")
+        algo_id = _rt.check.integer(algo_id, c_int, "algo_id", 0)
+        algo_out = self._struct_()
+        if _status := raw.cublasLtMatmulAlgoInit.call(
+            handle,
+            compute_type,
+            scale_type,
+            a_type,
+            b_type,
+            c_type,
+            d_type,
+            algo_id,
+            byref(algo_out),
+        ):
+            raise raw.cublasLtMatmulAlgoInit.error(_status)
+        self._hold_(algo_out)
 
-    def _require_reduction_scheme(self, value: Any) -> None:
+    def _read_1_(self, attribute: _rt.attributes.Attribute[Any]) -> Any:
+        key, kind = attribute.key._to_c(), attribute.kind
+        written = c_size_t(sizeof(kind.ctype))
+        if kind.many:
+            if _status := raw.cublasLtMatmulAlgoConfigGetAttribute.call(
+                self, key, None, 0, byref(written)
+            ):
+                raise raw.cublasLtMatmulAlgoConfigGetAttribute.error(_status)
+        items = _rt.marshal.room(kind.ctype, written.value // sizeof(kind.ctype))
+        if written.value:
+            if _status := raw.cublasLtMatmulAlgoConfigGetAttribute.call(
+                self, key, items, sizeof(items), byref(written)
+            ):
+                raise raw.cublasLtMatmulAlgoConfigGetAttribute.error(_status)
+        if written.value != sizeof(items):
+            raise _rt.Error(
+                f"cublasLtMatmulAlgoConfigGetAttribute wrote {written.value} bytes of {attribute.key.name}, not {sizeof(items)}"
+            )
+        return kind.items(items)
+
+    def _write_1_(
+        self, attribute: _rt.attributes.Attribute[Any], stored: Any, change: _rt.Change
+    ) -> None:
+        key, items = attribute.key._to_c(), attribute.kind.storage(stored)
+        if _status := change.make(
+            raw.cublasLtMatmulAlgoConfigSetAttribute, (self, key, items, sizeof(items))
+        ):
+            raise raw.cublasLtMatmulAlgoConfigSetAttribute.error(_status)
+
+    _family_1_ = _rt.attributes.Family(
+        MatmulAlgoConfigAttribute,
+        _read_1_,
+        _write_1_,
+        sized_setter=raw.cublasLtMatmulAlgoConfigSetAttribute,
+    )
+
+    def _read_2_(self, attribute: _rt.attributes.Attribute[Any]) -> Any:
+        key, kind = attribute.key._to_c(), attribute.kind
+        written = c_size_t(sizeof(kind.ctype))
+        if kind.many:
+            if _status := raw.cublasLtMatmulAlgoCapGetAttribute.call(
+                self, key, None, 0, byref(written)
+            ):
+                raise raw.cublasLtMatmulAlgoCapGetAttribute.error(_status)
+        items = _rt.marshal.room(kind.ctype, written.value // sizeof(kind.ctype))
+        if written.value:
+            if _status := raw.cublasLtMatmulAlgoCapGetAttribute.call(
+                self, key, items, sizeof(items), byref(written)
+            ):
+                raise raw.cublasLtMatmulAlgoCapGetAttribute.error(_status)
+        if written.value != sizeof(items):
+            raise _rt.Error(
+                f"cublasLtMatmulAlgoCapGetAttribute wrote {written.value} bytes of {attribute.key.name}, not {sizeof(items)}"
+            )
+        return kind.items(items)
+
+    _family_2_ = _rt.attributes.Family(MatmulAlgoCapAttribute, _read_2_)
+
+    id = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulAlgoConfigAttribute.ID,
+        _rt.attributes.Integer(c_int32),
+        "Which algorithm it is.",
+        read_only=True,
+    )
+    tile_id = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulAlgoConfigAttribute.TILE_ID,
+        _rt.attributes.Member(c_uint32, MatmulTile),
+        "One of `tile_ids`.",
+    )
+    stages_id = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulAlgoConfigAttribute.STAGES_ID,
+        _rt.attributes.Member(c_uint32, MatmulStages),
+        "One of `stages_ids`.",
+    )
+    splitk_num = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulAlgoConfigAttribute.SPLITK_NUM,
+        _rt.attributes.Integer(c_int32, 0),
+        "Into how many parallel parts each sum is split.",
+    )
+
+    def _before_setting_reduction_scheme_(self, value: Any) -> None:
         if value & value - 1 != 0:
-            raise check.refusal("reduction_scheme must be a single scheme", reduction_scheme=value)
+            raise _rt.refusal("reduction_scheme must be a single scheme", reduction_scheme=value)
+
+    reduction_scheme = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulAlgoConfigAttribute.REDUCTION_SCHEME,
+        _rt.attributes.Mask(c_uint32, ReductionScheme),
+        "How the parts of a split sum are put together.",
+        require=_before_setting_reduction_scheme_,
+    )
+    cta_swizzling = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulAlgoConfigAttribute.CTA_SWIZZLING,
+        _rt.attributes.Integer(c_uint32),
+        "If 1, thread blocks visit the tiles in another order.",
+    )
+    custom_option = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulAlgoConfigAttribute.CUSTOM_OPTION,
+        _rt.attributes.Integer(c_uint32),
+        "The algorithm's own setting, up to `custom_option_max`.",
+    )
+    inner_shape_id = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulAlgoConfigAttribute.INNER_SHAPE_ID,
+        _rt.attributes.Member(c_uint16, MatmulInnerShape),
+        "The shape of its innermost product.",
+    )
+    cluster_shape_id = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulAlgoConfigAttribute.CLUSTER_SHAPE_ID,
+        _rt.attributes.Member(c_uint16, ClusterShape),
+        "The shape of its clusters of blocks.",
+    )
+    splitk_support = _rt.attributes.Attribute(
+        _family_2_,
+        MatmulAlgoCapAttribute.SPLITK_SUPPORT,
+        _rt.attributes.Boolean(c_int32),
+        "Whether `splitk_num` may exceed 1.",
+    )
+    cta_swizzling_support = _rt.attributes.Attribute(
+        _family_2_,
+        MatmulAlgoCapAttribute.CTA_SWIZZLING_SUPPORT,
+        _rt.attributes.Boolean(c_uint32),
+        "Whether `cta_swizzling` may be 1.",
+    )
+    strided_batch_support = _rt.attributes.Attribute(
+        _family_2_,
+        MatmulAlgoCapAttribute.STRIDED_BATCH_SUPPORT,
+        _rt.attributes.Boolean(c_int32),
+        "Whether it takes strided batches.",
+    )
+    pointer_array_batch_support = _rt.attributes.Attribute(
+        _family_2_,
+        MatmulAlgoCapAttribute.POINTER_ARRAY_BATCH_SUPPORT,
+        _rt.attributes.Boolean(c_int32),
+        "Whether it takes batches of addresses.",
+    )
+    pointer_array_grouped_support = _rt.attributes.Attribute(
+        _family_2_,
+        MatmulAlgoCapAttribute.POINTER_ARRAY_GROUPED_SUPPORT,
+        _rt.attributes.Boolean(c_int32),
+        "Whether it takes grouped layouts.",
+    )
+    out_of_place_result_support = _rt.attributes.Attribute(
+        _family_2_,
+        MatmulAlgoCapAttribute.OUT_OF_PLACE_RESULT_SUPPORT,
+        _rt.attributes.Boolean(c_int32),
+        "Whether `c` and `d` may differ.",
+    )
+    uplo_support = _rt.attributes.Attribute(
+        _family_2_,
+        MatmulAlgoCapAttribute.UPLO_SUPPORT,
+        _rt.attributes.Boolean(c_int32),
+        "Whether it can compute one triangle alone.",
+    )
+    custom_memory_order = _rt.attributes.Attribute(
+        _family_2_,
+        MatmulAlgoCapAttribute.CUSTOM_MEMORY_ORDER,
+        _rt.attributes.Boolean(c_int32),
+        "Whether it may want a tiled order.",
+    )
+    ld_negative = _rt.attributes.Attribute(
+        _family_2_,
+        MatmulAlgoCapAttribute.LD_NEGATIVE,
+        _rt.attributes.Boolean(c_int32),
+        "Whether it takes a negative `ld`.",
+    )
+    floating_point_emulation_support = _rt.attributes.Attribute(
+        _family_2_,
+        MatmulAlgoCapAttribute.FLOATING_POINT_EMULATION_SUPPORT,
+        _rt.attributes.Boolean(c_int32),
+        "Whether it can emulate a compute type.",
+    )
+    tile_ids = _rt.attributes.Attribute(
+        _family_2_,
+        MatmulAlgoCapAttribute.TILE_IDS,
+        _rt.attributes.Many(_rt.attributes.Member(c_uint32, MatmulTile)),
+        "The tiles that it has.",
+    )
+    stages_ids = _rt.attributes.Attribute(
+        _family_2_,
+        MatmulAlgoCapAttribute.STAGES_IDS,
+        _rt.attributes.Many(_rt.attributes.Member(c_uint32, MatmulStages)),
+        "The stages that it has.",
+    )
+    custom_option_max = _rt.attributes.Attribute(
+        _family_2_,
+        MatmulAlgoCapAttribute.CUSTOM_OPTION_MAX,
+        _rt.attributes.Integer(c_int32),
+        "The largest `custom_option`.",
+    )
+    reduction_scheme_mask = _rt.attributes.Attribute(
+        _family_2_,
+        MatmulAlgoCapAttribute.REDUCTION_SCHEME_MASK,
+        _rt.attributes.Mask(c_uint32, ReductionScheme),
+        "The schemes that it has.",
+    )
+    pointer_mode_mask = _rt.attributes.Attribute(
+        _family_2_,
+        MatmulAlgoCapAttribute.POINTER_MODE_MASK,
+        _rt.attributes.Mask(c_uint32, PointerModeMask),
+        "The pointer modes that it has.",
+    )
+    epilogue_mask = _rt.attributes.Attribute(
+        _family_2_,
+        MatmulAlgoCapAttribute.EPILOGUE_MASK,
+        _rt.attributes.Integer(c_uint32),
+        "The bits of every `Epilogue` that it has.",
+    )
+    numerical_impl_flags = _rt.attributes.Attribute(
+        _family_2_,
+        MatmulAlgoCapAttribute.NUMERICAL_IMPL_FLAGS,
+        _rt.attributes.Mask(c_uint64, NumericalImplFlags),
+        "What it computes with.",
+    )
+    min_alignment_a_bytes = _rt.attributes.Attribute(
+        _family_2_,
+        MatmulAlgoCapAttribute.MIN_ALIGNMENT_A_BYTES,
+        _rt.attributes.Integer(c_uint32),
+        "The alignment that it needs of `a` and its strides.",
+    )
+    min_alignment_b_bytes = _rt.attributes.Attribute(
+        _family_2_,
+        MatmulAlgoCapAttribute.MIN_ALIGNMENT_B_BYTES,
+        _rt.attributes.Integer(c_uint32),
+        "The alignment that it needs of `b` and its strides.",
+    )
+    min_alignment_c_bytes = _rt.attributes.Attribute(
+        _family_2_,
+        MatmulAlgoCapAttribute.MIN_ALIGNMENT_C_BYTES,
+        _rt.attributes.Integer(c_uint32),
+        "The alignment that it needs of `c` and its strides.",
+    )
+    min_alignment_d_bytes = _rt.attributes.Attribute(
+        _family_2_,
+        MatmulAlgoCapAttribute.MIN_ALIGNMENT_D_BYTES,
+        _rt.attributes.Integer(c_uint32),
+        "The alignment that it needs of `d` and its strides.",
+    )
 
     def get_attribute(self, attribute: MatmulAlgoConfigAttribute | MatmulAlgoCapAttribute) -> Any:
         """Read the property that an enumerator names."""
-        return attributes.find(attribute, self._attributes, self._attributes_2).__get__(self)
+        return _rt.attributes.find(attribute, self._family_1_, self._family_2_).__get__(self)
 
     def set_attribute(
         self, attribute: MatmulAlgoConfigAttribute | MatmulAlgoCapAttribute, value: Any
     ) -> None:
         """Set the property that an enumerator names."""
-        attributes.find(attribute, self._attributes, self._attributes_2).__set__(self, value)
+        _rt.attributes.find(attribute, self._family_1_, self._family_2_).__set__(self, value)
 
-    @fact
+    @_rt.fact
     def _alignments(self) -> Any:
         return (
             self.min_alignment_a_bytes,
@@ -290,6 +342,7 @@ class MatmulAlgo(ValueDescriptor):
         )
 
 
+@_rt.guarded
 def matmul_algo_get_ids(
     handle: Handle,
     compute_type: ComputeType,
@@ -310,27 +363,28 @@ def matmul_algo_get_ids(
         cudaDataType_t Btype, cudaDataType_t Ctype, cudaDataType_t Dtype,
         int requestedAlgoCount, int* algoIdsArray, int* returnAlgoCount)
     """
-    with library.lock:
-        handle = check.instance(handle, Handle, "handle")
-        compute_type = check.enum(compute_type, ComputeType, "compute_type")
-        scale_type = check.enum(scale_type, DataType, "scale_type")
-        a_type = check.enum(a_type, DataType, "a_type")
-        b_type = check.enum(b_type, DataType, "b_type")
-        c_type = check.enum(c_type, DataType, "c_type")
-        d_type = check.enum(d_type, DataType, "d_type")
-        count = check.integer(count, c_int, "count", minimum=1, maximum=65536)
-        algo_ids_array = marshal.room(c_int, count)
-        return_algo_count = c_int()
-        raw.cublasLtMatmulAlgoGetIds.check(
-            handle,
-            compute_type,
-            scale_type,
-            a_type,
-            b_type,
-            c_type,
-            d_type,
-            count,
-            algo_ids_array,
-            byref(return_algo_count),
-        )
-        return tuple(algo_ids_array[: return_algo_count.value])
+    handle = _rt.instance(handle, Handle, "handle")
+    compute_type = _rt.check.enum(compute_type, ComputeType, "compute_type")
+    scale_type = _rt.check.enum(scale_type, DataType, "scale_type")
+    a_type = _rt.check.enum(a_type, DataType, "a_type")
+    b_type = _rt.check.enum(b_type, DataType, "b_type")
+    c_type = _rt.check.enum(c_type, DataType, "c_type")
+    d_type = _rt.check.enum(d_type, DataType, "d_type")
+    count = _rt.check.integer(count, c_int, "count", 1, 65536)
+    algo_ids_array_out = _rt.marshal.room(c_int, count)
+    return_algo_count_out = c_int()
+    if _status := raw.cublasLtMatmulAlgoGetIds.call(
+        handle,
+        compute_type,
+        scale_type,
+        a_type,
+        b_type,
+        c_type,
+        d_type,
+        count,
+        algo_ids_array_out,
+        byref(return_algo_count_out),
+    ):
+        raise raw.cublasLtMatmulAlgoGetIds.error(_status)
+    algo_ids_array = tuple(algo_ids_array_out[: return_algo_count_out.value])
+    return algo_ids_array

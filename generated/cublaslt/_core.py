@@ -5,93 +5,109 @@ from __future__ import annotations
 
 from ctypes import byref, c_int, c_size_t, c_void_p
 
-from rocbind.runtime import check, marshal
-from rocbind.runtime.calls import Context
+from rocbind.runtime import packages as _rt
 
 from . import raw
 from ._core_enums import LibraryPropertyType, Status
 from ._library import library
 
 
-class Handle(Context):
+class Handle(_rt.Handle):
     """cuBLASLt's context on the current device.
 
     `close()`, `with` or collection destroys it, through cublasLtDestroy.
     """
 
     __slots__ = ()
-    _library = library
-    _destroy = raw.cublasLtDestroy
+    _library_ = library
 
+    @_rt.guarded
     def __init__(self) -> None:
         """Create the object.
 
         cublasStatus_t cublasLtCreate(cublasLtHandle_t* lightHandle)
         """
-        created = c_void_p()
-        raw.cublasLtCreate.check(byref(created))
-        self._adopt(created.value, raw.cublasLtCreate)
+        handle_out = c_void_p()
+        if _status := raw.cublasLtCreate.call(byref(handle_out)):
+            raise raw.cublasLtCreate.error(_status)
+        self._adopt_(handle_out.value, raw.cublasLtCreate)
+
+    @staticmethod
+    def _destroy_(pointer: c_void_p) -> None:
+        if _status := raw.cublasLtDestroy.call(pointer):
+            raise raw.cublasLtDestroy.error(_status)
 
 
+@_rt.guarded
 def get_version() -> int:
     """The loaded version, as major * 10000 + minor * 100 + patch.
 
     size_t cublasLtGetVersion()
     """
-    returned = raw.cublasLtGetVersion.call()
-    return int(returned)
+    _returned = raw.cublasLtGetVersion.call()
+    return int(_returned)
 
 
+@_rt.guarded
 def get_cudart_version() -> int:
     """The CUDA runtime version that the library was built with.
 
     size_t cublasLtGetCudartVersion()
     """
-    returned = raw.cublasLtGetCudartVersion.call()
-    return int(returned)
+    _returned = raw.cublasLtGetCudartVersion.call()
+    return int(_returned)
 
 
+@_rt.guarded
 def get_property(kind: LibraryPropertyType) -> int:
     """One part of the loaded version.
 
     cublasStatus_t cublasLtGetProperty(libraryPropertyType type, int* value)
     """
-    kind = check.enum(kind, LibraryPropertyType, "kind")
-    value = c_int()
-    raw.cublasLtGetProperty.check(kind, byref(value))
-    return value.value
+    kind = _rt.check.enum(kind, LibraryPropertyType, "kind")
+    value_out = c_int()
+    if _status := raw.cublasLtGetProperty.call(kind, byref(value_out)):
+        raise raw.cublasLtGetProperty.error(_status)
+    value = value_out.value
+    return value
 
 
+@_rt.guarded
 def get_status_name(status: Status) -> str:
     """The C name of a status.
 
     const char* cublasLtGetStatusName(cublasStatus_t status)
     """
-    status = check.enum(status, Status, "status")
-    returned = raw.cublasLtGetStatusName.call(status)
-    return marshal.text(returned)
+    status = _rt.check.enum(status, Status, "status")
+    _returned = raw.cublasLtGetStatusName.call(status)
+    return _rt.marshal.text(_returned)
 
 
+@_rt.guarded
 def get_status_string(status: Status) -> str:
     """Describe a status.
 
     const char* cublasLtGetStatusString(cublasStatus_t status)
     """
-    status = check.enum(status, Status, "status")
-    returned = raw.cublasLtGetStatusString.call(status)
-    return marshal.text(returned)
+    status = _rt.check.enum(status, Status, "status")
+    _returned = raw.cublasLtGetStatusString.call(status)
+    return _rt.marshal.text(_returned)
 
 
+@_rt.guarded
 def heuristics_cache_get_capacity() -> int:
     """How many heuristic results the process remembers.
 
     cublasStatus_t cublasLtHeuristicsCacheGetCapacity(size_t* capacity)
     """
-    capacity = c_size_t()
-    raw.cublasLtHeuristicsCacheGetCapacity.check(byref(capacity))
-    return capacity.value
+    capacity_out = c_size_t()
+    if _status := raw.cublasLtHeuristicsCacheGetCapacity.call(byref(capacity_out)):
+        raise raw.cublasLtHeuristicsCacheGetCapacity.error(_status)
+    capacity = capacity_out.value
+    return capacity
 
 
+@_rt.guarded
 def heuristics_cache_set_capacity(capacity: int) -> None:
     """Set how many heuristic results the process remembers. It is rounded up; 0 means none.
 
@@ -99,5 +115,6 @@ def heuristics_cache_set_capacity(capacity: int) -> None:
 
     cublasStatus_t cublasLtHeuristicsCacheSetCapacity(size_t capacity)
     """
-    capacity = check.integer(capacity, c_size_t, "capacity", maximum=1048576)
-    raw.cublasLtHeuristicsCacheSetCapacity.check(capacity)
+    capacity = _rt.check.integer(capacity, c_size_t, "capacity", None, 1048576)
+    if _status := raw.cublasLtHeuristicsCacheSetCapacity.call(capacity):
+        raise raw.cublasLtHeuristicsCacheSetCapacity.error(_status)

@@ -3,11 +3,10 @@
 
 from __future__ import annotations
 
-from ctypes import byref, c_int32, c_void_p
+from ctypes import byref, c_int32, c_size_t, c_void_p, sizeof
 from typing import Any
 
-from rocbind.runtime import attributes
-from rocbind.runtime.lifetime import Descriptor
+from rocbind.runtime import packages as _rt
 
 from . import raw
 from ._emulation_enums import (
@@ -19,58 +18,16 @@ from ._emulation_enums import (
 from ._library import library
 
 
-class EmulationDescriptor(Descriptor):
+class EmulationDescriptor(_rt.Descriptor):
     """When a matmul emulates its compute type, and how exactly.
 
     `close()`, `with` or collection destroys it, through cublasLtEmulationDescDestroy.
     """
 
     __slots__ = ()
-    _library = library
-    _destroy = raw.cublasLtEmulationDescDestroy
+    _library_ = library
 
-    _attributes = attributes.Family(
-        EmulationDescriptorAttribute,
-        raw.cublasLtEmulationDescGetAttribute,
-        raw.cublasLtEmulationDescSetAttribute,
-    )
-    strategy = attributes.Attribute(
-        _attributes,
-        EmulationDescriptorAttribute.STRATEGY,
-        attributes.Member(c_int32, EmulationStrategy),
-        "When to emulate.",
-    )
-    special_values_support = attributes.Attribute(
-        _attributes,
-        EmulationDescriptorAttribute.SPECIAL_VALUES_SUPPORT,
-        attributes.Mask(c_int32, EmulationSpecialValuesSupport),
-        "Which of infinity and NaN must come through.",
-    )
-    mantissa_control = attributes.Attribute(
-        _attributes,
-        EmulationDescriptorAttribute.FIXEDPOINT_MANTISSA_CONTROL,
-        attributes.Member(c_int32, EmulationMantissaControl),
-        "Whether the data decide how many mantissa bits are kept.",
-    )
-    max_mantissa_bit_count = attributes.Attribute(
-        _attributes,
-        EmulationDescriptorAttribute.FIXEDPOINT_MAX_MANTISSA_BIT_COUNT,
-        attributes.Integer(c_int32, minimum=0),
-        "The most mantissa bits to keep; 0 leaves it to the library.",
-    )
-    mantissa_bit_offset = attributes.Attribute(
-        _attributes,
-        EmulationDescriptorAttribute.FIXEDPOINT_MANTISSA_BIT_OFFSET,
-        attributes.Integer(c_int32),
-        "What is added to the number of bits that the data call for.",
-    )
-    mantissa_bit_count_pointer = attributes.Attribute(
-        _attributes,
-        EmulationDescriptorAttribute.FIXEDPOINT_MANTISSA_BIT_COUNT_POINTER,
-        attributes.DevicePointer(writes=True, dtype="int32", nbytes=4),
-        "Where an emulating matmul writes how many bits it kept, or -1 if it fell back.",
-    )
-
+    @_rt.guarded
     def __init__(self) -> None:
         """Start from the library's defaults.
 
@@ -78,14 +35,93 @@ class EmulationDescriptor(Descriptor):
 
         cublasStatus_t cublasLtEmulationDescCreate(cublasLtEmulationDesc_t* emulationDesc)
         """
-        created = c_void_p()
-        raw.cublasLtEmulationDescCreate.check(byref(created))
-        self._adopt(created.value, raw.cublasLtEmulationDescCreate)
+        desc_out = c_void_p()
+        if _status := raw.cublasLtEmulationDescCreate.call(byref(desc_out)):
+            raise raw.cublasLtEmulationDescCreate.error(_status)
+        self._adopt_(desc_out.value, raw.cublasLtEmulationDescCreate)
+
+    @staticmethod
+    def _destroy_(pointer: c_void_p) -> None:
+        if _status := raw.cublasLtEmulationDescDestroy.call(pointer):
+            raise raw.cublasLtEmulationDescDestroy.error(_status)
+
+    def _read_1_(self, attribute: _rt.attributes.Attribute[Any]) -> Any:
+        key, kind = attribute.key._to_c(), attribute.kind
+        written = c_size_t(sizeof(kind.ctype))
+        if kind.many:
+            if _status := raw.cublasLtEmulationDescGetAttribute.call(
+                self, key, None, 0, byref(written)
+            ):
+                raise raw.cublasLtEmulationDescGetAttribute.error(_status)
+        items = _rt.marshal.room(kind.ctype, written.value // sizeof(kind.ctype))
+        if written.value:
+            if _status := raw.cublasLtEmulationDescGetAttribute.call(
+                self, key, items, sizeof(items), byref(written)
+            ):
+                raise raw.cublasLtEmulationDescGetAttribute.error(_status)
+        if written.value != sizeof(items):
+            raise _rt.Error(
+                f"cublasLtEmulationDescGetAttribute wrote {written.value} bytes of {attribute.key.name}, not {sizeof(items)}"
+            )
+        return kind.items(items)
+
+    def _write_1_(
+        self, attribute: _rt.attributes.Attribute[Any], stored: Any, change: _rt.Change
+    ) -> None:
+        key, items = attribute.key._to_c(), attribute.kind.storage(stored)
+        if _status := change.make(
+            raw.cublasLtEmulationDescSetAttribute, (self, key, items, sizeof(items))
+        ):
+            raise raw.cublasLtEmulationDescSetAttribute.error(_status)
+
+    _family_1_ = _rt.attributes.Family(
+        EmulationDescriptorAttribute,
+        _read_1_,
+        _write_1_,
+        sized_setter=raw.cublasLtEmulationDescSetAttribute,
+    )
+
+    strategy = _rt.attributes.Attribute(
+        _family_1_,
+        EmulationDescriptorAttribute.STRATEGY,
+        _rt.attributes.Member(c_int32, EmulationStrategy),
+        "When to emulate.",
+    )
+    special_values_support = _rt.attributes.Attribute(
+        _family_1_,
+        EmulationDescriptorAttribute.SPECIAL_VALUES_SUPPORT,
+        _rt.attributes.Mask(c_int32, EmulationSpecialValuesSupport),
+        "Which of infinity and NaN must come through.",
+    )
+    mantissa_control = _rt.attributes.Attribute(
+        _family_1_,
+        EmulationDescriptorAttribute.FIXEDPOINT_MANTISSA_CONTROL,
+        _rt.attributes.Member(c_int32, EmulationMantissaControl),
+        "Whether the data decide how many mantissa bits are kept.",
+    )
+    max_mantissa_bit_count = _rt.attributes.Attribute(
+        _family_1_,
+        EmulationDescriptorAttribute.FIXEDPOINT_MAX_MANTISSA_BIT_COUNT,
+        _rt.attributes.Integer(c_int32, 0),
+        "The most mantissa bits to keep; 0 leaves it to the library.",
+    )
+    mantissa_bit_offset = _rt.attributes.Attribute(
+        _family_1_,
+        EmulationDescriptorAttribute.FIXEDPOINT_MANTISSA_BIT_OFFSET,
+        _rt.attributes.Integer(c_int32),
+        "What is added to the number of bits that the data call for.",
+    )
+    mantissa_bit_count_pointer = _rt.attributes.Attribute(
+        _family_1_,
+        EmulationDescriptorAttribute.FIXEDPOINT_MANTISSA_BIT_COUNT_POINTER,
+        _rt.attributes.DevicePointer(writes=True, dtype="int32", nbytes=4),
+        "Where an emulating matmul writes how many bits it kept, or -1 if it fell back.",
+    )
 
     def get_attribute(self, attribute: EmulationDescriptorAttribute) -> Any:
         """Read the property that an enumerator names."""
-        return attributes.find(attribute, self._attributes).__get__(self)
+        return _rt.attributes.find(attribute, self._family_1_).__get__(self)
 
     def set_attribute(self, attribute: EmulationDescriptorAttribute, value: Any) -> None:
         """Set the property that an enumerator names."""
-        attributes.find(attribute, self._attributes).__set__(self, value)
+        _rt.attributes.find(attribute, self._family_1_).__set__(self, value)

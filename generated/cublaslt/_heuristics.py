@@ -3,13 +3,10 @@
 
 from __future__ import annotations
 
-from ctypes import byref, c_float, c_int, c_int32, c_uint32, c_uint64, c_void_p
+from ctypes import byref, c_float, c_int, c_int32, c_size_t, c_uint32, c_uint64, c_void_p, sizeof
 from typing import Any, NamedTuple, Self
 
-from rocbind.runtime import attributes, check, marshal, streams
-from rocbind.runtime.lifetime import Descriptor
-from rocbind.runtime.operands import Described
-from rocbind.runtime.streams import StreamLike
+from rocbind.runtime import packages as _rt
 
 from . import raw
 from ._algo import MatmulAlgo
@@ -33,7 +30,7 @@ class MatmulHeuristicResult(NamedTuple):
     @classmethod
     def _of(cls, struct: Any) -> Self:
         return cls(
-            MatmulAlgo._of(struct.algo),
+            MatmulAlgo._of_(struct.algo),
             struct.workspaceSize,
             Status._from_c(struct.state),
             struct.wavesCount,
@@ -51,125 +48,163 @@ class MatmulAlgoCheckResult(NamedTuple):
         return cls(struct.workspaceSize, struct.wavesCount)
 
 
-class MatmulPreference(Descriptor):
+class MatmulPreference(_rt.Descriptor):
     """Limits on the algorithms that the heuristics may return.
 
     `close()`, `with` or collection destroys it, through cublasLtMatmulPreferenceDestroy.
     """
 
     __slots__ = ()
-    _library = library
-    _destroy = raw.cublasLtMatmulPreferenceDestroy
+    _library_ = library
 
-    _attributes = attributes.Family(
-        MatmulPreferenceAttribute,
-        raw.cublasLtMatmulPreferenceGetAttribute,
-        raw.cublasLtMatmulPreferenceSetAttribute,
-    )
-    search_mode = attributes.Attribute(
-        _attributes,
-        MatmulPreferenceAttribute.SEARCH_MODE,
-        attributes.Member(c_uint32, MatmulSearch),
-        "Which algorithms are considered.",
-    )
-    max_workspace_bytes = attributes.Attribute(
-        _attributes,
-        MatmulPreferenceAttribute.MAX_WORKSPACE_BYTES,
-        attributes.Integer(c_uint64),
-        "The most workspace that an algorithm may need.",
-    )
-    reduction_scheme_mask = attributes.Attribute(
-        _attributes,
-        MatmulPreferenceAttribute.REDUCTION_SCHEME_MASK,
-        attributes.Mask(c_uint32, ReductionScheme),
-        "The schemes that are allowed.",
-    )
-    min_alignment_a_bytes = attributes.Attribute(
-        _attributes,
-        MatmulPreferenceAttribute.MIN_ALIGNMENT_A_BYTES,
-        attributes.Integer(c_uint32, minimum=1),
-        "The alignment that `a` will have.",
-    )
-    min_alignment_b_bytes = attributes.Attribute(
-        _attributes,
-        MatmulPreferenceAttribute.MIN_ALIGNMENT_B_BYTES,
-        attributes.Integer(c_uint32, minimum=1),
-        "The alignment that `b` will have.",
-    )
-    min_alignment_c_bytes = attributes.Attribute(
-        _attributes,
-        MatmulPreferenceAttribute.MIN_ALIGNMENT_C_BYTES,
-        attributes.Integer(c_uint32, minimum=1),
-        "The alignment that `c` will have.",
-    )
-    min_alignment_d_bytes = attributes.Attribute(
-        _attributes,
-        MatmulPreferenceAttribute.MIN_ALIGNMENT_D_BYTES,
-        attributes.Integer(c_uint32, minimum=1),
-        "The alignment that `d` will have.",
-    )
-    max_waves_count = attributes.Attribute(
-        _attributes,
-        MatmulPreferenceAttribute.MAX_WAVES_COUNT,
-        attributes.Real(c_float, minimum=0),
-        "The largest `waves_count` allowed; 0 means any.",
-    )
-    impl_mask = attributes.Attribute(
-        _attributes,
-        MatmulPreferenceAttribute.IMPL_MASK,
-        attributes.Mask(c_uint64, NumericalImplFlags),
-        "What may be computed with.",
-    )
-    grouped_average_reduction_dim = attributes.Attribute(
-        _attributes,
-        MatmulPreferenceAttribute.GROUPED_AVERAGE_REDUCTION_DIM,
-        attributes.Integer(c_uint64),
-        "The mean length of a group's sums.",
-    )
-    grouped_desc_d_average_rows = attributes.Attribute(
-        _attributes,
-        MatmulPreferenceAttribute.GROUPED_DESC_D_AVERAGE_ROWS,
-        attributes.Integer(c_uint64),
-        "The mean rows of a group's results.",
-    )
-    grouped_desc_d_average_cols = attributes.Attribute(
-        _attributes,
-        MatmulPreferenceAttribute.GROUPED_DESC_D_AVERAGE_COLS,
-        attributes.Integer(c_uint64),
-        "The mean columns of a group's results.",
-    )
-    a_equals_b = attributes.Attribute(
-        _attributes,
-        MatmulPreferenceAttribute.A_EQUALS_B,
-        attributes.Boolean(c_int32),
-        "Whether `a` and `b` will be one matrix.",
-    )
-
+    @_rt.guarded
     def __init__(self) -> None:
         """Allow no workspace, and assume that every matrix is aligned to 256 bytes.
 
         cublasStatus_t cublasLtMatmulPreferenceCreate(cublasLtMatmulPreference_t* pref)
         """
-        created = c_void_p()
-        raw.cublasLtMatmulPreferenceCreate.check(byref(created))
-        self._adopt(created.value, raw.cublasLtMatmulPreferenceCreate)
+        pref_out = c_void_p()
+        if _status := raw.cublasLtMatmulPreferenceCreate.call(byref(pref_out)):
+            raise raw.cublasLtMatmulPreferenceCreate.error(_status)
+        self._adopt_(pref_out.value, raw.cublasLtMatmulPreferenceCreate)
+
+    @staticmethod
+    def _destroy_(pointer: c_void_p) -> None:
+        if _status := raw.cublasLtMatmulPreferenceDestroy.call(pointer):
+            raise raw.cublasLtMatmulPreferenceDestroy.error(_status)
+
+    def _read_1_(self, attribute: _rt.attributes.Attribute[Any]) -> Any:
+        key, kind = attribute.key._to_c(), attribute.kind
+        written = c_size_t(sizeof(kind.ctype))
+        if kind.many:
+            if _status := raw.cublasLtMatmulPreferenceGetAttribute.call(
+                self, key, None, 0, byref(written)
+            ):
+                raise raw.cublasLtMatmulPreferenceGetAttribute.error(_status)
+        items = _rt.marshal.room(kind.ctype, written.value // sizeof(kind.ctype))
+        if written.value:
+            if _status := raw.cublasLtMatmulPreferenceGetAttribute.call(
+                self, key, items, sizeof(items), byref(written)
+            ):
+                raise raw.cublasLtMatmulPreferenceGetAttribute.error(_status)
+        if written.value != sizeof(items):
+            raise _rt.Error(
+                f"cublasLtMatmulPreferenceGetAttribute wrote {written.value} bytes of {attribute.key.name}, not {sizeof(items)}"
+            )
+        return kind.items(items)
+
+    def _write_1_(
+        self, attribute: _rt.attributes.Attribute[Any], stored: Any, change: _rt.Change
+    ) -> None:
+        key, items = attribute.key._to_c(), attribute.kind.storage(stored)
+        if _status := change.make(
+            raw.cublasLtMatmulPreferenceSetAttribute, (self, key, items, sizeof(items))
+        ):
+            raise raw.cublasLtMatmulPreferenceSetAttribute.error(_status)
+
+    _family_1_ = _rt.attributes.Family(
+        MatmulPreferenceAttribute,
+        _read_1_,
+        _write_1_,
+        sized_setter=raw.cublasLtMatmulPreferenceSetAttribute,
+    )
+
+    search_mode = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulPreferenceAttribute.SEARCH_MODE,
+        _rt.attributes.Member(c_uint32, MatmulSearch),
+        "Which algorithms are considered.",
+    )
+    max_workspace_bytes = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulPreferenceAttribute.MAX_WORKSPACE_BYTES,
+        _rt.attributes.Integer(c_uint64),
+        "The most workspace that an algorithm may need.",
+    )
+    reduction_scheme_mask = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulPreferenceAttribute.REDUCTION_SCHEME_MASK,
+        _rt.attributes.Mask(c_uint32, ReductionScheme),
+        "The schemes that are allowed.",
+    )
+    min_alignment_a_bytes = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulPreferenceAttribute.MIN_ALIGNMENT_A_BYTES,
+        _rt.attributes.Integer(c_uint32, 1),
+        "The alignment that `a` will have.",
+    )
+    min_alignment_b_bytes = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulPreferenceAttribute.MIN_ALIGNMENT_B_BYTES,
+        _rt.attributes.Integer(c_uint32, 1),
+        "The alignment that `b` will have.",
+    )
+    min_alignment_c_bytes = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulPreferenceAttribute.MIN_ALIGNMENT_C_BYTES,
+        _rt.attributes.Integer(c_uint32, 1),
+        "The alignment that `c` will have.",
+    )
+    min_alignment_d_bytes = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulPreferenceAttribute.MIN_ALIGNMENT_D_BYTES,
+        _rt.attributes.Integer(c_uint32, 1),
+        "The alignment that `d` will have.",
+    )
+    max_waves_count = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulPreferenceAttribute.MAX_WAVES_COUNT,
+        _rt.attributes.Real(c_float, 0),
+        "The largest `waves_count` allowed; 0 means any.",
+    )
+    impl_mask = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulPreferenceAttribute.IMPL_MASK,
+        _rt.attributes.Mask(c_uint64, NumericalImplFlags),
+        "What may be computed with.",
+    )
+    grouped_average_reduction_dim = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulPreferenceAttribute.GROUPED_AVERAGE_REDUCTION_DIM,
+        _rt.attributes.Integer(c_uint64),
+        "The mean length of a group's sums.",
+    )
+    grouped_desc_d_average_rows = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulPreferenceAttribute.GROUPED_DESC_D_AVERAGE_ROWS,
+        _rt.attributes.Integer(c_uint64),
+        "The mean rows of a group's results.",
+    )
+    grouped_desc_d_average_cols = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulPreferenceAttribute.GROUPED_DESC_D_AVERAGE_COLS,
+        _rt.attributes.Integer(c_uint64),
+        "The mean columns of a group's results.",
+    )
+    a_equals_b = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulPreferenceAttribute.A_EQUALS_B,
+        _rt.attributes.Boolean(c_int32),
+        "Whether `a` and `b` will be one matrix.",
+    )
 
     def get_attribute(self, attribute: MatmulPreferenceAttribute) -> Any:
         """Read the property that an enumerator names."""
-        return attributes.find(attribute, self._attributes).__get__(self)
+        return _rt.attributes.find(attribute, self._family_1_).__get__(self)
 
     def set_attribute(self, attribute: MatmulPreferenceAttribute, value: Any) -> None:
         """Set the property that an enumerator names."""
-        attributes.find(attribute, self._attributes).__set__(self, value)
+        _rt.attributes.find(attribute, self._family_1_).__set__(self, value)
 
 
+@_rt.guarded
 def matmul_algo_get_heuristic(
     handle: Handle,
     desc: MatmulDescriptor,
-    a: Described[MatrixLayout],
-    b: Described[MatrixLayout],
-    c: Described[MatrixLayout] | None,
-    d: Described[MatrixLayout],
+    a: _rt.Described[MatrixLayout],
+    b: _rt.Described[MatrixLayout],
+    c: _rt.Described[MatrixLayout] | None,
+    d: _rt.Described[MatrixLayout],
     preference: MatmulPreference,
     *,
     count: int = 8,
@@ -186,49 +221,51 @@ def matmul_algo_get_heuristic(
         int requestedAlgoCount, cublasLtMatmulHeuristicResult_t* heuristicResultsArray,
         int* returnAlgoCount)
     """
-    with library.lock:
-        handle = check.instance(handle, Handle, "handle")
-        desc = check.instance(desc, MatmulDescriptor, "desc")
-        a_desc = MatrixLayout._of(a, "a")
-        b_desc = MatrixLayout._of(b, "b")
-        c_desc = None if c is None else MatrixLayout._of(c, "c")
-        d_desc = MatrixLayout._of(d, "d")
-        preference = check.instance(preference, MatmulPreference, "preference")
-        count = check.integer(count, c_int, "count", minimum=1, maximum=65536)
-        if preference.search_mode != MatmulSearch.BEST_FIT:
-            raise check.refusal(
-                "The search mode LIMITED_BY_ALGO_ID needs an algorithm, which only the raw call takes",
-                preference=preference,
-            )
-        heuristic_results_array = marshal.room(raw.cublasLtMatmulHeuristicResult_t, count)
-        return_algo_count = c_int()
-        raw.cublasLtMatmulAlgoGetHeuristic.check(
-            handle,
-            desc,
-            a_desc,
-            b_desc,
-            c_desc,
-            d_desc,
-            preference,
-            count,
-            heuristic_results_array,
-            byref(return_algo_count),
+    handle = _rt.instance(handle, Handle, "handle")
+    desc = _rt.instance(desc, MatmulDescriptor, "desc")
+    a_desc = MatrixLayout._of_(a, "a")
+    b_desc = MatrixLayout._of_(b, "b")
+    c_desc = None if c is None else MatrixLayout._of_(c, "c")
+    d_desc = MatrixLayout._of_(d, "d")
+    preference = _rt.instance(preference, MatmulPreference, "preference")
+    count = _rt.check.integer(count, c_int, "count", 1, 65536)
+    if preference.search_mode != MatmulSearch.BEST_FIT:
+        raise _rt.refusal(
+            "The search mode LIMITED_BY_ALGO_ID needs an algorithm, which only the raw call takes",
+            preference=preference,
         )
-        return tuple(
-            MatmulHeuristicResult._of(item)
-            for item in heuristic_results_array[: return_algo_count.value]
-        )
+    heuristic_results_array_out = _rt.marshal.room(raw.cublasLtMatmulHeuristicResult_t, count)
+    return_algo_count_out = c_int()
+    if _status := raw.cublasLtMatmulAlgoGetHeuristic.call(
+        handle,
+        desc,
+        a_desc,
+        b_desc,
+        c_desc,
+        d_desc,
+        preference,
+        count,
+        heuristic_results_array_out,
+        byref(return_algo_count_out),
+    ):
+        raise raw.cublasLtMatmulAlgoGetHeuristic.error(_status)
+    heuristic_results_array = tuple(
+        MatmulHeuristicResult._of(_item)
+        for _item in heuristic_results_array_out[: return_algo_count_out.value]
+    )
+    return heuristic_results_array
 
 
+@_rt.guarded
 def matmul_algo_get_heuristic_for_stream(
     handle: Handle,
     desc: MatmulDescriptor,
-    a: Described[MatrixLayout],
-    b: Described[MatrixLayout],
-    c: Described[MatrixLayout] | None,
-    d: Described[MatrixLayout],
+    a: _rt.Described[MatrixLayout],
+    b: _rt.Described[MatrixLayout],
+    c: _rt.Described[MatrixLayout] | None,
+    d: _rt.Described[MatrixLayout],
     preference: MatmulPreference,
-    stream: StreamLike | None,
+    stream: _rt.StreamLike | None,
     *,
     count: int = 8,
 ) -> tuple[MatmulHeuristicResult, ...]:
@@ -246,49 +283,51 @@ def matmul_algo_get_heuristic_for_stream(
         int requestedAlgoCount, cublasLtMatmulHeuristicResult_t* heuristicResultsArray,
         int* returnAlgoCount, cudaStream_t stream)
     """
-    with library.lock:
-        handle = check.instance(handle, Handle, "handle")
-        desc = check.instance(desc, MatmulDescriptor, "desc")
-        a_desc = MatrixLayout._of(a, "a")
-        b_desc = MatrixLayout._of(b, "b")
-        c_desc = None if c is None else MatrixLayout._of(c, "c")
-        d_desc = MatrixLayout._of(d, "d")
-        preference = check.instance(preference, MatmulPreference, "preference")
-        count = check.integer(count, c_int, "count", minimum=1, maximum=65536)
-        stream_queue = streams.take(stream, library.platform, "stream")
-        if preference.search_mode != MatmulSearch.BEST_FIT:
-            raise check.refusal(
-                "The search mode LIMITED_BY_ALGO_ID needs an algorithm, which only the raw call takes",
-                preference=preference,
-            )
-        heuristic_results_array = marshal.room(raw.cublasLtMatmulHeuristicResult_t, count)
-        return_algo_count = c_int()
-        raw.cublasLtMatmulAlgoGetHeuristicForStream.check(
-            handle,
-            desc,
-            a_desc,
-            b_desc,
-            c_desc,
-            d_desc,
-            preference,
-            count,
-            heuristic_results_array,
-            byref(return_algo_count),
-            stream_queue,
+    handle = _rt.instance(handle, Handle, "handle")
+    desc = _rt.instance(desc, MatmulDescriptor, "desc")
+    a_desc = MatrixLayout._of_(a, "a")
+    b_desc = MatrixLayout._of_(b, "b")
+    c_desc = None if c is None else MatrixLayout._of_(c, "c")
+    d_desc = MatrixLayout._of_(d, "d")
+    preference = _rt.instance(preference, MatmulPreference, "preference")
+    count = _rt.check.integer(count, c_int, "count", 1, 65536)
+    stream_value = _rt.streams.take(stream, "cuda", "stream")
+    if preference.search_mode != MatmulSearch.BEST_FIT:
+        raise _rt.refusal(
+            "The search mode LIMITED_BY_ALGO_ID needs an algorithm, which only the raw call takes",
+            preference=preference,
         )
-        return tuple(
-            MatmulHeuristicResult._of(item)
-            for item in heuristic_results_array[: return_algo_count.value]
-        )
+    heuristic_results_array_out = _rt.marshal.room(raw.cublasLtMatmulHeuristicResult_t, count)
+    return_algo_count_out = c_int()
+    if _status := raw.cublasLtMatmulAlgoGetHeuristicForStream.call(
+        handle,
+        desc,
+        a_desc,
+        b_desc,
+        c_desc,
+        d_desc,
+        preference,
+        count,
+        heuristic_results_array_out,
+        byref(return_algo_count_out),
+        stream_value,
+    ):
+        raise raw.cublasLtMatmulAlgoGetHeuristicForStream.error(_status)
+    heuristic_results_array = tuple(
+        MatmulHeuristicResult._of(_item)
+        for _item in heuristic_results_array_out[: return_algo_count_out.value]
+    )
+    return heuristic_results_array
 
 
+@_rt.guarded
 def matmul_algo_check(
     handle: Handle,
     desc: MatmulDescriptor,
-    a: Described[MatrixLayout],
-    b: Described[MatrixLayout],
-    c: Described[MatrixLayout] | None,
-    d: Described[MatrixLayout],
+    a: _rt.Described[MatrixLayout],
+    b: _rt.Described[MatrixLayout],
+    c: _rt.Described[MatrixLayout] | None,
+    d: _rt.Described[MatrixLayout],
     algo: MatmulAlgo,
 ) -> MatmulAlgoCheckResult:
     """What an algorithm needs for a matmul. It raises `StatusError` if it cannot do it.
@@ -299,30 +338,32 @@ def matmul_algo_check(
         cublasLtMatrixLayout_t Ddesc, const cublasLtMatmulAlgo_t* algo,
         cublasLtMatmulHeuristicResult_t* result)
     """
-    with library.lock:
-        handle = check.instance(handle, Handle, "handle")
-        desc = check.instance(desc, MatmulDescriptor, "desc")
-        a_desc = MatrixLayout._of(a, "a")
-        b_desc = MatrixLayout._of(b, "b")
-        c_desc = None if c is None else MatrixLayout._of(c, "c")
-        d_desc = MatrixLayout._of(d, "d")
-        algo = check.instance(algo, MatmulAlgo, "algo")
-        result = raw.cublasLtMatmulHeuristicResult_t()
-        raw.cublasLtMatmulAlgoCheck.check(
-            handle, desc, a_desc, b_desc, c_desc, d_desc, algo, byref(result)
-        )
-        return MatmulAlgoCheckResult._of(result)
+    handle = _rt.instance(handle, Handle, "handle")
+    desc = _rt.instance(desc, MatmulDescriptor, "desc")
+    a_desc = MatrixLayout._of_(a, "a")
+    b_desc = MatrixLayout._of_(b, "b")
+    c_desc = None if c is None else MatrixLayout._of_(c, "c")
+    d_desc = MatrixLayout._of_(d, "d")
+    algo = _rt.instance(algo, MatmulAlgo, "algo")
+    result_out = raw.cublasLtMatmulHeuristicResult_t()
+    if _status := raw.cublasLtMatmulAlgoCheck.call(
+        handle, desc, a_desc, b_desc, c_desc, d_desc, algo, byref(result_out)
+    ):
+        raise raw.cublasLtMatmulAlgoCheck.error(_status)
+    result = MatmulAlgoCheckResult._of(result_out)
+    return result
 
 
+@_rt.guarded
 def matmul_algo_check_for_stream(
     handle: Handle,
     desc: MatmulDescriptor,
-    a: Described[MatrixLayout],
-    b: Described[MatrixLayout],
-    c: Described[MatrixLayout] | None,
-    d: Described[MatrixLayout],
+    a: _rt.Described[MatrixLayout],
+    b: _rt.Described[MatrixLayout],
+    c: _rt.Described[MatrixLayout] | None,
+    d: _rt.Described[MatrixLayout],
     algo: MatmulAlgo,
-    stream: StreamLike | None,
+    stream: _rt.StreamLike | None,
 ) -> MatmulAlgoCheckResult:
     """Like `matmul_algo_check`, within the share of the device that a stream has.
 
@@ -335,17 +376,18 @@ def matmul_algo_check_for_stream(
         cublasLtMatrixLayout_t Ddesc, const cublasLtMatmulAlgo_t* algo,
         cublasLtMatmulHeuristicResult_t* result, cudaStream_t stream)
     """
-    with library.lock:
-        handle = check.instance(handle, Handle, "handle")
-        desc = check.instance(desc, MatmulDescriptor, "desc")
-        a_desc = MatrixLayout._of(a, "a")
-        b_desc = MatrixLayout._of(b, "b")
-        c_desc = None if c is None else MatrixLayout._of(c, "c")
-        d_desc = MatrixLayout._of(d, "d")
-        algo = check.instance(algo, MatmulAlgo, "algo")
-        stream_queue = streams.take(stream, library.platform, "stream")
-        result = raw.cublasLtMatmulHeuristicResult_t()
-        raw.cublasLtMatmulAlgoCheckForStream.check(
-            handle, desc, a_desc, b_desc, c_desc, d_desc, algo, byref(result), stream_queue
-        )
-        return MatmulAlgoCheckResult._of(result)
+    handle = _rt.instance(handle, Handle, "handle")
+    desc = _rt.instance(desc, MatmulDescriptor, "desc")
+    a_desc = MatrixLayout._of_(a, "a")
+    b_desc = MatrixLayout._of_(b, "b")
+    c_desc = None if c is None else MatrixLayout._of_(c, "c")
+    d_desc = MatrixLayout._of_(d, "d")
+    algo = _rt.instance(algo, MatmulAlgo, "algo")
+    stream_value = _rt.streams.take(stream, "cuda", "stream")
+    result_out = raw.cublasLtMatmulHeuristicResult_t()
+    if _status := raw.cublasLtMatmulAlgoCheckForStream.call(
+        handle, desc, a_desc, b_desc, c_desc, d_desc, algo, byref(result_out), stream_value
+    ):
+        raise raw.cublasLtMatmulAlgoCheckForStream.error(_status)
+    result = MatmulAlgoCheckResult._of(result_out)
+    return result

@@ -3,14 +3,10 @@
 
 from __future__ import annotations
 
-from ctypes import byref, c_int32, c_int64, c_uint32, c_uint64, c_void_p
+from ctypes import byref, c_int32, c_int64, c_size_t, c_uint32, c_uint64, c_void_p, sizeof
 from typing import Any, Self
 
-from rocbind.runtime import attributes, buffers, check, shapes
-from rocbind.runtime.arrays import Buffer, Layout
-from rocbind.runtime.calls import Call
-from rocbind.runtime.lifetime import fact
-from rocbind.runtime.operands import ArrayDescriptor
+from rocbind.runtime import packages as _rt
 
 from . import raw
 from ._core import get_version
@@ -19,108 +15,16 @@ from ._layout_enums import BatchMode, IntegerWidth, MatrixLayoutAttribute, Order
 from ._library import library
 
 
-class MatrixLayout(ArrayDescriptor):
+class MatrixLayout(_rt.ArrayDescriptor):
     """How a matrix, or a batch of them, lies in memory.
 
     `close()`, `with` or collection destroys it, through cublasLtMatrixLayoutDestroy.
     """
 
     __slots__ = ()
-    _library = library
-    _destroy = raw.cublasLtMatrixLayoutDestroy
+    _library_ = library
 
-    _attributes = attributes.Family(
-        MatrixLayoutAttribute,
-        raw.cublasLtMatrixLayoutGetAttribute,
-        raw.cublasLtMatrixLayoutSetAttribute,
-    )
-    data_type = attributes.Attribute(
-        _attributes,
-        MatrixLayoutAttribute.TYPE,
-        attributes.Member(c_uint32, DataType),
-        "The type of the elements.",
-    )
-    order = attributes.Attribute(
-        _attributes,
-        MatrixLayoutAttribute.ORDER,
-        attributes.Member(c_int32, Order),
-        "The order of the elements.",
-    )
-    rows = attributes.Attribute(
-        _attributes,
-        MatrixLayoutAttribute.ROWS,
-        attributes.Integer(c_uint64, maximum=9223372036854775807),
-        "The rows, before any transposition.",
-    )
-    cols = attributes.Attribute(
-        _attributes,
-        MatrixLayoutAttribute.COLS,
-        attributes.Integer(c_uint64, maximum=9223372036854775807),
-        "The columns, before any transposition.",
-    )
-    ld = attributes.Attribute(
-        _attributes,
-        MatrixLayoutAttribute.LD,
-        attributes.Integer(c_int64, minimum=0),
-        "The elements from one column, row or band of tiles to the next.",
-    )
-    batch_count = attributes.Attribute(
-        _attributes,
-        MatrixLayoutAttribute.BATCH_COUNT,
-        attributes.Integer(c_int32, minimum=1),
-        "How many matrices there are.",
-        guard="_require_batch_count",
-        guards_kept=True,
-    )
-    strided_batch_offset = attributes.Attribute(
-        _attributes,
-        MatrixLayoutAttribute.STRIDED_BATCH_OFFSET,
-        attributes.Integer(c_int64, minimum=0),
-        "The elements from one matrix to the next; 0 repeats one matrix.",
-    )
-    plane_offset = attributes.Attribute(
-        _attributes,
-        MatrixLayoutAttribute.PLANE_OFFSET,
-        attributes.Integer(c_int64, minimum=0),
-        "The bytes from the real parts to the imaginary ones; 0 if they alternate.",
-    )
-    batch_mode = attributes.Attribute(
-        _attributes,
-        MatrixLayoutAttribute.BATCH_MODE,
-        attributes.Member(c_uint32, BatchMode),
-        "Unless it is `STRIDED`, the buffer is an array of the matrices' addresses.",
-    )
-    rows_array = attributes.Attribute(
-        _attributes,
-        MatrixLayoutAttribute.ROWS_ARRAY,
-        attributes.DevicePointer(),
-        "The rows of each matrix of a group.",
-    )
-    cols_array = attributes.Attribute(
-        _attributes,
-        MatrixLayoutAttribute.COLS_ARRAY,
-        attributes.DevicePointer(),
-        "The columns of each matrix of a group.",
-    )
-    ld_array = attributes.Attribute(
-        _attributes,
-        MatrixLayoutAttribute.LD_ARRAY,
-        attributes.DevicePointer(),
-        "The `ld` of each matrix of a group.",
-    )
-    rows_cols_array_integer_width = attributes.Attribute(
-        _attributes,
-        MatrixLayoutAttribute.ROWS_COLS_ARRAY_INTEGER_WIDTH,
-        attributes.Member(c_int32, IntegerWidth),
-        "The width of the items of `rows_array` and `cols_array`.",
-    )
-    ld_array_integer_width = attributes.Attribute(
-        _attributes,
-        MatrixLayoutAttribute.LD_ARRAY_INTEGER_WIDTH,
-        attributes.Member(c_int32, IntegerWidth),
-        "The width of the items of `ld_array`.",
-    )
-
+    @_rt.guarded
     def __init__(self, data_type: DataType, rows: int, cols: int, ld: int) -> None:
         """Describe one matrix in column order. An `ld` of 0 repeats one column.
 
@@ -132,18 +36,24 @@ class MatrixLayout(ArrayDescriptor):
         cublasStatus_t cublasLtMatrixLayoutCreate(cublasLtMatrixLayout_t* matLayout,
             cudaDataType type, uint64_t rows, uint64_t cols, int64_t ld)
         """
-        data_type = check.enum(data_type, DataType, "data_type")
-        rows = check.integer(rows, c_uint64, "rows", maximum=9223372036854775807)
-        cols = check.integer(cols, c_uint64, "cols", maximum=9223372036854775807)
-        ld = check.integer(ld, c_int64, "ld", minimum=0)
+        data_type = _rt.check.enum(data_type, DataType, "data_type")
+        rows = _rt.check.integer(rows, c_uint64, "rows", None, 9223372036854775807)
+        cols = _rt.check.integer(cols, c_uint64, "cols", None, 9223372036854775807)
+        ld = _rt.check.integer(ld, c_int64, "ld", 0)
         if not (ld == 0 or ld >= min(rows, cols)):
-            raise check.refusal("ld must span a column or a row", ld=ld, rows=rows, cols=cols)
-        created = c_void_p()
-        raw.cublasLtMatrixLayoutCreate.check(byref(created), data_type, rows, cols, ld)
-        self._adopt(created.value, raw.cublasLtMatrixLayoutCreate)
+            raise _rt.refusal("ld must span a column or a row", ld=ld, rows=rows, cols=cols)
+        mat_layout_out = c_void_p()
+        if _status := raw.cublasLtMatrixLayoutCreate.call(
+            byref(mat_layout_out), data_type, rows, cols, ld
+        ):
+            raise raw.cublasLtMatrixLayoutCreate.error(_status)
+        self._adopt_(mat_layout_out.value, raw.cublasLtMatrixLayoutCreate)
 
     @classmethod
-    def create_grouped(cls, data_type: DataType, rows: Buffer, cols: Buffer, ld: Buffer) -> Self:
+    @_rt.guarded
+    def create_grouped(
+        cls, data_type: DataType, rows: _rt.Buffer, cols: _rt.Buffer, ld: _rt.Buffer
+    ) -> Self:
         """Describe matrices of different sizes, which are read from three device arrays.
 
         rows: device memory, read; kept alive by this object.
@@ -159,102 +69,230 @@ class MatrixLayout(ArrayDescriptor):
             const void* ld_array)
         """
         self = cls.__new__(cls)
-        with Call(library) as call:
-            data_type = check.enum(data_type, DataType, "data_type")
-            rows_data = call.buffer(rows, "rows")
-            cols_data = call.buffer(cols, "cols")
-            ld_data = call.buffer(ld, "ld")
-            if not (
-                len(rows_data.described.shape) == 1
-                and 1 <= rows_data.described.shape[0] <= 2147483647
-            ):
-                raise check.refusal("rows must be a vector of 1 to 2 ** 31 - 1 items")
-            if not rows_data.described.shape == cols_data.described.shape == ld_data.described.shape:
-                raise check.refusal("rows, cols and ld must have one length")
-            if not rows_data.described.dtype == cols_data.described.dtype == ld_data.described.dtype in (
-                "int32", "int64"
-            ):
-                raise check.refusal("rows, cols and ld must all be int32, or all int64")
-            rows_bytes = 0
-            buffers.require(rows_data, "rows", rows_bytes)
-            cols_bytes = 0
-            buffers.require(cols_data, "cols", cols_bytes)
-            ld_bytes = 0
-            buffers.require(ld_data, "ld", ld_bytes)
-            created = c_void_p()
-            group_count = rows_data.described.shape[0]
-            raw.cublasLtGroupedMatrixLayoutCreate.check(
-                byref(created), data_type, group_count, rows_data, cols_data, ld_data
-            )
-            self._adopt(created.value, raw.cublasLtGroupedMatrixLayoutCreate)
-            self._keep("rows_array", rows_data)
-            self._keep("cols_array", cols_data)
-            self._keep("ld_array", ld_data)
-            self.rows_cols_array_integer_width = (
-                IntegerWidth.WIDTH_32
-                if rows_data.described.dtype == "int32"
-                else IntegerWidth.WIDTH_64
-            )
-            self.ld_array_integer_width = (
-                IntegerWidth.WIDTH_32
-                if rows_data.described.dtype == "int32"
-                else IntegerWidth.WIDTH_64
-            )
-            return self
+        call = _rt.Call(library)
+        data_type = _rt.check.enum(data_type, DataType, "data_type")
+        rows_data = call.buffer(rows, "rows")
+        cols_data = call.buffer(cols, "cols")
+        ld_data = call.buffer(ld, "ld")
+        if not (
+            len(rows_data.described.shape) == 1 and 1 <= rows_data.described.shape[0] <= 2147483647
+        ):
+            raise _rt.refusal("rows must be a vector of 1 to 2 ** 31 - 1 items")
+        if not rows_data.described.shape == cols_data.described.shape == ld_data.described.shape:
+            raise _rt.refusal("rows, cols and ld must have one length")
+        if (
+            not rows_data.described.dtype
+            == cols_data.described.dtype
+            == ld_data.described.dtype
+            in ("int32", "int64")
+        ):
+            raise _rt.refusal("rows, cols and ld must all be int32, or all int64")
+        rows_bytes = 0
+        rows_data.require(rows_bytes)
+        cols_bytes = 0
+        cols_data.require(cols_bytes)
+        ld_bytes = 0
+        ld_data.require(ld_bytes)
+        mat_layout_out = c_void_p()
+        group_count = rows_data.described.shape[0]
+        if _status := raw.cublasLtGroupedMatrixLayoutCreate.call(
+            byref(mat_layout_out), data_type, group_count, rows_data, cols_data, ld_data
+        ):
+            raise raw.cublasLtGroupedMatrixLayoutCreate.error(_status)
+        self._adopt_(mat_layout_out.value, raw.cublasLtGroupedMatrixLayoutCreate)
+        self._keep_("rows_array", rows_data)
+        self._keep_("cols_array", cols_data)
+        self._keep_("ld_array", ld_data)
+        self.rows_cols_array_integer_width = (
+            IntegerWidth.WIDTH_32 if rows_data.described.dtype == "int32" else IntegerWidth.WIDTH_64
+        )
+        self.ld_array_integer_width = (
+            IntegerWidth.WIDTH_32 if rows_data.described.dtype == "int32" else IntegerWidth.WIDTH_64
+        )
+        return self
 
-    def _require_batch_count(self, value: Any) -> None:
-        if self._resource.kept:
+    @staticmethod
+    def _destroy_(pointer: c_void_p) -> None:
+        if _status := raw.cublasLtMatrixLayoutDestroy.call(pointer):
+            raise raw.cublasLtMatrixLayoutDestroy.error(_status)
+
+    def _read_1_(self, attribute: _rt.attributes.Attribute[Any]) -> Any:
+        key, kind = attribute.key._to_c(), attribute.kind
+        written = c_size_t(sizeof(kind.ctype))
+        if kind.many:
+            if _status := raw.cublasLtMatrixLayoutGetAttribute.call(
+                self, key, None, 0, byref(written)
+            ):
+                raise raw.cublasLtMatrixLayoutGetAttribute.error(_status)
+        items = _rt.marshal.room(kind.ctype, written.value // sizeof(kind.ctype))
+        if written.value:
+            if _status := raw.cublasLtMatrixLayoutGetAttribute.call(
+                self, key, items, sizeof(items), byref(written)
+            ):
+                raise raw.cublasLtMatrixLayoutGetAttribute.error(_status)
+        if written.value != sizeof(items):
+            raise _rt.Error(
+                f"cublasLtMatrixLayoutGetAttribute wrote {written.value} bytes of {attribute.key.name}, not {sizeof(items)}"
+            )
+        return kind.items(items)
+
+    def _write_1_(
+        self, attribute: _rt.attributes.Attribute[Any], stored: Any, change: _rt.Change
+    ) -> None:
+        key, items = attribute.key._to_c(), attribute.kind.storage(stored)
+        if _status := change.make(
+            raw.cublasLtMatrixLayoutSetAttribute, (self, key, items, sizeof(items))
+        ):
+            raise raw.cublasLtMatrixLayoutSetAttribute.error(_status)
+
+    _family_1_ = _rt.attributes.Family(
+        MatrixLayoutAttribute,
+        _read_1_,
+        _write_1_,
+        sized_setter=raw.cublasLtMatrixLayoutSetAttribute,
+    )
+
+    data_type = _rt.attributes.Attribute(
+        _family_1_,
+        MatrixLayoutAttribute.TYPE,
+        _rt.attributes.Member(c_uint32, DataType),
+        "The type of the elements.",
+    )
+    order = _rt.attributes.Attribute(
+        _family_1_,
+        MatrixLayoutAttribute.ORDER,
+        _rt.attributes.Member(c_int32, Order),
+        "The order of the elements.",
+    )
+    rows = _rt.attributes.Attribute(
+        _family_1_,
+        MatrixLayoutAttribute.ROWS,
+        _rt.attributes.Integer(c_uint64, None, 9223372036854775807),
+        "The rows, before any transposition.",
+    )
+    cols = _rt.attributes.Attribute(
+        _family_1_,
+        MatrixLayoutAttribute.COLS,
+        _rt.attributes.Integer(c_uint64, None, 9223372036854775807),
+        "The columns, before any transposition.",
+    )
+    ld = _rt.attributes.Attribute(
+        _family_1_,
+        MatrixLayoutAttribute.LD,
+        _rt.attributes.Integer(c_int64, 0),
+        "The elements from one column, row or band of tiles to the next.",
+    )
+
+    def _before_setting_batch_count_(self, value: Any) -> None:
+        if self._resource_.kept:
             if not (
                 not self._grouped
-                or not attributes.buffer_of(self, "rows_array").address
+                or not _rt.buffer_of(self, "rows_array").address
                 or (
-                    attributes.buffer_of(self, "rows_array").holds(value * self._size_bits // 8)
-                    and attributes.buffer_of(self, "cols_array").holds(value * self._size_bits // 8)
-                    and attributes.buffer_of(self, "ld_array").holds(value * self._ld_bits // 8)
+                    _rt.buffer_of(self, "rows_array").holds(value * self._size_bits // 8)
+                    and _rt.buffer_of(self, "cols_array").holds(value * self._size_bits // 8)
+                    and _rt.buffer_of(self, "ld_array").holds(value * self._ld_bits // 8)
                 )
             ):
-                raise check.refusal(
+                raise _rt.refusal(
                     "batch_count must not exceed the length of rows_array, cols_array and ld_array",
                     batch_count=value,
                 )
 
+    batch_count = _rt.attributes.Attribute(
+        _family_1_,
+        MatrixLayoutAttribute.BATCH_COUNT,
+        _rt.attributes.Integer(c_int32, 1),
+        "How many matrices there are.",
+        require=_before_setting_batch_count_,
+        only_if_keeping=True,
+    )
+    strided_batch_offset = _rt.attributes.Attribute(
+        _family_1_,
+        MatrixLayoutAttribute.STRIDED_BATCH_OFFSET,
+        _rt.attributes.Integer(c_int64, 0),
+        "The elements from one matrix to the next; 0 repeats one matrix.",
+    )
+    plane_offset = _rt.attributes.Attribute(
+        _family_1_,
+        MatrixLayoutAttribute.PLANE_OFFSET,
+        _rt.attributes.Integer(c_int64, 0),
+        "The bytes from the real parts to the imaginary ones; 0 if they alternate.",
+    )
+    batch_mode = _rt.attributes.Attribute(
+        _family_1_,
+        MatrixLayoutAttribute.BATCH_MODE,
+        _rt.attributes.Member(c_uint32, BatchMode),
+        "Unless it is `STRIDED`, the buffer is an array of the matrices' addresses.",
+    )
+    rows_array = _rt.attributes.Attribute(
+        _family_1_,
+        MatrixLayoutAttribute.ROWS_ARRAY,
+        _rt.attributes.DevicePointer(),
+        "The rows of each matrix of a group.",
+    )
+    cols_array = _rt.attributes.Attribute(
+        _family_1_,
+        MatrixLayoutAttribute.COLS_ARRAY,
+        _rt.attributes.DevicePointer(),
+        "The columns of each matrix of a group.",
+    )
+    ld_array = _rt.attributes.Attribute(
+        _family_1_,
+        MatrixLayoutAttribute.LD_ARRAY,
+        _rt.attributes.DevicePointer(),
+        "The `ld` of each matrix of a group.",
+    )
+    rows_cols_array_integer_width = _rt.attributes.Attribute(
+        _family_1_,
+        MatrixLayoutAttribute.ROWS_COLS_ARRAY_INTEGER_WIDTH,
+        _rt.attributes.Member(c_int32, IntegerWidth),
+        "The width of the items of `rows_array` and `cols_array`.",
+    )
+    ld_array_integer_width = _rt.attributes.Attribute(
+        _family_1_,
+        MatrixLayoutAttribute.LD_ARRAY_INTEGER_WIDTH,
+        _rt.attributes.Member(c_int32, IntegerWidth),
+        "The width of the items of `ld_array`.",
+    )
+
     def get_attribute(self, attribute: MatrixLayoutAttribute) -> Any:
         """Read the property that an enumerator names."""
-        return attributes.find(attribute, self._attributes).__get__(self)
+        return _rt.attributes.find(attribute, self._family_1_).__get__(self)
 
     def set_attribute(self, attribute: MatrixLayoutAttribute, value: Any) -> None:
         """Set the property that an enumerator names."""
-        attributes.find(attribute, self._attributes).__set__(self, value)
+        _rt.attributes.find(attribute, self._family_1_).__set__(self, value)
 
-    def _require_valid(self, name: str) -> None:
+    def _require_valid_(self, _name: str) -> None:
         if not (self._planar or self.plane_offset == 0):
-            raise self._invalid(name, "Only a complex type can have a plane_offset")
+            raise self._invalid_(_name, "Only a complex type can have a plane_offset")
         if not (
-            not self._planar or self.plane_offset % shapes.size_in_bytes(1, self._plane_type) == 0
+            not self._planar or self.plane_offset % _rt.size_in_bytes(1, self._plane_type) == 0
         ):
-            raise self._invalid(name, "plane_offset must be a whole number of elements")
+            raise self._invalid_(_name, "plane_offset must be a whole number of elements")
         if not (self._grouped or self.ld == 0 or self.ld >= self._least_ld):
-            raise self._invalid(
-                name,
+            raise self._invalid_(
+                _name,
                 "ld must span a column in column order, a row in row order, or a band of tiles",
             )
         if not (not self._grouped or self._has_group_arrays):
-            raise self._invalid(
-                name,
+            raise self._invalid_(
+                _name,
                 "rows_array, cols_array and ld_array must each hold batch_count integers of their width",
             )
 
     @classmethod
-    def _from_layout(cls, array: Layout) -> Self:
+    def _from_layout_(cls, array: _rt.Layout) -> Self:
         row_order = array.strides[-1:] == (1,)
         if len(array.shape) not in (2, 3):
-            raise check.refusal("A matrix has rank 2, and a batch of them rank 3", array=array)
+            raise _rt.refusal("A matrix has rank 2, and a batch of them rank 3", array=array)
         if not (row_order or array.strides[-2] == 1 or array.shape[-2] == 1):
-            raise check.refusal(
+            raise _rt.refusal(
                 "The rows or the columns must be contiguous", row_order=row_order, array=array
             )
         if 0 in array.shape[:-2]:
-            raise check.refusal("A batch must not be empty", array=array)
+            raise _rt.refusal("A batch must not be empty", array=array)
         self = cls(
             ELEMENT_TYPES.member(array.dtype),
             array.shape[-2],
@@ -262,35 +300,35 @@ class MatrixLayout(ArrayDescriptor):
             max(array.shape[-1], 1) if 0 in array.shape else array.strides[-2 if row_order else -1],
         )
         self.order = Order.ROW if row_order else Order.COL
-        self.batch_count = shapes.prod(array.shape[:-2])
+        self.batch_count = _rt.prod(array.shape[:-2])
         self.strided_batch_offset = array.strides[0] if len(array.shape) == 3 else 0
         return self
 
-    @fact
+    @_rt.fact
     def _mode(self) -> Any:
         return self.batch_mode if get_version() >= 120900 else BatchMode.STRIDED
 
-    @fact
+    @_rt.fact
     def _strided(self) -> Any:
         return self._mode == BatchMode.STRIDED
 
-    @fact
+    @_rt.fact
     def _grouped(self) -> Any:
         return self._mode == BatchMode.GROUPED
 
-    @fact
+    @_rt.fact
     def _element(self) -> Any:
         return ELEMENT_TYPES.dtype(self.data_type)
 
-    @fact
+    @_rt.fact
     def _matrix(self) -> Any:
         return (0, 0) if self._grouped else (self.rows, self.cols)
 
-    @fact
+    @_rt.fact
     def _batch(self) -> Any:
         return self.batch_count
 
-    @fact
+    @_rt.fact
     def _part_types(self) -> Any:
         return {
             "complex32": "float16",
@@ -300,45 +338,49 @@ class MatrixLayout(ArrayDescriptor):
             "int8_x2": "int8",
         }
 
-    @fact
+    @_rt.fact
     def _planar(self) -> Any:
         return self.plane_offset != 0 and self._element in self._part_types
 
-    @fact
+    @_rt.fact
     def _plane_type(self) -> Any:
         return self._part_types[self._element] if self._planar else self._element
 
-    @fact
+    @_rt.fact
     def _tile_rows(self) -> Any:
         return {
-            Order.COL: 0, Order.ROW: 0, Order.COL32: 1, Order.COL4_4R2_8C: 8, Order.COL32_2R_4R4: 32
+            Order.COL: 0,
+            Order.ROW: 0,
+            Order.COL32: 1,
+            Order.COL4_4R2_8C: 8,
+            Order.COL32_2R_4R4: 32,
         }[self.order]
 
-    @fact
+    @_rt.fact
     def _matrix_shape(self) -> Any:
         return (
-            (shapes.ceil_div(self.cols, 32), 32 * shapes.round_up(self.rows, self._tile_rows))
+            (_rt.ceil_div(self.cols, 32), 32 * _rt.round_up(self.rows, self._tile_rows))
             if self._tile_rows
             else (self.rows, self.cols)
         )
 
-    @fact
+    @_rt.fact
     def _matrix_strides(self) -> Any:
         return (1, self.ld) if self.order == Order.COL else (self.ld, 1)
 
-    @fact
+    @_rt.fact
     def _least_ld(self) -> Any:
         return self._matrix_shape[0 if self.order == Order.COL else 1]
 
-    @fact
+    @_rt.fact
     def _dtype(self) -> Any:
         return "pointer" if not self._strided else self._plane_type
 
-    @fact
+    @_rt.fact
     def _item_size(self) -> Any:
-        return shapes.size_in_bytes(1, self._dtype)
+        return _rt.size_in_bytes(1, self._dtype)
 
-    @fact
+    @_rt.fact
     def _shape(self) -> Any:
         return (
             (*(2,) * self._planar, *(self._batch,) * (self._batch > 1), *self._matrix_shape)
@@ -346,7 +388,7 @@ class MatrixLayout(ArrayDescriptor):
             else (self._batch,)
         )
 
-    @fact
+    @_rt.fact
     def _strides(self) -> Any:
         return (
             (
@@ -358,36 +400,36 @@ class MatrixLayout(ArrayDescriptor):
             else (1,)
         )
 
-    @fact
+    @_rt.fact
     def _nbytes(self) -> Any:
-        return shapes.size_in_bytes(shapes.span(self._shape, self._strides), self._dtype)
+        return _rt.size_in_bytes(_rt.span(self._shape, self._strides), self._dtype)
 
-    @fact
+    @_rt.fact
     def _has_group_arrays(self) -> Any:
         return (
-            attributes.buffer_of(self, "rows_array").holds(
+            _rt.buffer_of(self, "rows_array").holds(
                 self._batch * self._size_bits // 8, self._size_type
             )
-            and attributes.buffer_of(self, "cols_array").holds(
+            and _rt.buffer_of(self, "cols_array").holds(
                 self._batch * self._size_bits // 8, self._size_type
             )
-            and attributes.buffer_of(self, "ld_array").holds(
+            and _rt.buffer_of(self, "ld_array").holds(
                 self._batch * self._ld_bits // 8, self._ld_type
             )
         )
 
-    @fact
+    @_rt.fact
     def _size_bits(self) -> Any:
         return 32 if self.rows_cols_array_integer_width == IntegerWidth.WIDTH_32 else 64
 
-    @fact
+    @_rt.fact
     def _ld_bits(self) -> Any:
         return 32 if self.ld_array_integer_width == IntegerWidth.WIDTH_32 else 64
 
-    @fact
+    @_rt.fact
     def _size_type(self) -> Any:
         return "int32" if self._size_bits == 32 else "int64"
 
-    @fact
+    @_rt.fact
     def _ld_type(self) -> Any:
         return "int32" if self._ld_bits == 32 else "int64"

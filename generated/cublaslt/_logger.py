@@ -7,12 +7,12 @@ from collections.abc import Callable
 from ctypes import c_int
 from os import PathLike
 
-from rocbind.runtime import callbacks, check
+from rocbind.runtime import packages as _rt
 
 from . import raw
-from ._library import library
 
 
+@_rt.guarded
 def logger_set_level(level: int) -> None:
     """Log up to a level: 0 nothing, 1 errors, 2 kernels, 3 hints, 4 heuristics, 5 calls.
 
@@ -20,10 +20,12 @@ def logger_set_level(level: int) -> None:
 
     cublasStatus_t cublasLtLoggerSetLevel(int level)
     """
-    level = check.integer(level, c_int, "level", minimum=0, maximum=5)
-    raw.cublasLtLoggerSetLevel.check(level)
+    level = _rt.check.integer(level, c_int, "level", 0, 5)
+    if _status := raw.cublasLtLoggerSetLevel.call(level):
+        raise raw.cublasLtLoggerSetLevel.error(_status)
 
 
+@_rt.guarded
 def logger_set_mask(mask: int) -> None:
     """Log some of the levels, with the bit `1 << level - 1` for each.
 
@@ -31,46 +33,54 @@ def logger_set_mask(mask: int) -> None:
 
     cublasStatus_t cublasLtLoggerSetMask(int mask)
     """
-    mask = check.integer(mask, c_int, "mask", minimum=0, maximum=31)
-    raw.cublasLtLoggerSetMask.check(mask)
+    mask = _rt.check.integer(mask, c_int, "mask", 0, 31)
+    if _status := raw.cublasLtLoggerSetMask.call(mask):
+        raise raw.cublasLtLoggerSetMask.error(_status)
 
 
+@_rt.guarded
 def logger_set_callback(callback: Callable[[int, str, str], object] | None) -> None:
     """Also pass each message to `callback(level, function, message)`; None stops that.
 
     cublasStatus_t cublasLtLoggerSetCallback(cublasLtLoggerCallback_t callback)
     """
-    with library.lock:
-        callback_pointer = (
-            None
-            if callback is None
-            else callbacks.wrap(callback, raw.cublasLtLoggerSetCallback.argtypes[0], "callback")
-        )
-        raw.cublasLtLoggerSetCallback.check(callback_pointer)
-        callbacks.keep(callback_pointer, None)
+    callback_value = (
+        None
+        if callback is None
+        else _rt.callbacks.wrap(callback, raw.cublasLtLoggerSetCallback.argtypes[0], "callback")
+    )
+    _rt.callbacks.keep(callback_value, None)
+    if _status := raw.cublasLtLoggerSetCallback.call(callback_value):
+        raise raw.cublasLtLoggerSetCallback.error(_status)
 
 
+@_rt.guarded
 def logger_open_file(path: str | PathLike[str]) -> None:
     """Write messages to a file, which is emptied first, and not to the console.
 
     cublasStatus_t cublasLtLoggerOpenFile(const char* logFile)
     """
-    path_text = check.text(path, "path")
-    raw.cublasLtLoggerOpenFile.check(path_text)
+    path_value = _rt.check.text(path, "path")
+    if _status := raw.cublasLtLoggerOpenFile.call(path_value):
+        raise raw.cublasLtLoggerOpenFile.error(_status)
 
 
+@_rt.guarded
 def logger_unset_file() -> None:
     """Write messages to no file and no console. A callback still gets them.
 
     cublasStatus_t cublasLtLoggerSetFile(FILE* file)
     """
     file = None
-    raw.cublasLtLoggerSetFile.check(file)
+    if _status := raw.cublasLtLoggerSetFile.call(file):
+        raise raw.cublasLtLoggerSetFile.error(_status)
 
 
+@_rt.guarded
 def logger_force_disable() -> None:
     """End all logging for the life of the process, whatever is set later.
 
     cublasStatus_t cublasLtLoggerForceDisable()
     """
-    raw.cublasLtLoggerForceDisable.check()
+    if _status := raw.cublasLtLoggerForceDisable.call():
+        raise raw.cublasLtLoggerForceDisable.error(_status)

@@ -3,11 +3,7 @@
 
 from __future__ import annotations
 
-from rocbind.runtime import buffers, check
-from rocbind.runtime.arrays import NULL, ArrayLike, Buffer
-from rocbind.runtime.calls import Launch, preparable
-from rocbind.runtime.operands import Operand
-from rocbind.runtime.streams import StreamLike
+from rocbind.runtime import packages as _rt
 
 from . import raw
 from ._algo import MatmulAlgo
@@ -15,25 +11,204 @@ from ._core import Handle
 from ._core_enums import PointerMode
 from ._heuristics import matmul_algo_check
 from ._layout import MatrixLayout
-from ._library import library
-from ._matmul_buffers import _aux_fits, _bias_fits, _scales_fit
+from ._matmul_buffers import _formula_aux_fits, _formula_bias_fits, _formula_scales_fit
 from ._matmul_descriptor import MatmulDescriptor
 
 
-@preparable(library)
+def _check_cublasLtMatmul(
+    handle: Handle,
+    desc: MatmulDescriptor,
+    a: _rt.Operand[MatrixLayout],
+    b: _rt.Operand[MatrixLayout],
+    c: _rt.Operand[MatrixLayout] | None,
+    d: _rt.Operand[MatrixLayout],
+    alpha: complex | _rt.ArrayLike,
+    beta: complex | _rt.ArrayLike,
+    algo: MatmulAlgo | None,
+    workspace: _rt.Buffer | None,
+    stream: _rt.StreamLike | None,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle", stream, "stream")
+    desc = call.instance(desc, MatmulDescriptor, "desc")
+    a_desc, a_data = call.operand(a, MatrixLayout, "a")
+    b_desc, b_data = call.operand(b, MatrixLayout, "b")
+    d_desc, d_data = call.operand(d, MatrixLayout, "d", writes=True, in_place=("c",))
+    algo = None if algo is None else call.instance(algo, MatmulAlgo, "algo")
+    workspace_data = (
+        _rt.NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
+    )
+    c_desc, c_data = (d_desc, d_data) if c is None else call.operand(c, MatrixLayout, "c")
+    if not a_desc._mode == b_desc._mode == c_desc._mode == d_desc._mode:
+        raise _rt.refusal(
+            "a, b, c and d must have one batch mode", a=a_desc, b=b_desc, c=c_desc, d=d_desc
+        )
+    if not a_desc._batch == b_desc._batch == c_desc._batch == d_desc._batch:
+        raise _rt.refusal(
+            "a, b, c and d must have one batch count; a batch offset of 0 repeats a matrix",
+            a=a_desc,
+            b=b_desc,
+            c=c_desc,
+            d=d_desc,
+        )
+    if a_desc._matrix[:: desc._a_step][0] != d_desc._matrix[0]:
+        raise _rt.refusal(
+            "a, as transpose_a reads it, must have the rows of d", a=a_desc, desc=desc, d=d_desc
+        )
+    k = a_desc._matrix[:: desc._a_step][1]
+    if b_desc._matrix[:: desc._b_step] != (k, d_desc._matrix[1]):
+        raise _rt.refusal(
+            "b, as transpose_b reads it, must have k rows and the columns of d",
+            b=b_desc,
+            desc=desc,
+            k=k,
+            d=d_desc,
+        )
+    if c_desc._matrix[:: desc._c_step] != d_desc._matrix:
+        raise _rt.refusal("c must have the shape of d", c=c_desc, desc=desc, d=d_desc)
+    if not (
+        c_data.address != d_data.address
+        or 0 in d_desc._shape
+        or (c_desc._element, c_desc.order, c_desc._strides)
+        == (d_desc._element, d_desc.order, d_desc._strides)
+    ):
+        raise _rt.refusal("To be d itself, c must have its layout", c=c_desc, d=d_desc)
+    if not (
+        a_data.alignment >= a_desc._item_size
+        and b_data.alignment >= b_desc._item_size
+        and (c_data.alignment >= c_desc._item_size)
+        and (d_data.alignment >= d_desc._item_size)
+    ):
+        raise _rt.refusal(
+            "a, b, c and d must be aligned to their elements",
+            a=a_desc,
+            b=b_desc,
+            c=c_desc,
+            d=d_desc,
+        )
+    if not (
+        algo is None
+        or not d_desc._strided
+        or all(
+            (
+                has >= needs
+                for has, needs in zip(
+                    (a_data.alignment, b_data.alignment, c_data.alignment, d_data.alignment),
+                    algo._alignments,
+                    strict=False,
+                )
+            )
+        )
+    ):
+        raise _rt.refusal(
+            "a, b, c and d must be aligned as algo needs; lower the preference's min_alignment",
+            algo=algo,
+            d=d_desc,
+            a=a_desc,
+            b=b_desc,
+            c=c_desc,
+        )
+    m = d_desc._matrix[0]
+    batch = d_desc._batch
+    beta_value = call.scalar(
+        beta,
+        desc._beta_type,
+        "beta",
+        on_device=max(m, 1)
+        if desc._beta_per_row
+        else batch
+        if desc._beta_per_group
+        else desc._beta_on_device,
+    )
+    if not (not desc._ignores_beta or beta == 0):
+        raise _rt.refusal("beta must be 0 in a pointer mode that ignores it", desc=desc, beta=beta)
+    if d_desc._grouped and desc._alpha_per_row:
+        raise _rt.refusal("A grouped matmul takes no vector for alpha", d=d_desc, desc=desc)
+    if not (
+        not (desc._alpha_per_group or desc._beta_per_group)
+        or (
+            d_desc._grouped
+            and desc.pointer_mode == PointerMode.DEVICE
+            and (max(desc.alpha_batch_stride, desc.beta_batch_stride) == 1)
+        )
+    ):
+        raise _rt.refusal(
+            "alpha_batch_stride and beta_batch_stride must be 0, or 1 for groups in the DEVICE mode",
+            desc=desc,
+            d=d_desc,
+        )
+    if not (
+        (not desc._uses_bias or _formula_bias_fits(desc, a_desc, c_desc, d_desc))
+        and (not desc._uses_aux or _formula_aux_fits(desc, d_desc))
+    ):
+        raise _rt.refusal(
+            "The bias and aux buffers must have the size and type that the epilogue needs",
+            desc=desc,
+            a=a_desc,
+            c=c_desc,
+            d=d_desc,
+        )
+    if not (not desc._scaled or _formula_scales_fit(desc, d_desc, k)):
+        raise _rt.refusal(
+            "Each scale must have the size and type that its mode needs", desc=desc, d=d_desc, k=k
+        )
+    if c is None and (desc._beta_on_device or beta != 0):
+        raise _rt.refusal("c is required here: this call would read or fill it")
+    workspace_bytes = (
+        0
+        if algo is None
+        else matmul_algo_check(handle, desc, a_desc, b_desc, c_desc, d_desc, algo).workspace_size
+    )
+    workspace_data.require(workspace_bytes, alignment=256)
+    alpha_value = call.scalar(
+        alpha,
+        desc._alpha_type,
+        "alpha",
+        on_device=max(m, 1) + (batch - 1) * desc.alpha_vector_batch_stride
+        if desc._alpha_per_row
+        else batch
+        if desc._alpha_per_group
+        else desc._alpha_on_device,
+    )
+    if workspace is None:
+        workspace_data = call.scratch(max(workspace_bytes, 32 * 1024 * 1024 if algo is None else 0))
+    return call.of(
+        raw.cublasLtMatmul,
+        (
+            handle,
+            desc,
+            alpha_value,
+            a_data,
+            a_desc,
+            b_data,
+            b_desc,
+            beta_value,
+            c_data,
+            c_desc,
+            d_data,
+            d_desc,
+            algo,
+            workspace_data,
+            workspace_data.size(workspace_bytes),
+            call.stream,
+        ),
+        {"alpha": alpha_value, "beta": beta_value},
+    )
+
+
+@_rt.checked_by(_check_cublasLtMatmul)
 def matmul(
     handle: Handle,
     desc: MatmulDescriptor,
-    a: Operand[MatrixLayout],
-    b: Operand[MatrixLayout],
-    c: Operand[MatrixLayout] | None,
-    d: Operand[MatrixLayout],
+    a: _rt.Operand[MatrixLayout],
+    b: _rt.Operand[MatrixLayout],
+    c: _rt.Operand[MatrixLayout] | None,
+    d: _rt.Operand[MatrixLayout],
     *,
-    alpha: complex | ArrayLike = 1,
-    beta: complex | ArrayLike = 0,
+    alpha: complex | _rt.ArrayLike = 1,
+    beta: complex | _rt.ArrayLike = 0,
     algo: MatmulAlgo | None = None,
-    workspace: Buffer | None = None,
-    stream: StreamLike | None = None,
+    workspace: _rt.Buffer | None = None,
+    stream: _rt.StreamLike | None = None,
 ) -> None:
     """Compute `d = epilogue(alpha * op(a) @ op(b) + beta * c)`. With beta 0, `c` may be None.
 
@@ -65,173 +240,25 @@ def matmul(
         cublasLtMatrixLayout_t Ddesc, const cublasLtMatmulAlgo_t* algo, void* workspace,
         size_t workspaceSizeInBytes, cudaStream_t stream)
     """
-    with Launch(Handle, handle, "handle", stream) as call:
-        desc = call.instance(desc, MatmulDescriptor, "desc")
-        a_desc, a_data = call.operand(a, MatrixLayout, "a")
-        b_desc, b_data = call.operand(b, MatrixLayout, "b")
-        d_desc, d_data = call.operand(d, MatrixLayout, "d", writes=True, in_place=("c",))
-        algo = None if algo is None else call.instance(algo, MatmulAlgo, "algo")
-        workspace_data = (
-            NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
-        )
-        c_desc, c_data = (d_desc, d_data) if c is None else call.operand(c, MatrixLayout, "c")
-        if not a_desc._mode == b_desc._mode == c_desc._mode == d_desc._mode:
-            raise check.refusal(
-                "a, b, c and d must have one batch mode", a=a_desc, b=b_desc, c=c_desc, d=d_desc
-            )
-        if not a_desc._batch == b_desc._batch == c_desc._batch == d_desc._batch:
-            raise check.refusal(
-                "a, b, c and d must have one batch count; a batch offset of 0 repeats a matrix",
-                a=a_desc,
-                b=b_desc,
-                c=c_desc,
-                d=d_desc,
-            )
-        if a_desc._matrix[::desc._a_step][0] != d_desc._matrix[0]:
-            raise check.refusal(
-                "a, as transpose_a reads it, must have the rows of d", a=a_desc, desc=desc, d=d_desc
-            )
-        k = a_desc._matrix[::desc._a_step][1]
-        if b_desc._matrix[::desc._b_step] != (k, d_desc._matrix[1]):
-            raise check.refusal(
-                "b, as transpose_b reads it, must have k rows and the columns of d",
-                b=b_desc,
-                desc=desc,
-                k=k,
-                d=d_desc,
-            )
-        if c_desc._matrix[::desc._c_step] != d_desc._matrix:
-            raise check.refusal("c must have the shape of d", c=c_desc, desc=desc, d=d_desc)
-        if not (
-            c_data.address != d_data.address
-            or 0 in d_desc._shape
-            or (
-                c_desc._element, c_desc.order, c_desc._strides
-            ) == (d_desc._element, d_desc.order, d_desc._strides)
-        ):
-            raise check.refusal("To be d itself, c must have its layout", c=c_desc, d=d_desc)
-        if not (
-            a_data.alignment >= a_desc._item_size
-            and b_data.alignment >= b_desc._item_size
-            and (c_data.alignment >= c_desc._item_size)
-            and (d_data.alignment >= d_desc._item_size)
-        ):
-            raise check.refusal(
-                "a, b, c and d must be aligned to their elements",
-                a=a_desc,
-                b=b_desc,
-                c=c_desc,
-                d=d_desc,
-            )
-        if not (
-            algo is None
-            or not d_desc._strided
-            or all(
-                has >= needs
-                for has, needs in zip(
-                    (a_data.alignment, b_data.alignment, c_data.alignment, d_data.alignment),
-                    algo._alignments,
-                    strict=False,
-                )
-            )
-        ):
-            raise check.refusal(
-                "a, b, c and d must be aligned as algo needs; lower the preference's min_alignment",
-                algo=algo,
-                d=d_desc,
-                a=a_desc,
-                b=b_desc,
-                c=c_desc,
-            )
-        m = d_desc._matrix[0]
-        batch = d_desc._batch
-        beta_value = call.scalar(
-            beta,
-            desc._beta_type,
-            "beta",
-            on_device=max(m, 1)
-            if desc._beta_per_row
-            else batch
-            if desc._beta_per_group
-            else desc._beta_on_device,
-        )
-        if not (not desc._ignores_beta or beta == 0):
-            raise check.refusal(
-                "beta must be 0 in a pointer mode that ignores it", desc=desc, beta=beta
-            )
-        if d_desc._grouped and desc._alpha_per_row:
-            raise check.refusal("A grouped matmul takes no vector for alpha", d=d_desc, desc=desc)
-        if not (
-            not (desc._alpha_per_group or desc._beta_per_group)
-            or (
-                d_desc._grouped
-                and desc.pointer_mode == PointerMode.DEVICE
-                and (max(desc.alpha_batch_stride, desc.beta_batch_stride) == 1)
-            )
-        ):
-            raise check.refusal(
-                "alpha_batch_stride and beta_batch_stride must be 0, or 1 for groups in the DEVICE mode",
-                desc=desc,
-                d=d_desc,
-            )
-        if not (
-            (not desc._uses_bias or _bias_fits(desc, a_desc, c_desc, d_desc))
-            and (not desc._uses_aux or _aux_fits(desc, d_desc))
-        ):
-            raise check.refusal(
-                "The bias and aux buffers must have the size and type that the epilogue needs",
-                desc=desc,
-                a=a_desc,
-                c=c_desc,
-                d=d_desc,
-            )
-        if not (not desc._scaled or _scales_fit(desc, d_desc, k)):
-            raise check.refusal(
-                "Each scale must have the size and type that its mode needs",
-                desc=desc,
-                d=d_desc,
-                k=k,
-            )
-        if c is None and (desc._beta_on_device or beta != 0):
-            raise ValueError("c is required here: this call would read or fill it")
-        workspace_bytes = (
-            0
-            if algo is None
-            else matmul_algo_check(
-                handle, desc, a_desc, b_desc, c_desc, d_desc, algo
-            ).workspace_size
-        )
-        buffers.require(workspace_data, "workspace", workspace_bytes, alignment=256)
-        alpha_value = call.scalar(
-            alpha,
-            desc._alpha_type,
-            "alpha",
-            on_device=max(m, 1) + (batch - 1) * desc.alpha_vector_batch_stride
-            if desc._alpha_per_row
-            else batch
-            if desc._alpha_per_group
-            else desc._alpha_on_device,
-        )
-        if workspace is None:
-            workspace_data = call.scratch(
-                max(workspace_bytes, 32 * 1024 * 1024 if algo is None else 0)
-            )
-        call.run(
-            raw.cublasLtMatmul,
-            handle,
-            desc,
-            alpha_value,
-            a_data,
-            a_desc,
-            b_data,
-            b_desc,
-            beta_value,
-            c_data,
-            c_desc,
-            d_data,
-            d_desc,
-            algo,
-            workspace_data,
-            buffers.size(workspace_data, workspace_bytes),
-            call.stream,
-        )
+    _rt.launch(
+        _check_cublasLtMatmul,
+        (handle, desc, a, b, c, d, alpha, beta, algo, workspace, stream),
+        handle,
+        objects=(desc, algo),
+        memory=(
+            a,
+            b,
+            c,
+            d,
+            None if isinstance(alpha, _rt.NUMBER) else alpha,
+            None if isinstance(beta, _rt.NUMBER) else beta,
+            workspace,
+        ),
+        scalars=(alpha, beta),
+        values=(),
+        outcomes=(
+            beta == 0 if isinstance(beta, _rt.NUMBER) else None,
+            beta != 0 if isinstance(beta, _rt.NUMBER) else None,
+        ),
+        stream=stream,
+    )

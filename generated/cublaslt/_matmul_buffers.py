@@ -6,15 +6,13 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import Any
 
-from rocbind.runtime import attributes, check, shapes
+from rocbind.runtime import packages as _rt
 
 from ._core_enums import ELEMENT_TYPES
-from ._layout import MatrixLayout
-from ._matmul_descriptor import MatmulDescriptor
 from ._matmul_descriptor_enums import Epilogue, MatmulMatrixScale
 
 
-def _bias_fits(desc: MatmulDescriptor, a: MatrixLayout, c: MatrixLayout, d: MatrixLayout) -> Any:
+def _formula_bias_fits(desc: Any, a: Any, c: Any, d: Any) -> Any:
     needed_type = (
         "pointer"
         if d._grouped and desc.bias_batch_stride
@@ -23,7 +21,7 @@ def _bias_fits(desc: MatmulDescriptor, a: MatrixLayout, c: MatrixLayout, d: Matr
         else ELEMENT_TYPES.dtype(desc.scale_type)
         if d._element == "int8"
         else d._element
-        if shapes.size_in_bytes(1, a._element) > 1 or a._element == "int8"
+        if _rt.size_in_bytes(1, a._element) > 1 or a._element == "int8"
         else "float16"
         if c._element == "float16"
         else "bfloat16"
@@ -34,10 +32,10 @@ def _bias_fits(desc: MatmulDescriptor, a: MatrixLayout, c: MatrixLayout, d: Matr
         else (d._batch - 1) * desc.bias_batch_stride
         + d._matrix[1 if desc.epilogue == Epilogue.BGRADB else 0]
     )
-    if not attributes.buffer_of(desc, "bias_pointer").holds(
-        shapes.size_in_bytes(needed_items, needed_type), needed_type
+    if not _rt.buffer_of(desc, "bias_pointer").holds(
+        _rt.size_in_bytes(needed_items, needed_type), needed_type
     ):
-        raise check.refusal(
+        raise _rt.refusal(
             "bias_pointer must have the size and type that the epilogue needs",
             desc=desc,
             needed_items=needed_items,
@@ -46,7 +44,7 @@ def _bias_fits(desc: MatmulDescriptor, a: MatrixLayout, c: MatrixLayout, d: Matr
     if not (
         not desc._writes_bias or d._batch == 1 or needed_items <= d._batch * desc.bias_batch_stride
     ):
-        raise check.refusal(
+        raise _rt.refusal(
             "bias_batch_stride must keep the gradients of a batch apart",
             desc=desc,
             d=d,
@@ -55,16 +53,16 @@ def _bias_fits(desc: MatmulDescriptor, a: MatrixLayout, c: MatrixLayout, d: Matr
     return True
 
 
-def _aux_fits(desc: MatmulDescriptor, d: MatrixLayout) -> Any:
+def _formula_aux_fits(desc: Any, d: Any) -> Any:
     if not desc.epilogue_aux_ld >= d._matrix[0]:
-        raise check.refusal("epilogue_aux_ld must be at least the rows of d", desc=desc, d=d)
+        raise _rt.refusal("epilogue_aux_ld must be at least the rows of d", desc=desc, d=d)
     one_matrix = (
         d._matrix[1] * desc.epilogue_aux_ld
         if desc._aux_is_mask
-        else shapes.span(d._matrix, (1, desc.epilogue_aux_ld))
+        else _rt.span(d._matrix, (1, desc.epilogue_aux_ld))
     )
     if not (desc._reads_aux or d._batch == 1 or desc.epilogue_aux_batch_stride >= one_matrix):
-        raise check.refusal(
+        raise _rt.refusal(
             "epilogue_aux_batch_stride must keep the matrices that are saved apart",
             desc=desc,
             d=d,
@@ -79,10 +77,10 @@ def _aux_fits(desc: MatmulDescriptor, d: MatrixLayout) -> Any:
         else ELEMENT_TYPES.dtype(desc.epilogue_aux_data_type)
     )
     needed_bytes = (
-        shapes.ceil_div(items, 8) if desc._aux_is_mask else shapes.size_in_bytes(items, needed_type)
+        _rt.ceil_div(items, 8) if desc._aux_is_mask else _rt.size_in_bytes(items, needed_type)
     )
-    if not attributes.buffer_of(desc, "epilogue_aux_pointer").holds(needed_bytes, needed_type):
-        raise check.refusal(
+    if not _rt.buffer_of(desc, "epilogue_aux_pointer").holds(needed_bytes, needed_type):
+        raise _rt.refusal(
             "epilogue_aux_pointer must have the size and type that the epilogue needs",
             desc=desc,
             needed_bytes=needed_bytes,
@@ -92,8 +90,7 @@ def _aux_fits(desc: MatmulDescriptor, d: MatrixLayout) -> Any:
 
 
 @lru_cache(maxsize=1024)
-def _scale_buffer(mode: Any, sizes: Any, strided: Any) -> Any:
-    """The bytes and the type of the factors for (batch, outer, inner) elements."""
+def _formula_scale_buffer(mode: Any, sizes: Any, strided: Any) -> Any:
     grid = {
         MatmulMatrixScale.SCALAR_32F: ("float32", (0, 0, 0), (1, 1, 1)),
         MatmulMatrixScale.PER_BATCH_SCALAR_32F: ("float32", (1, 0, 0), (1, 1, 1)),
@@ -106,75 +103,77 @@ def _scale_buffer(mode: Any, sizes: Any, strided: Any) -> Any:
         MatmulMatrixScale.VEC128_MN_K4_UE8M0: ("", (1, 1, 128), (1, 4, 4)),
         MatmulMatrixScale.VEC32_MN_K4_UE8M0: ("", (1, 1, 32), (1, 4, 4)),
     }[mode]
-    factors = shapes.prod(
-        shapes.round_up(shapes.ceil_div(size, block), pad) if block else 1
-        for size, block, pad in zip(sizes, grid[1], grid[2], strict=False)
+    factors = _rt.prod(
+        (
+            _rt.round_up(_rt.ceil_div(size, block), pad) if block else 1
+            for size, block, pad in zip(sizes, grid[1], grid[2], strict=False)
+        )
     )
     return (
-        (shapes.size_in_bytes(factors, grid[0] or "uint8"), grid[0])
+        (_rt.size_in_bytes(factors, grid[0] or "uint8"), grid[0])
         if strided or mode == MatmulMatrixScale.SCALAR_32F
-        else (shapes.size_in_bytes(sizes[0], "pointer"), "pointer")
+        else (_rt.size_in_bytes(sizes[0], "pointer"), "pointer")
     )
 
 
-def _scales_fit(desc: MatmulDescriptor, d: MatrixLayout, k: Any) -> Any:
-    a_needs = _scale_buffer(desc.a_scale_mode, (d._batch, d._matrix[0], k), d._strided)
+def _formula_scales_fit(desc: Any, d: Any, k: Any) -> Any:
+    a_needs = _formula_scale_buffer(desc.a_scale_mode, (d._batch, d._matrix[0], k), d._strided)
     if not (
-        not attributes.buffer_of(desc, "a_scale_pointer").address
-        or attributes.buffer_of(desc, "a_scale_pointer").holds(*a_needs)
+        not _rt.buffer_of(desc, "a_scale_pointer").address
+        or _rt.buffer_of(desc, "a_scale_pointer").holds(*a_needs)
     ):
-        raise check.refusal(
+        raise _rt.refusal(
             "a_scale_pointer must have the bytes and type that its mode needs",
             desc=desc,
             a_needs=a_needs,
         )
-    b_needs = _scale_buffer(desc.b_scale_mode, (d._batch, d._matrix[1], k), d._strided)
+    b_needs = _formula_scale_buffer(desc.b_scale_mode, (d._batch, d._matrix[1], k), d._strided)
     if not (
-        not attributes.buffer_of(desc, "b_scale_pointer").address
-        or attributes.buffer_of(desc, "b_scale_pointer").holds(*b_needs)
+        not _rt.buffer_of(desc, "b_scale_pointer").address
+        or _rt.buffer_of(desc, "b_scale_pointer").holds(*b_needs)
     ):
-        raise check.refusal(
+        raise _rt.refusal(
             "b_scale_pointer must have the bytes and type that its mode needs",
             desc=desc,
             b_needs=b_needs,
         )
     of_result = (d._batch, *d._matrix[::-1])
-    c_needs = _scale_buffer(desc.c_scale_mode, of_result, d._strided)
+    c_needs = _formula_scale_buffer(desc.c_scale_mode, of_result, d._strided)
     if not (
-        not attributes.buffer_of(desc, "c_scale_pointer").address
-        or attributes.buffer_of(desc, "c_scale_pointer").holds(*c_needs)
+        not _rt.buffer_of(desc, "c_scale_pointer").address
+        or _rt.buffer_of(desc, "c_scale_pointer").holds(*c_needs)
     ):
-        raise check.refusal(
+        raise _rt.refusal(
             "c_scale_pointer must have the bytes and type that its mode needs",
             desc=desc,
             c_needs=c_needs,
         )
-    d_needs = _scale_buffer(desc.d_scale_mode, of_result, d._strided)
+    d_needs = _formula_scale_buffer(desc.d_scale_mode, of_result, d._strided)
     if not (
-        not attributes.buffer_of(desc, "d_scale_pointer").address
-        or attributes.buffer_of(desc, "d_scale_pointer").holds(*d_needs)
+        not _rt.buffer_of(desc, "d_scale_pointer").address
+        or _rt.buffer_of(desc, "d_scale_pointer").holds(*d_needs)
     ):
-        raise check.refusal(
+        raise _rt.refusal(
             "d_scale_pointer must have the bytes and type that its mode needs",
             desc=desc,
             d_needs=d_needs,
         )
-    d_out_needs = _scale_buffer(desc.d_out_scale_mode, of_result, d._strided)
+    d_out_needs = _formula_scale_buffer(desc.d_out_scale_mode, of_result, d._strided)
     if not (
-        not attributes.buffer_of(desc, "d_out_scale_pointer").address
-        or attributes.buffer_of(desc, "d_out_scale_pointer").holds(*d_out_needs)
+        not _rt.buffer_of(desc, "d_out_scale_pointer").address
+        or _rt.buffer_of(desc, "d_out_scale_pointer").holds(*d_out_needs)
     ):
-        raise check.refusal(
+        raise _rt.refusal(
             "d_out_scale_pointer must have the bytes and type that its mode needs",
             desc=desc,
             d_out_needs=d_out_needs,
         )
-    aux_needs = _scale_buffer(desc.epilogue_aux_scale_mode, of_result, d._strided)
+    aux_needs = _formula_scale_buffer(desc.epilogue_aux_scale_mode, of_result, d._strided)
     if not (
-        not attributes.buffer_of(desc, "epilogue_aux_scale_pointer").address
-        or attributes.buffer_of(desc, "epilogue_aux_scale_pointer").holds(*aux_needs)
+        not _rt.buffer_of(desc, "epilogue_aux_scale_pointer").address
+        or _rt.buffer_of(desc, "epilogue_aux_scale_pointer").holds(*aux_needs)
     ):
-        raise check.refusal(
+        raise _rt.refusal(
             "epilogue_aux_scale_pointer must have the bytes and type that its mode needs",
             desc=desc,
             aux_needs=aux_needs,

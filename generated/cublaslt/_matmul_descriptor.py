@@ -3,11 +3,10 @@
 
 from __future__ import annotations
 
-from ctypes import byref, c_int8, c_int32, c_int64, c_uint, c_uint32, c_void_p
+from ctypes import byref, c_int8, c_int32, c_int64, c_size_t, c_uint, c_uint32, c_void_p, sizeof
 from typing import Any
 
-from rocbind.runtime import attributes, check
-from rocbind.runtime.lifetime import Descriptor, fact
+from rocbind.runtime import packages as _rt
 
 from . import raw
 from ._core import get_version
@@ -23,338 +22,384 @@ from ._matmul_descriptor_enums import (
 )
 
 
-class MatmulDescriptor(Descriptor):
+class MatmulDescriptor(_rt.Descriptor):
     """The settings of `matmul`. It keeps alive the device arrays that it is given.
 
     `close()`, `with` or collection destroys it, through cublasLtMatmulDescDestroy.
     """
 
     __slots__ = ()
-    _library = library
-    _destroy = raw.cublasLtMatmulDescDestroy
+    _library_ = library
 
-    _attributes = attributes.Family(
-        MatmulDescriptorAttribute,
-        raw.cublasLtMatmulDescGetAttribute,
-        raw.cublasLtMatmulDescSetAttribute,
-    )
-    compute_type = attributes.Attribute(
-        _attributes,
-        MatmulDescriptorAttribute.COMPUTE_TYPE,
-        attributes.Member(c_int32, ComputeType),
-        "The precision of the products and their sums. It leaves `scale_type` alone.",
-    )
-    scale_type = attributes.Attribute(
-        _attributes,
-        MatmulDescriptorAttribute.SCALE_TYPE,
-        attributes.Member(c_int32, DataType),
-        "The type of alpha and beta.",
-    )
-    pointer_mode = attributes.Attribute(
-        _attributes,
-        MatmulDescriptorAttribute.POINTER_MODE,
-        attributes.Member(c_int32, PointerMode),
-        "Where alpha and beta are.",
-    )
-    transpose_a = attributes.Attribute(
-        _attributes,
-        MatmulDescriptorAttribute.TRANSA,
-        attributes.Member(c_int32, Operation),
-        "How `a` is read.",
-    )
-    transpose_b = attributes.Attribute(
-        _attributes,
-        MatmulDescriptorAttribute.TRANSB,
-        attributes.Member(c_int32, Operation),
-        "How `b` is read.",
-    )
-    transpose_c = attributes.Attribute(
-        _attributes,
-        MatmulDescriptorAttribute.TRANSC,
-        attributes.Member(c_int32, Operation),
-        "How `c` is read.",
-    )
-    fill_mode = attributes.Attribute(
-        _attributes,
-        MatmulDescriptorAttribute.FILL_MODE,
-        attributes.Member(c_int32, FillMode),
-        "Which triangle of `d` is computed.",
-    )
-    sm_count_target = attributes.Attribute(
-        _attributes,
-        MatmulDescriptorAttribute.SM_COUNT_TARGET,
-        attributes.Integer(c_int32, minimum=0),
-        "How many multiprocessors the heuristics plan for; 0 means all.",
-    )
-    fast_accum = attributes.Attribute(
-        _attributes,
-        MatmulDescriptorAttribute.FAST_ACCUM,
-        attributes.Boolean(c_int8),
-        "Whether a float8 matmul trades the precision of its sums for speed.",
-    )
-    emulation_descriptor = attributes.Attribute(
-        _attributes,
-        MatmulDescriptorAttribute.EMULATION_DESCRIPTOR,
-        attributes.Reference(EmulationDescriptor),
-        "How the compute type is emulated. It is kept alive, not copied.",
-    )
-    batch_invariance_flags = attributes.Attribute(
-        _attributes,
-        MatmulDescriptorAttribute.BATCH_INVARIANCE_FLAGS,
-        attributes.Member(c_uint, MatmulBatchInvarianceFlags),
-        "Whether a row of the result may depend on how many others there are.",
-    )
-    alpha_vector_batch_stride = attributes.Attribute(
-        _attributes,
-        MatmulDescriptorAttribute.ALPHA_VECTOR_BATCH_STRIDE,
-        attributes.Integer(c_int64, minimum=0),
-        "The elements from one matrix's alpha vector to the next one's.",
-    )
-    alpha_batch_stride = attributes.Attribute(
-        _attributes,
-        MatmulDescriptorAttribute.ALPHA_BATCH_STRIDE,
-        attributes.Integer(c_int64, minimum=0),
-        "If 1, alpha is an array of addresses, one for each group.",
-    )
-    beta_batch_stride = attributes.Attribute(
-        _attributes,
-        MatmulDescriptorAttribute.BETA_BATCH_STRIDE,
-        attributes.Integer(c_int64, minimum=0),
-        "If 1, beta is an array of addresses, one for each group.",
-    )
-    epilogue = attributes.Attribute(
-        _attributes,
-        MatmulDescriptorAttribute.EPILOGUE,
-        attributes.Member(c_uint32, Epilogue),
-        "What is done to the result.",
-    )
-    bias_pointer = attributes.Attribute(
-        _attributes,
-        MatmulDescriptorAttribute.BIAS_POINTER,
-        attributes.DevicePointer(),
-        "The bias, an item for each row of `d`; or where its gradient is written.",
-    )
-    bias_batch_stride = attributes.Attribute(
-        _attributes,
-        MatmulDescriptorAttribute.BIAS_BATCH_STRIDE,
-        attributes.Integer(c_int64, minimum=0),
-        "The elements from one matrix's bias to the next one's.",
-    )
-    bias_data_type = attributes.Attribute(
-        _attributes,
-        MatmulDescriptorAttribute.BIAS_DATA_TYPE,
-        attributes.Nullable(attributes.Member(c_int32, DataType), -1),
-        "The type of the bias; with None it follows from the matrices' types.",
-    )
-    epilogue_aux_pointer = attributes.Attribute(
-        _attributes,
-        MatmulDescriptorAttribute.EPILOGUE_AUX_POINTER,
-        attributes.DevicePointer(),
-        "What a forward epilogue saves for its gradient: ReLU's bits or GELU's input.",
-    )
-    epilogue_aux_ld = attributes.Attribute(
-        _attributes,
-        MatmulDescriptorAttribute.EPILOGUE_AUX_LD,
-        attributes.Integer(c_int64, minimum=0),
-        "The elements, or bits, from one saved column to the next.",
-    )
-    epilogue_aux_batch_stride = attributes.Attribute(
-        _attributes,
-        MatmulDescriptorAttribute.EPILOGUE_AUX_BATCH_STRIDE,
-        attributes.Integer(c_int64, minimum=0),
-        "The elements, or bits, from one saved matrix to the next.",
-    )
-    epilogue_aux_data_type = attributes.Attribute(
-        _attributes,
-        MatmulDescriptorAttribute.EPILOGUE_AUX_DATA_TYPE,
-        attributes.Nullable(attributes.Member(c_int32, DataType), -1),
-        "The type of GELU's saved input; with None, that of `d`.",
-    )
-    a_scale_pointer = attributes.Attribute(
-        _attributes,
-        MatmulDescriptorAttribute.A_SCALE_POINTER,
-        attributes.DevicePointer(),
-        "What `a` is multiplied by.",
-    )
-    b_scale_pointer = attributes.Attribute(
-        _attributes,
-        MatmulDescriptorAttribute.B_SCALE_POINTER,
-        attributes.DevicePointer(),
-        "What `b` is multiplied by.",
-    )
-    c_scale_pointer = attributes.Attribute(
-        _attributes,
-        MatmulDescriptorAttribute.C_SCALE_POINTER,
-        attributes.DevicePointer(),
-        "What `c` is multiplied by.",
-    )
-    d_scale_pointer = attributes.Attribute(
-        _attributes,
-        MatmulDescriptorAttribute.D_SCALE_POINTER,
-        attributes.DevicePointer(),
-        "What the result is multiplied by before it is stored.",
-    )
-    epilogue_aux_scale_pointer = attributes.Attribute(
-        _attributes,
-        MatmulDescriptorAttribute.EPILOGUE_AUX_SCALE_POINTER,
-        attributes.DevicePointer(),
-        "What GELU's input is multiplied by before it is saved.",
-    )
-    d_out_scale_pointer = attributes.Attribute(
-        _attributes,
-        MatmulDescriptorAttribute.D_OUT_SCALE_POINTER,
-        attributes.DevicePointer(writes=True),
-        "Where the factors of the blocks of `d` go.",
-    )
-    a_scale_mode = attributes.Attribute(
-        _attributes,
-        MatmulDescriptorAttribute.A_SCALE_MODE,
-        attributes.Member(c_int32, MatmulMatrixScale),
-        "What `a_scale_pointer` holds.",
-    )
-    b_scale_mode = attributes.Attribute(
-        _attributes,
-        MatmulDescriptorAttribute.B_SCALE_MODE,
-        attributes.Member(c_int32, MatmulMatrixScale),
-        "What `b_scale_pointer` holds.",
-    )
-    c_scale_mode = attributes.Attribute(
-        _attributes,
-        MatmulDescriptorAttribute.C_SCALE_MODE,
-        attributes.Member(c_int32, MatmulMatrixScale),
-        "What `c_scale_pointer` holds.",
-    )
-    d_scale_mode = attributes.Attribute(
-        _attributes,
-        MatmulDescriptorAttribute.D_SCALE_MODE,
-        attributes.Member(c_int32, MatmulMatrixScale),
-        "What `d_scale_pointer` holds.",
-    )
-    epilogue_aux_scale_mode = attributes.Attribute(
-        _attributes,
-        MatmulDescriptorAttribute.EPILOGUE_AUX_SCALE_MODE,
-        attributes.Member(c_int32, MatmulMatrixScale),
-        "What `epilogue_aux_scale_pointer` holds.",
-    )
-    d_out_scale_mode = attributes.Attribute(
-        _attributes,
-        MatmulDescriptorAttribute.D_OUT_SCALE_MODE,
-        attributes.Member(c_int32, MatmulMatrixScale),
-        "What `d_out_scale_pointer` holds.",
-    )
-    amax_d_pointer = attributes.Attribute(
-        _attributes,
-        MatmulDescriptorAttribute.AMAX_D_POINTER,
-        attributes.DevicePointer(writes=True, dtype="float32", nbytes=4),
-        "Where the largest magnitude of the unscaled result goes.",
-    )
-    epilogue_aux_amax_pointer = attributes.Attribute(
-        _attributes,
-        MatmulDescriptorAttribute.EPILOGUE_AUX_AMAX_POINTER,
-        attributes.DevicePointer(writes=True, dtype="float32", nbytes=4),
-        "Where the largest magnitude of GELU's unscaled input goes.",
-    )
-
+    @_rt.guarded
     def __init__(self, compute_type: ComputeType, scale_type: DataType) -> None:
         """Multiply and accumulate in `compute_type`. Alpha and beta are of `scale_type`.
 
         cublasStatus_t cublasLtMatmulDescCreate(cublasLtMatmulDesc_t* matmulDesc,
             cublasComputeType_t computeType, cudaDataType_t scaleType)
         """
-        compute_type = check.enum(compute_type, ComputeType, "compute_type")
-        scale_type = check.enum(scale_type, DataType, "scale_type")
-        created = c_void_p()
-        raw.cublasLtMatmulDescCreate.check(byref(created), compute_type, scale_type)
-        self._adopt(created.value, raw.cublasLtMatmulDescCreate)
+        compute_type = _rt.check.enum(compute_type, ComputeType, "compute_type")
+        scale_type = _rt.check.enum(scale_type, DataType, "scale_type")
+        desc_out = c_void_p()
+        if _status := raw.cublasLtMatmulDescCreate.call(byref(desc_out), compute_type, scale_type):
+            raise raw.cublasLtMatmulDescCreate.error(_status)
+        self._adopt_(desc_out.value, raw.cublasLtMatmulDescCreate)
+
+    @staticmethod
+    def _destroy_(pointer: c_void_p) -> None:
+        if _status := raw.cublasLtMatmulDescDestroy.call(pointer):
+            raise raw.cublasLtMatmulDescDestroy.error(_status)
+
+    def _read_1_(self, attribute: _rt.attributes.Attribute[Any]) -> Any:
+        key, kind = attribute.key._to_c(), attribute.kind
+        written = c_size_t(sizeof(kind.ctype))
+        if kind.many:
+            if _status := raw.cublasLtMatmulDescGetAttribute.call(
+                self, key, None, 0, byref(written)
+            ):
+                raise raw.cublasLtMatmulDescGetAttribute.error(_status)
+        items = _rt.marshal.room(kind.ctype, written.value // sizeof(kind.ctype))
+        if written.value:
+            if _status := raw.cublasLtMatmulDescGetAttribute.call(
+                self, key, items, sizeof(items), byref(written)
+            ):
+                raise raw.cublasLtMatmulDescGetAttribute.error(_status)
+        if written.value != sizeof(items):
+            raise _rt.Error(
+                f"cublasLtMatmulDescGetAttribute wrote {written.value} bytes of {attribute.key.name}, not {sizeof(items)}"
+            )
+        return kind.items(items)
+
+    def _write_1_(
+        self, attribute: _rt.attributes.Attribute[Any], stored: Any, change: _rt.Change
+    ) -> None:
+        key, items = attribute.key._to_c(), attribute.kind.storage(stored)
+        if _status := change.make(
+            raw.cublasLtMatmulDescSetAttribute, (self, key, items, sizeof(items))
+        ):
+            raise raw.cublasLtMatmulDescSetAttribute.error(_status)
+
+    _family_1_ = _rt.attributes.Family(
+        MatmulDescriptorAttribute,
+        _read_1_,
+        _write_1_,
+        sized_setter=raw.cublasLtMatmulDescSetAttribute,
+    )
+
+    compute_type = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.COMPUTE_TYPE,
+        _rt.attributes.Member(c_int32, ComputeType),
+        "The precision of the products and their sums. It leaves `scale_type` alone.",
+    )
+    scale_type = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.SCALE_TYPE,
+        _rt.attributes.Member(c_int32, DataType),
+        "The type of alpha and beta.",
+    )
+    pointer_mode = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.POINTER_MODE,
+        _rt.attributes.Member(c_int32, PointerMode),
+        "Where alpha and beta are.",
+    )
+    transpose_a = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.TRANSA,
+        _rt.attributes.Member(c_int32, Operation),
+        "How `a` is read.",
+    )
+    transpose_b = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.TRANSB,
+        _rt.attributes.Member(c_int32, Operation),
+        "How `b` is read.",
+    )
+    transpose_c = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.TRANSC,
+        _rt.attributes.Member(c_int32, Operation),
+        "How `c` is read.",
+    )
+    fill_mode = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.FILL_MODE,
+        _rt.attributes.Member(c_int32, FillMode),
+        "Which triangle of `d` is computed.",
+    )
+    sm_count_target = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.SM_COUNT_TARGET,
+        _rt.attributes.Integer(c_int32, 0),
+        "How many multiprocessors the heuristics plan for; 0 means all.",
+    )
+    fast_accum = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.FAST_ACCUM,
+        _rt.attributes.Boolean(c_int8),
+        "Whether a float8 matmul trades the precision of its sums for speed.",
+    )
+    emulation_descriptor = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.EMULATION_DESCRIPTOR,
+        _rt.attributes.Reference(EmulationDescriptor),
+        "How the compute type is emulated. It is kept alive, not copied.",
+    )
+    batch_invariance_flags = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.BATCH_INVARIANCE_FLAGS,
+        _rt.attributes.Member(c_uint, MatmulBatchInvarianceFlags),
+        "Whether a row of the result may depend on how many others there are.",
+    )
+    alpha_vector_batch_stride = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.ALPHA_VECTOR_BATCH_STRIDE,
+        _rt.attributes.Integer(c_int64, 0),
+        "The elements from one matrix's alpha vector to the next one's.",
+    )
+    alpha_batch_stride = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.ALPHA_BATCH_STRIDE,
+        _rt.attributes.Integer(c_int64, 0),
+        "If 1, alpha is an array of addresses, one for each group.",
+    )
+    beta_batch_stride = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.BETA_BATCH_STRIDE,
+        _rt.attributes.Integer(c_int64, 0),
+        "If 1, beta is an array of addresses, one for each group.",
+    )
+    epilogue = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.EPILOGUE,
+        _rt.attributes.Member(c_uint32, Epilogue),
+        "What is done to the result.",
+    )
+    bias_pointer = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.BIAS_POINTER,
+        _rt.attributes.DevicePointer(),
+        "The bias, an item for each row of `d`; or where its gradient is written.",
+    )
+    bias_batch_stride = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.BIAS_BATCH_STRIDE,
+        _rt.attributes.Integer(c_int64, 0),
+        "The elements from one matrix's bias to the next one's.",
+    )
+    bias_data_type = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.BIAS_DATA_TYPE,
+        _rt.attributes.Nullable(_rt.attributes.Member(c_int32, DataType), -1),
+        "The type of the bias; with None it follows from the matrices' types.",
+    )
+    epilogue_aux_pointer = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.EPILOGUE_AUX_POINTER,
+        _rt.attributes.DevicePointer(),
+        "What a forward epilogue saves for its gradient: ReLU's bits or GELU's input.",
+    )
+    epilogue_aux_ld = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.EPILOGUE_AUX_LD,
+        _rt.attributes.Integer(c_int64, 0),
+        "The elements, or bits, from one saved column to the next.",
+    )
+    epilogue_aux_batch_stride = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.EPILOGUE_AUX_BATCH_STRIDE,
+        _rt.attributes.Integer(c_int64, 0),
+        "The elements, or bits, from one saved matrix to the next.",
+    )
+    epilogue_aux_data_type = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.EPILOGUE_AUX_DATA_TYPE,
+        _rt.attributes.Nullable(_rt.attributes.Member(c_int32, DataType), -1),
+        "The type of GELU's saved input; with None, that of `d`.",
+    )
+    a_scale_pointer = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.A_SCALE_POINTER,
+        _rt.attributes.DevicePointer(),
+        "What `a` is multiplied by.",
+    )
+    b_scale_pointer = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.B_SCALE_POINTER,
+        _rt.attributes.DevicePointer(),
+        "What `b` is multiplied by.",
+    )
+    c_scale_pointer = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.C_SCALE_POINTER,
+        _rt.attributes.DevicePointer(),
+        "What `c` is multiplied by.",
+    )
+    d_scale_pointer = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.D_SCALE_POINTER,
+        _rt.attributes.DevicePointer(),
+        "What the result is multiplied by before it is stored.",
+    )
+    epilogue_aux_scale_pointer = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.EPILOGUE_AUX_SCALE_POINTER,
+        _rt.attributes.DevicePointer(),
+        "What GELU's input is multiplied by before it is saved.",
+    )
+    d_out_scale_pointer = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.D_OUT_SCALE_POINTER,
+        _rt.attributes.DevicePointer(writes=True),
+        "Where the factors of the blocks of `d` go.",
+    )
+    a_scale_mode = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.A_SCALE_MODE,
+        _rt.attributes.Member(c_int32, MatmulMatrixScale),
+        "What `a_scale_pointer` holds.",
+    )
+    b_scale_mode = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.B_SCALE_MODE,
+        _rt.attributes.Member(c_int32, MatmulMatrixScale),
+        "What `b_scale_pointer` holds.",
+    )
+    c_scale_mode = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.C_SCALE_MODE,
+        _rt.attributes.Member(c_int32, MatmulMatrixScale),
+        "What `c_scale_pointer` holds.",
+    )
+    d_scale_mode = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.D_SCALE_MODE,
+        _rt.attributes.Member(c_int32, MatmulMatrixScale),
+        "What `d_scale_pointer` holds.",
+    )
+    epilogue_aux_scale_mode = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.EPILOGUE_AUX_SCALE_MODE,
+        _rt.attributes.Member(c_int32, MatmulMatrixScale),
+        "What `epilogue_aux_scale_pointer` holds.",
+    )
+    d_out_scale_mode = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.D_OUT_SCALE_MODE,
+        _rt.attributes.Member(c_int32, MatmulMatrixScale),
+        "What `d_out_scale_pointer` holds.",
+    )
+    amax_d_pointer = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.AMAX_D_POINTER,
+        _rt.attributes.DevicePointer(writes=True, dtype="float32", nbytes=4),
+        "Where the largest magnitude of the unscaled result goes.",
+    )
+    epilogue_aux_amax_pointer = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.EPILOGUE_AUX_AMAX_POINTER,
+        _rt.attributes.DevicePointer(writes=True, dtype="float32", nbytes=4),
+        "Where the largest magnitude of GELU's unscaled input goes.",
+    )
 
     def get_attribute(self, attribute: MatmulDescriptorAttribute) -> Any:
         """Read the property that an enumerator names."""
-        return attributes.find(attribute, self._attributes).__get__(self)
+        return _rt.attributes.find(attribute, self._family_1_).__get__(self)
 
     def set_attribute(self, attribute: MatmulDescriptorAttribute, value: Any) -> None:
         """Set the property that an enumerator names."""
-        attributes.find(attribute, self._attributes).__set__(self, value)
+        _rt.attributes.find(attribute, self._family_1_).__set__(self, value)
 
-    @fact
+    @_rt.fact
     def _a_step(self) -> Any:
         return -1 if self.transpose_a in (Operation.T, Operation.C) else 1
 
-    @fact
+    @_rt.fact
     def _b_step(self) -> Any:
         return -1 if self.transpose_b in (Operation.T, Operation.C) else 1
 
-    @fact
+    @_rt.fact
     def _c_step(self) -> Any:
         return -1 if self.transpose_c in (Operation.T, Operation.C) else 1
 
-    @fact
+    @_rt.fact
     def _alpha_per_group(self) -> Any:
         return get_version() >= 130200 and self.alpha_batch_stride != 0
 
-    @fact
+    @_rt.fact
     def _beta_per_group(self) -> Any:
         return get_version() >= 130200 and self.beta_batch_stride != 0
 
-    @fact
+    @_rt.fact
     def _alpha_type(self) -> Any:
         return "pointer" if self._alpha_per_group else ELEMENT_TYPES.dtype(self.scale_type)
 
-    @fact
+    @_rt.fact
     def _beta_type(self) -> Any:
         return "pointer" if self._beta_per_group else ELEMENT_TYPES.dtype(self.scale_type)
 
-    @fact
+    @_rt.fact
     def _alpha_on_device(self) -> Any:
         return self.pointer_mode != PointerMode.HOST
 
-    @fact
+    @_rt.fact
     def _alpha_per_row(self) -> Any:
         return self._alpha_on_device and self.pointer_mode != PointerMode.DEVICE
 
-    @fact
+    @_rt.fact
     def _beta_per_row(self) -> Any:
         return self.pointer_mode == PointerMode.DEVICE_VECTOR
 
-    @fact
+    @_rt.fact
     def _beta_on_device(self) -> Any:
         return self._beta_per_row or self.pointer_mode == PointerMode.DEVICE
 
-    @fact
+    @_rt.fact
     def _ignores_beta(self) -> Any:
         return self.pointer_mode == PointerMode.ALPHA_DEVICE_VECTOR_BETA_ZERO
 
-    @fact
+    @_rt.fact
     def _writes_bias(self) -> Any:
         return self.epilogue in (
-            Epilogue.DRELU_BGRAD, Epilogue.DGELU_BGRAD, Epilogue.BGRADA, Epilogue.BGRADB
+            Epilogue.DRELU_BGRAD,
+            Epilogue.DGELU_BGRAD,
+            Epilogue.BGRADA,
+            Epilogue.BGRADB,
         )
 
-    @fact
+    @_rt.fact
     def _uses_bias(self) -> Any:
         return self._writes_bias or self.epilogue & Epilogue.BIAS != 0
 
-    @fact
+    @_rt.fact
     def _aux_is_mask(self) -> Any:
         return self.epilogue in (
-            Epilogue.RELU_AUX, Epilogue.RELU_AUX_BIAS, Epilogue.DRELU, Epilogue.DRELU_BGRAD
+            Epilogue.RELU_AUX,
+            Epilogue.RELU_AUX_BIAS,
+            Epilogue.DRELU,
+            Epilogue.DRELU_BGRAD,
         )
 
-    @fact
+    @_rt.fact
     def _uses_aux(self) -> Any:
-        return (
-            self._aux_is_mask
-            or self.epilogue in (
-                Epilogue.GELU_AUX, Epilogue.GELU_AUX_BIAS, Epilogue.DGELU, Epilogue.DGELU_BGRAD
-            )
+        return self._aux_is_mask or self.epilogue in (
+            Epilogue.GELU_AUX,
+            Epilogue.GELU_AUX_BIAS,
+            Epilogue.DGELU,
+            Epilogue.DGELU_BGRAD,
         )
 
-    @fact
+    @_rt.fact
     def _reads_aux(self) -> Any:
         return self.epilogue in (
-            Epilogue.DRELU, Epilogue.DRELU_BGRAD, Epilogue.DGELU, Epilogue.DGELU_BGRAD
+            Epilogue.DRELU,
+            Epilogue.DRELU_BGRAD,
+            Epilogue.DGELU,
+            Epilogue.DGELU_BGRAD,
         )
 
-    @fact
+    @_rt.fact
     def _written(self) -> Any:
         return (
             "amax_d_pointer",
@@ -364,15 +409,15 @@ class MatmulDescriptor(Descriptor):
             *("epilogue_aux_pointer",) * (self._uses_aux and (not self._reads_aux)),
         )
 
-    @fact
+    @_rt.fact
     def _scaled(self) -> Any:
         return any(
             (
-                attributes.buffer_of(self, "a_scale_pointer").address,
-                attributes.buffer_of(self, "b_scale_pointer").address,
-                attributes.buffer_of(self, "c_scale_pointer").address,
-                attributes.buffer_of(self, "d_scale_pointer").address,
-                attributes.buffer_of(self, "d_out_scale_pointer").address,
-                attributes.buffer_of(self, "epilogue_aux_scale_pointer").address,
+                _rt.buffer_of(self, "a_scale_pointer").address,
+                _rt.buffer_of(self, "b_scale_pointer").address,
+                _rt.buffer_of(self, "c_scale_pointer").address,
+                _rt.buffer_of(self, "d_scale_pointer").address,
+                _rt.buffer_of(self, "d_out_scale_pointer").address,
+                _rt.buffer_of(self, "epilogue_aux_scale_pointer").address,
             )
         )

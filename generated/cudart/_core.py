@@ -6,7 +6,7 @@ from __future__ import annotations
 from ctypes import byref, c_float, c_int, c_size_t, c_uint, c_void_p
 from typing import Any, NamedTuple, Self
 
-from rocbind.runtime import check
+from rocbind.runtime import packages as _rt
 
 from . import raw
 from ._core_enums import DeviceAttribute, MemcpyKind, MemoryType, StreamCaptureStatus
@@ -23,238 +23,334 @@ class PointerAttributes(NamedTuple):
         return cls(MemoryType._from_c(struct.type), struct.device)
 
 
+@_rt.guarded
 def get_device_count() -> int:
     """Call cudaGetDeviceCount.
 
     cudaError_t cudaGetDeviceCount(int* count)
     """
-    count = c_int()
-    raw.cudaGetDeviceCount.check(byref(count))
-    return count.value
+    count_out = c_int()
+    if _status := raw.cudaGetDeviceCount.call(byref(count_out)):
+        raise raw.cudaGetDeviceCount.error(_status)
+    count = count_out.value
+    return count
 
 
+@_rt.guarded
 def get_device() -> int:
     """Call cudaGetDevice.
 
     cudaError_t cudaGetDevice(int* device)
     """
-    device = c_int()
-    raw.cudaGetDevice.check(byref(device))
-    return device.value
+    device_out = c_int()
+    if _status := raw.cudaGetDevice.call(byref(device_out)):
+        raise raw.cudaGetDevice.error(_status)
+    device = device_out.value
+    return device
 
 
+@_rt.guarded
 def set_device(device: int) -> None:
     """Call cudaSetDevice.
 
     cudaError_t cudaSetDevice(int device)
     """
-    device = check.integer(device, c_int, "device")
-    raw.cudaSetDevice.check(device)
+    device = _rt.check.integer(device, c_int, "device")
+    if _status := raw.cudaSetDevice.call(device):
+        raise raw.cudaSetDevice.error(_status)
 
 
+@_rt.guarded
 def device_get_attribute(attr: DeviceAttribute, device: int) -> int:
     """Call cudaDeviceGetAttribute.
 
     cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attr, int device)
     """
-    attr = check.enum(attr, DeviceAttribute, "attr")
-    device = check.integer(device, c_int, "device")
-    value = c_int()
-    raw.cudaDeviceGetAttribute.check(byref(value), attr, device)
-    return value.value
+    attr = _rt.check.enum(attr, DeviceAttribute, "attr")
+    device = _rt.check.integer(device, c_int, "device")
+    value_out = c_int()
+    if _status := raw.cudaDeviceGetAttribute.call(byref(value_out), attr, device):
+        raise raw.cudaDeviceGetAttribute.error(_status)
+    value = value_out.value
+    return value
 
 
+@_rt.guarded
 def device_synchronize() -> None:
     """Call cudaDeviceSynchronize.
 
     cudaError_t cudaDeviceSynchronize()
     """
-    raw.cudaDeviceSynchronize.check()
+    if _status := raw.cudaDeviceSynchronize.call():
+        raise raw.cudaDeviceSynchronize.error(_status)
 
 
+@_rt.guarded
 def get_last_error() -> None:
     """Call cudaGetLastError.
 
     cudaError_t cudaGetLastError()
     """
-    raw.cudaGetLastError.check()
+    if _status := raw.cudaGetLastError.call():
+        raise raw.cudaGetLastError.error(_status)
 
 
+@_rt.guarded
 def malloc(size: int) -> int:
     """Call cudaMalloc.
 
     cudaError_t cudaMalloc(void** devPtr, size_t size)
     """
-    size = check.integer(size, c_size_t, "size")
-    dev_ptr = c_void_p()
-    raw.cudaMalloc.check(byref(dev_ptr), size)
-    return dev_ptr.value or 0
+    size = _rt.check.integer(size, c_size_t, "size")
+    dev_ptr_out = c_void_p()
+    if _status := raw.cudaMalloc.call(byref(dev_ptr_out), size):
+        raise raw.cudaMalloc.error(_status)
+    dev_ptr = dev_ptr_out.value or 0
+    return dev_ptr
 
 
+@_rt.guarded
 def free(dev_ptr: int) -> None:
     """Call cudaFree.
 
     cudaError_t cudaFree(void* devPtr)
     """
-    dev_ptr = check.address(dev_ptr, "dev_ptr")
-    raw.cudaFree.check(dev_ptr)
+    dev_ptr = _rt.check.address(dev_ptr, "dev_ptr")
+    if _status := raw.cudaFree.call(dev_ptr):
+        raise raw.cudaFree.error(_status)
 
 
+@_rt.guarded
+def malloc_async(size: int, h_stream: int) -> int:
+    """Call cudaMallocAsync.
+
+    cudaError_t cudaMallocAsync(void** devPtr, size_t size, cudaStream_t hStream)
+    """
+    size = _rt.check.integer(size, c_size_t, "size")
+    h_stream = _rt.check.address(h_stream, "h_stream")
+    dev_ptr_out = c_void_p()
+    if _status := raw.cudaMallocAsync.call(byref(dev_ptr_out), size, h_stream):
+        raise raw.cudaMallocAsync.error(_status)
+    dev_ptr = dev_ptr_out.value or 0
+    return dev_ptr
+
+
+@_rt.guarded
+def free_async(dev_ptr: int, h_stream: int) -> None:
+    """Call cudaFreeAsync.
+
+    cudaError_t cudaFreeAsync(void* devPtr, cudaStream_t hStream)
+    """
+    dev_ptr = _rt.check.address(dev_ptr, "dev_ptr")
+    h_stream = _rt.check.address(h_stream, "h_stream")
+    if _status := raw.cudaFreeAsync.call(dev_ptr, h_stream):
+        raise raw.cudaFreeAsync.error(_status)
+
+
+@_rt.guarded
 def memcpy(dst: int, src: int, count: int) -> None:
     """Call cudaMemcpy.
 
     cudaError_t cudaMemcpy(void* dst, const void* src, size_t count, cudaMemcpyKind kind)
     """
-    dst = check.address(dst, "dst")
-    src = check.address(src, "src")
-    count = check.integer(count, c_size_t, "count")
+    dst = _rt.check.address(dst, "dst")
+    src = _rt.check.address(src, "src")
+    count = _rt.check.integer(count, c_size_t, "count")
     kind = MemcpyKind.DEFAULT
-    raw.cudaMemcpy.check(dst, src, count, kind)
+    if _status := raw.cudaMemcpy.call(dst, src, count, kind):
+        raise raw.cudaMemcpy.error(_status)
 
 
+@_rt.guarded
 def memset(dev_ptr: int, value: int, count: int) -> None:
     """Call cudaMemset.
 
     cudaError_t cudaMemset(void* devPtr, int value, size_t count)
     """
-    dev_ptr = check.address(dev_ptr, "dev_ptr")
-    value = check.integer(value, c_int, "value")
-    count = check.integer(count, c_size_t, "count")
-    raw.cudaMemset.check(dev_ptr, value, count)
+    dev_ptr = _rt.check.address(dev_ptr, "dev_ptr")
+    value = _rt.check.integer(value, c_int, "value")
+    count = _rt.check.integer(count, c_size_t, "count")
+    if _status := raw.cudaMemset.call(dev_ptr, value, count):
+        raise raw.cudaMemset.error(_status)
 
 
+@_rt.guarded
+def memset_async(dev_ptr: int, value: int, count: int, stream: int) -> None:
+    """Call cudaMemsetAsync.
+
+    cudaError_t cudaMemsetAsync(void* devPtr, int value, size_t count,
+        cudaStream_t stream)
+    """
+    dev_ptr = _rt.check.address(dev_ptr, "dev_ptr")
+    value = _rt.check.integer(value, c_int, "value")
+    count = _rt.check.integer(count, c_size_t, "count")
+    stream = _rt.check.address(stream, "stream")
+    if _status := raw.cudaMemsetAsync.call(dev_ptr, value, count, stream):
+        raise raw.cudaMemsetAsync.error(_status)
+
+
+@_rt.guarded
 def pointer_get_attributes(ptr: int) -> PointerAttributes:
     """Call cudaPointerGetAttributes.
 
     cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes,
         const void* ptr)
     """
-    ptr = check.address(ptr, "ptr")
-    attributes_ = raw.cudaPointerAttributes()
-    raw.cudaPointerGetAttributes.check(byref(attributes_), ptr)
-    return PointerAttributes._of(attributes_)
+    ptr = _rt.check.address(ptr, "ptr")
+    attributes_out = raw.cudaPointerAttributes()
+    if _status := raw.cudaPointerGetAttributes.call(byref(attributes_out), ptr):
+        raise raw.cudaPointerGetAttributes.error(_status)
+    attributes_ = PointerAttributes._of(attributes_out)
+    return attributes_
 
 
+@_rt.guarded
 def stream_create() -> int:
     """Call cudaStreamCreateWithFlags.
 
     cudaError_t cudaStreamCreateWithFlags(cudaStream_t* pStream, unsigned int flags)
     """
     flags = raw.cudaStreamNonBlocking
-    p_stream = c_void_p()
-    raw.cudaStreamCreateWithFlags.check(byref(p_stream), flags)
-    return p_stream.value or 0
+    p_stream_out = c_void_p()
+    if _status := raw.cudaStreamCreateWithFlags.call(byref(p_stream_out), flags):
+        raise raw.cudaStreamCreateWithFlags.error(_status)
+    p_stream = p_stream_out.value or 0
+    return p_stream
 
 
+@_rt.guarded
 def stream_destroy(stream: int) -> None:
     """Call cudaStreamDestroy.
 
     cudaError_t cudaStreamDestroy(cudaStream_t stream)
     """
-    stream = check.address(stream, "stream")
-    raw.cudaStreamDestroy.check(stream)
+    stream = _rt.check.address(stream, "stream")
+    if _status := raw.cudaStreamDestroy.call(stream):
+        raise raw.cudaStreamDestroy.error(_status)
 
 
+@_rt.guarded
 def stream_synchronize(stream: int) -> None:
     """Call cudaStreamSynchronize.
 
     cudaError_t cudaStreamSynchronize(cudaStream_t stream)
     """
-    stream = check.address(stream, "stream")
-    raw.cudaStreamSynchronize.check(stream)
+    stream = _rt.check.address(stream, "stream")
+    if _status := raw.cudaStreamSynchronize.call(stream):
+        raise raw.cudaStreamSynchronize.error(_status)
 
 
+@_rt.guarded
 def stream_wait_event(stream: int, event: int) -> None:
     """Call cudaStreamWaitEvent.
 
     cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event,
         unsigned int flags)
     """
-    stream = check.address(stream, "stream")
-    event = check.address(event, "event")
+    stream = _rt.check.address(stream, "stream")
+    event = _rt.check.address(event, "event")
     flags = 0
-    raw.cudaStreamWaitEvent.check(stream, event, flags)
+    if _status := raw.cudaStreamWaitEvent.call(stream, event, flags):
+        raise raw.cudaStreamWaitEvent.error(_status)
 
 
+@_rt.guarded
 def stream_is_capturing(stream: int) -> StreamCaptureStatus:
     """Call cudaStreamIsCapturing.
 
     cudaError_t cudaStreamIsCapturing(cudaStream_t stream,
         cudaStreamCaptureStatus* pCaptureStatus)
     """
-    stream = check.address(stream, "stream")
-    p_capture_status = c_uint()
-    raw.cudaStreamIsCapturing.check(stream, byref(p_capture_status))
-    return StreamCaptureStatus._from_c(p_capture_status.value)
+    stream = _rt.check.address(stream, "stream")
+    p_capture_status_out = c_uint()
+    if _status := raw.cudaStreamIsCapturing.call(stream, byref(p_capture_status_out)):
+        raise raw.cudaStreamIsCapturing.error(_status)
+    p_capture_status = StreamCaptureStatus._from_c(p_capture_status_out.value)
+    return p_capture_status
 
 
+@_rt.guarded
 def event_create(*, flags: int = raw.cudaEventDisableTiming) -> int:
     """Call cudaEventCreateWithFlags.
 
     cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned int flags)
     """
-    flags = check.integer(flags, c_uint, "flags")
-    event = c_void_p()
-    raw.cudaEventCreateWithFlags.check(byref(event), flags)
-    return event.value or 0
+    flags = _rt.check.integer(flags, c_uint, "flags")
+    event_out = c_void_p()
+    if _status := raw.cudaEventCreateWithFlags.call(byref(event_out), flags):
+        raise raw.cudaEventCreateWithFlags.error(_status)
+    event = event_out.value or 0
+    return event
 
 
+@_rt.guarded
 def event_destroy(event: int) -> None:
     """Call cudaEventDestroy.
 
     cudaError_t cudaEventDestroy(cudaEvent_t event)
     """
-    event = check.address(event, "event")
-    raw.cudaEventDestroy.check(event)
+    event = _rt.check.address(event, "event")
+    if _status := raw.cudaEventDestroy.call(event):
+        raise raw.cudaEventDestroy.error(_status)
 
 
+@_rt.guarded
 def event_record(event: int, stream: int) -> None:
     """Call cudaEventRecord.
 
     cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream)
     """
-    event = check.address(event, "event")
-    stream = check.address(stream, "stream")
-    raw.cudaEventRecord.check(event, stream)
+    event = _rt.check.address(event, "event")
+    stream = _rt.check.address(stream, "stream")
+    if _status := raw.cudaEventRecord.call(event, stream):
+        raise raw.cudaEventRecord.error(_status)
 
 
+@_rt.guarded
 def event_query(event: int) -> int:
     """Call cudaEventQuery.
 
     cudaError_t cudaEventQuery(cudaEvent_t event)
     """
-    event = check.address(event, "event")
-    returned = raw.cudaEventQuery.call(event)
-    return int(returned)
+    event = _rt.check.address(event, "event")
+    _returned = raw.cudaEventQuery.call(event)
+    return int(_returned)
 
 
+@_rt.guarded
 def event_synchronize(event: int) -> None:
     """Call cudaEventSynchronize.
 
     cudaError_t cudaEventSynchronize(cudaEvent_t event)
     """
-    event = check.address(event, "event")
-    raw.cudaEventSynchronize.check(event)
+    event = _rt.check.address(event, "event")
+    if _status := raw.cudaEventSynchronize.call(event):
+        raise raw.cudaEventSynchronize.error(_status)
 
 
+@_rt.guarded
 def event_elapsed_time(start: int, end: int) -> float:
     """Call cudaEventElapsedTime.
 
     cudaError_t cudaEventElapsedTime(float* ms, cudaEvent_t start, cudaEvent_t end)
     """
-    start = check.address(start, "start")
-    end = check.address(end, "end")
-    ms = c_float()
-    raw.cudaEventElapsedTime.check(byref(ms), start, end)
-    return ms.value
+    start = _rt.check.address(start, "start")
+    end = _rt.check.address(end, "end")
+    ms_out = c_float()
+    if _status := raw.cudaEventElapsedTime.call(byref(ms_out), start, end):
+        raise raw.cudaEventElapsedTime.error(_status)
+    ms = ms_out.value
+    return ms
 
 
+@_rt.guarded
 def launch_host_func(stream: int, function: int, data: int) -> None:
     """Call cudaLaunchHostFunc.
 
     cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t fn, void* userData)
     """
-    stream = check.address(stream, "stream")
-    function = check.address(function, "function")
-    data = check.address(data, "data")
-    raw.cudaLaunchHostFunc.check(stream, function, data)
+    stream = _rt.check.address(stream, "stream")
+    function = _rt.check.address(function, "function")
+    data = _rt.check.address(data, "data")
+    if _status := raw.cudaLaunchHostFunc.call(stream, function, data):
+        raise raw.cudaLaunchHostFunc.error(_status)

@@ -372,6 +372,7 @@ cudaEventQuery = _library.function("cudaEventQuery", cudaError_t, [cudaEvent_t])
 cudaEventRecord = _library.function("cudaEventRecord", cudaError_t, [cudaEvent_t, cudaStream_t])
 cudaEventSynchronize = _library.function("cudaEventSynchronize", cudaError_t, [cudaEvent_t])
 cudaFree = _library.function("cudaFree", cudaError_t, [c_void_p])
+cudaFreeAsync = _library.function("cudaFreeAsync", cudaError_t, [c_void_p, cudaStream_t])
 cudaGetDevice = _library.function("cudaGetDevice", cudaError_t, [POINTER(c_int)])
 cudaGetDeviceCount = _library.function("cudaGetDeviceCount", cudaError_t, [POINTER(c_int)])
 cudaGetErrorString = _library.function("cudaGetErrorString", c_char_p, [cudaError_t])
@@ -380,10 +381,16 @@ cudaLaunchHostFunc = _library.function(
     "cudaLaunchHostFunc", cudaError_t, [cudaStream_t, cudaHostFn_t, c_void_p]
 )
 cudaMalloc = _library.function("cudaMalloc", cudaError_t, [POINTER(c_void_p), c_size_t])
+cudaMallocAsync = _library.function(
+    "cudaMallocAsync", cudaError_t, [POINTER(c_void_p), c_size_t, cudaStream_t]
+)
 cudaMemcpy = _library.function(
     "cudaMemcpy", cudaError_t, [c_void_p, c_void_p, c_size_t, cudaMemcpyKind]
 )
 cudaMemset = _library.function("cudaMemset", cudaError_t, [c_void_p, c_int, c_size_t])
+cudaMemsetAsync = _library.function(
+    "cudaMemsetAsync", cudaError_t, [c_void_p, c_int, c_size_t, cudaStream_t]
+)
 cudaPointerGetAttributes = _library.function(
     "cudaPointerGetAttributes", cudaError_t, [POINTER(cudaPointerAttributes), c_void_p]
 )

@@ -6,7 +6,7 @@ from __future__ import annotations
 from ctypes import byref, c_float, c_int, c_size_t, c_uint, c_void_p
 from typing import Any, NamedTuple, Self
 
-from rocbind.runtime import check
+from rocbind.runtime import packages as _rt
 
 from . import raw
 from ._core_enums import DeviceAttribute, MemcpyKind, MemoryType, StreamCaptureStatus
@@ -23,237 +23,332 @@ class PointerAttributes(NamedTuple):
         return cls(MemoryType._from_c(struct.type), struct.device)
 
 
+@_rt.guarded
 def get_device_count() -> int:
     """Call hipGetDeviceCount.
 
     hipError_t hipGetDeviceCount(int* count)
     """
-    count = c_int()
-    raw.hipGetDeviceCount.check(byref(count))
-    return count.value
+    count_out = c_int()
+    if _status := raw.hipGetDeviceCount.call(byref(count_out)):
+        raise raw.hipGetDeviceCount.error(_status)
+    count = count_out.value
+    return count
 
 
+@_rt.guarded
 def get_device() -> int:
     """Call hipGetDevice.
 
     hipError_t hipGetDevice(int* deviceId)
     """
-    device_id = c_int()
-    raw.hipGetDevice.check(byref(device_id))
-    return device_id.value
+    device_id_out = c_int()
+    if _status := raw.hipGetDevice.call(byref(device_id_out)):
+        raise raw.hipGetDevice.error(_status)
+    device_id = device_id_out.value
+    return device_id
 
 
+@_rt.guarded
 def set_device(device_id: int) -> None:
     """Call hipSetDevice.
 
     hipError_t hipSetDevice(int deviceId)
     """
-    device_id = check.integer(device_id, c_int, "device_id")
-    raw.hipSetDevice.check(device_id)
+    device_id = _rt.check.integer(device_id, c_int, "device_id")
+    if _status := raw.hipSetDevice.call(device_id):
+        raise raw.hipSetDevice.error(_status)
 
 
+@_rt.guarded
 def device_get_attribute(attr: DeviceAttribute, device_id: int) -> int:
     """Call hipDeviceGetAttribute.
 
     hipError_t hipDeviceGetAttribute(int* pi, hipDeviceAttribute_t attr, int deviceId)
     """
-    attr = check.enum(attr, DeviceAttribute, "attr")
-    device_id = check.integer(device_id, c_int, "device_id")
-    pi = c_int()
-    raw.hipDeviceGetAttribute.check(byref(pi), attr, device_id)
-    return pi.value
+    attr = _rt.check.enum(attr, DeviceAttribute, "attr")
+    device_id = _rt.check.integer(device_id, c_int, "device_id")
+    pi_out = c_int()
+    if _status := raw.hipDeviceGetAttribute.call(byref(pi_out), attr, device_id):
+        raise raw.hipDeviceGetAttribute.error(_status)
+    pi = pi_out.value
+    return pi
 
 
+@_rt.guarded
 def device_synchronize() -> None:
     """Call hipDeviceSynchronize.
 
     hipError_t hipDeviceSynchronize()
     """
-    raw.hipDeviceSynchronize.check()
+    if _status := raw.hipDeviceSynchronize.call():
+        raise raw.hipDeviceSynchronize.error(_status)
 
 
+@_rt.guarded
 def get_last_error() -> None:
     """Call hipGetLastError.
 
     hipError_t hipGetLastError()
     """
-    raw.hipGetLastError.check()
+    if _status := raw.hipGetLastError.call():
+        raise raw.hipGetLastError.error(_status)
 
 
+@_rt.guarded
 def malloc(size: int) -> int:
     """Call hipMalloc.
 
     hipError_t hipMalloc(void** ptr, size_t size)
     """
-    size = check.integer(size, c_size_t, "size")
-    ptr = c_void_p()
-    raw.hipMalloc.check(byref(ptr), size)
-    return ptr.value or 0
+    size = _rt.check.integer(size, c_size_t, "size")
+    ptr_out = c_void_p()
+    if _status := raw.hipMalloc.call(byref(ptr_out), size):
+        raise raw.hipMalloc.error(_status)
+    ptr = ptr_out.value or 0
+    return ptr
 
 
+@_rt.guarded
 def free(ptr: int) -> None:
     """Call hipFree.
 
     hipError_t hipFree(void* ptr)
     """
-    ptr = check.address(ptr, "ptr")
-    raw.hipFree.check(ptr)
+    ptr = _rt.check.address(ptr, "ptr")
+    if _status := raw.hipFree.call(ptr):
+        raise raw.hipFree.error(_status)
 
 
+@_rt.guarded
+def malloc_async(size: int, stream: int) -> int:
+    """Call hipMallocAsync.
+
+    hipError_t hipMallocAsync(void** dev_ptr, size_t size, hipStream_t stream)
+    """
+    size = _rt.check.integer(size, c_size_t, "size")
+    stream = _rt.check.address(stream, "stream")
+    dev_ptr_out = c_void_p()
+    if _status := raw.hipMallocAsync.call(byref(dev_ptr_out), size, stream):
+        raise raw.hipMallocAsync.error(_status)
+    dev_ptr = dev_ptr_out.value or 0
+    return dev_ptr
+
+
+@_rt.guarded
+def free_async(dev_ptr: int, stream: int) -> None:
+    """Call hipFreeAsync.
+
+    hipError_t hipFreeAsync(void* dev_ptr, hipStream_t stream)
+    """
+    dev_ptr = _rt.check.address(dev_ptr, "dev_ptr")
+    stream = _rt.check.address(stream, "stream")
+    if _status := raw.hipFreeAsync.call(dev_ptr, stream):
+        raise raw.hipFreeAsync.error(_status)
+
+
+@_rt.guarded
 def memcpy(dst: int, src: int, size_bytes: int) -> None:
     """Call hipMemcpy.
 
     hipError_t hipMemcpy(void* dst, const void* src, size_t sizeBytes, hipMemcpyKind kind)
     """
-    dst = check.address(dst, "dst")
-    src = check.address(src, "src")
-    size_bytes = check.integer(size_bytes, c_size_t, "size_bytes")
+    dst = _rt.check.address(dst, "dst")
+    src = _rt.check.address(src, "src")
+    size_bytes = _rt.check.integer(size_bytes, c_size_t, "size_bytes")
     kind = MemcpyKind.DEFAULT
-    raw.hipMemcpy.check(dst, src, size_bytes, kind)
+    if _status := raw.hipMemcpy.call(dst, src, size_bytes, kind):
+        raise raw.hipMemcpy.error(_status)
 
 
+@_rt.guarded
 def memset(dst: int, value: int, size_bytes: int) -> None:
     """Call hipMemset.
 
     hipError_t hipMemset(void* dst, int value, size_t sizeBytes)
     """
-    dst = check.address(dst, "dst")
-    value = check.integer(value, c_int, "value")
-    size_bytes = check.integer(size_bytes, c_size_t, "size_bytes")
-    raw.hipMemset.check(dst, value, size_bytes)
+    dst = _rt.check.address(dst, "dst")
+    value = _rt.check.integer(value, c_int, "value")
+    size_bytes = _rt.check.integer(size_bytes, c_size_t, "size_bytes")
+    if _status := raw.hipMemset.call(dst, value, size_bytes):
+        raise raw.hipMemset.error(_status)
 
 
+@_rt.guarded
+def memset_async(dst: int, value: int, size_bytes: int, stream: int) -> None:
+    """Call hipMemsetAsync.
+
+    hipError_t hipMemsetAsync(void* dst, int value, size_t sizeBytes, hipStream_t stream)
+    """
+    dst = _rt.check.address(dst, "dst")
+    value = _rt.check.integer(value, c_int, "value")
+    size_bytes = _rt.check.integer(size_bytes, c_size_t, "size_bytes")
+    stream = _rt.check.address(stream, "stream")
+    if _status := raw.hipMemsetAsync.call(dst, value, size_bytes, stream):
+        raise raw.hipMemsetAsync.error(_status)
+
+
+@_rt.guarded
 def pointer_get_attributes(ptr: int) -> PointerAttributes:
     """Call hipPointerGetAttributes.
 
     hipError_t hipPointerGetAttributes(hipPointerAttribute_t* attributes, const void* ptr)
     """
-    ptr = check.address(ptr, "ptr")
-    attributes_ = raw.hipPointerAttribute_t()
-    raw.hipPointerGetAttributes.check(byref(attributes_), ptr)
-    return PointerAttributes._of(attributes_)
+    ptr = _rt.check.address(ptr, "ptr")
+    attributes_out = raw.hipPointerAttribute_t()
+    if _status := raw.hipPointerGetAttributes.call(byref(attributes_out), ptr):
+        raise raw.hipPointerGetAttributes.error(_status)
+    attributes_ = PointerAttributes._of(attributes_out)
+    return attributes_
 
 
+@_rt.guarded
 def stream_create() -> int:
     """Call hipStreamCreateWithFlags.
 
     hipError_t hipStreamCreateWithFlags(hipStream_t* stream, unsigned int flags)
     """
     flags = raw.hipStreamNonBlocking
-    stream = c_void_p()
-    raw.hipStreamCreateWithFlags.check(byref(stream), flags)
-    return stream.value or 0
+    stream_out = c_void_p()
+    if _status := raw.hipStreamCreateWithFlags.call(byref(stream_out), flags):
+        raise raw.hipStreamCreateWithFlags.error(_status)
+    stream = stream_out.value or 0
+    return stream
 
 
+@_rt.guarded
 def stream_destroy(stream: int) -> None:
     """Call hipStreamDestroy.
 
     hipError_t hipStreamDestroy(hipStream_t stream)
     """
-    stream = check.address(stream, "stream")
-    raw.hipStreamDestroy.check(stream)
+    stream = _rt.check.address(stream, "stream")
+    if _status := raw.hipStreamDestroy.call(stream):
+        raise raw.hipStreamDestroy.error(_status)
 
 
+@_rt.guarded
 def stream_synchronize(stream: int) -> None:
     """Call hipStreamSynchronize.
 
     hipError_t hipStreamSynchronize(hipStream_t stream)
     """
-    stream = check.address(stream, "stream")
-    raw.hipStreamSynchronize.check(stream)
+    stream = _rt.check.address(stream, "stream")
+    if _status := raw.hipStreamSynchronize.call(stream):
+        raise raw.hipStreamSynchronize.error(_status)
 
 
+@_rt.guarded
 def stream_wait_event(stream: int, event: int) -> None:
     """Call hipStreamWaitEvent.
 
     hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event,
         unsigned int flags)
     """
-    stream = check.address(stream, "stream")
-    event = check.address(event, "event")
+    stream = _rt.check.address(stream, "stream")
+    event = _rt.check.address(event, "event")
     flags = 0
-    raw.hipStreamWaitEvent.check(stream, event, flags)
+    if _status := raw.hipStreamWaitEvent.call(stream, event, flags):
+        raise raw.hipStreamWaitEvent.error(_status)
 
 
+@_rt.guarded
 def stream_is_capturing(stream: int) -> StreamCaptureStatus:
     """Call hipStreamIsCapturing.
 
     hipError_t hipStreamIsCapturing(hipStream_t stream,
         hipStreamCaptureStatus* pCaptureStatus)
     """
-    stream = check.address(stream, "stream")
-    p_capture_status = c_uint()
-    raw.hipStreamIsCapturing.check(stream, byref(p_capture_status))
-    return StreamCaptureStatus._from_c(p_capture_status.value)
+    stream = _rt.check.address(stream, "stream")
+    p_capture_status_out = c_uint()
+    if _status := raw.hipStreamIsCapturing.call(stream, byref(p_capture_status_out)):
+        raise raw.hipStreamIsCapturing.error(_status)
+    p_capture_status = StreamCaptureStatus._from_c(p_capture_status_out.value)
+    return p_capture_status
 
 
+@_rt.guarded
 def event_create(*, flags: int = raw.hipEventDisableTiming) -> int:
     """Call hipEventCreateWithFlags.
 
     hipError_t hipEventCreateWithFlags(hipEvent_t* event, unsigned int flags)
     """
-    flags = check.integer(flags, c_uint, "flags")
-    event = c_void_p()
-    raw.hipEventCreateWithFlags.check(byref(event), flags)
-    return event.value or 0
+    flags = _rt.check.integer(flags, c_uint, "flags")
+    event_out = c_void_p()
+    if _status := raw.hipEventCreateWithFlags.call(byref(event_out), flags):
+        raise raw.hipEventCreateWithFlags.error(_status)
+    event = event_out.value or 0
+    return event
 
 
+@_rt.guarded
 def event_destroy(event: int) -> None:
     """Call hipEventDestroy.
 
     hipError_t hipEventDestroy(hipEvent_t event)
     """
-    event = check.address(event, "event")
-    raw.hipEventDestroy.check(event)
+    event = _rt.check.address(event, "event")
+    if _status := raw.hipEventDestroy.call(event):
+        raise raw.hipEventDestroy.error(_status)
 
 
+@_rt.guarded
 def event_record(event: int, stream: int) -> None:
     """Call hipEventRecord.
 
     hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream)
     """
-    event = check.address(event, "event")
-    stream = check.address(stream, "stream")
-    raw.hipEventRecord.check(event, stream)
+    event = _rt.check.address(event, "event")
+    stream = _rt.check.address(stream, "stream")
+    if _status := raw.hipEventRecord.call(event, stream):
+        raise raw.hipEventRecord.error(_status)
 
 
+@_rt.guarded
 def event_query(event: int) -> int:
     """Call hipEventQuery.
 
     hipError_t hipEventQuery(hipEvent_t event)
     """
-    event = check.address(event, "event")
-    returned = raw.hipEventQuery.call(event)
-    return int(returned)
+    event = _rt.check.address(event, "event")
+    _returned = raw.hipEventQuery.call(event)
+    return int(_returned)
 
 
+@_rt.guarded
 def event_synchronize(event: int) -> None:
     """Call hipEventSynchronize.
 
     hipError_t hipEventSynchronize(hipEvent_t event)
     """
-    event = check.address(event, "event")
-    raw.hipEventSynchronize.check(event)
+    event = _rt.check.address(event, "event")
+    if _status := raw.hipEventSynchronize.call(event):
+        raise raw.hipEventSynchronize.error(_status)
 
 
+@_rt.guarded
 def event_elapsed_time(start: int, stop: int) -> float:
     """Call hipEventElapsedTime.
 
     hipError_t hipEventElapsedTime(float* ms, hipEvent_t start, hipEvent_t stop)
     """
-    start = check.address(start, "start")
-    stop = check.address(stop, "stop")
-    ms = c_float()
-    raw.hipEventElapsedTime.check(byref(ms), start, stop)
-    return ms.value
+    start = _rt.check.address(start, "start")
+    stop = _rt.check.address(stop, "stop")
+    ms_out = c_float()
+    if _status := raw.hipEventElapsedTime.call(byref(ms_out), start, stop):
+        raise raw.hipEventElapsedTime.error(_status)
+    ms = ms_out.value
+    return ms
 
 
+@_rt.guarded
 def launch_host_func(stream: int, function: int, data: int) -> None:
     """Call hipLaunchHostFunc.
 
     hipError_t hipLaunchHostFunc(hipStream_t stream, hipHostFn_t fn, void* userData)
     """
-    stream = check.address(stream, "stream")
-    function = check.address(function, "function")
-    data = check.address(data, "data")
-    raw.hipLaunchHostFunc.check(stream, function, data)
+    stream = _rt.check.address(stream, "stream")
+    function = _rt.check.address(function, "function")
+    data = _rt.check.address(data, "data")
+    if _status := raw.hipLaunchHostFunc.call(stream, function, data):
+        raise raw.hipLaunchHostFunc.error(_status)

@@ -283,6 +283,7 @@ hipEventQuery = _library.function("hipEventQuery", hipError_t, [hipEvent_t])
 hipEventRecord = _library.function("hipEventRecord", hipError_t, [hipEvent_t, hipStream_t])
 hipEventSynchronize = _library.function("hipEventSynchronize", hipError_t, [hipEvent_t])
 hipFree = _library.function("hipFree", hipError_t, [c_void_p])
+hipFreeAsync = _library.function("hipFreeAsync", hipError_t, [c_void_p, hipStream_t])
 hipGetDevice = _library.function("hipGetDevice", hipError_t, [POINTER(c_int)])
 hipGetDeviceCount = _library.function("hipGetDeviceCount", hipError_t, [POINTER(c_int)])
 hipGetErrorString = _library.function("hipGetErrorString", c_char_p, [hipError_t])
@@ -291,10 +292,16 @@ hipLaunchHostFunc = _library.function(
     "hipLaunchHostFunc", hipError_t, [hipStream_t, hipHostFn_t, c_void_p]
 )
 hipMalloc = _library.function("hipMalloc", hipError_t, [POINTER(c_void_p), c_size_t])
+hipMallocAsync = _library.function(
+    "hipMallocAsync", hipError_t, [POINTER(c_void_p), c_size_t, hipStream_t]
+)
 hipMemcpy = _library.function(
     "hipMemcpy", hipError_t, [c_void_p, c_void_p, c_size_t, hipMemcpyKind]
 )
 hipMemset = _library.function("hipMemset", hipError_t, [c_void_p, c_int, c_size_t])
+hipMemsetAsync = _library.function(
+    "hipMemsetAsync", hipError_t, [c_void_p, c_int, c_size_t, hipStream_t]
+)
 hipPointerGetAttributes = _library.function(
     "hipPointerGetAttributes", hipError_t, [POINTER(hipPointerAttribute_t), c_void_p]
 )

@@ -42,11 +42,14 @@ else:
             "_heuristics_enums": ["MatmulPreferenceAttribute"],
             "_layout_enums": ["MatrixLayoutAttribute", "Order"],
             "_matmul_descriptor_enums": [
-                "Epilogue", "MatmulDescriptorAttribute", "MatmulMatrixScale"
+                "Epilogue",
+                "MatmulDescriptorAttribute",
+                "MatmulMatrixScale",
             ],
             "_transform_enums": ["MatrixTransformDescriptorAttribute"],
             "raw": [],
         },
+        contract=1,
     )
 
 __all__ = [

@@ -5,53 +5,61 @@ from __future__ import annotations
 
 from ctypes import byref, c_int, c_ubyte, c_void_p
 
-from rocbind.runtime import check, marshal
-from rocbind.runtime.calls import Context
+from rocbind.runtime import packages as _rt
 
 from . import raw
 from ._library import library
 
 
-class Handle(Context):
+class Handle(_rt.Handle):
     """hipBLASLt's context on the current device.
 
     `close()`, `with` or collection destroys it, through hipblasLtDestroy.
     """
 
     __slots__ = ()
-    _library = library
-    _destroy = raw.hipblasLtDestroy
+    _library_ = library
 
     def __init__(self) -> None:
         """Create the object.
 
         hipblasStatus_t hipblasLtCreate(hipblasLtHandle_t* handle)
         """
-        self._require_device()
-        created = c_void_p()
-        raw.hipblasLtCreate.check(byref(created))
-        self._adopt(created.value, raw.hipblasLtCreate)
+        self._require_device_()
+        handle_out = c_void_p()
+        if _status := raw.hipblasLtCreate.call(byref(handle_out)):
+            raise raw.hipblasLtCreate.error(_status)
+        self._adopt_(handle_out.value, raw.hipblasLtCreate)
+
+    @staticmethod
+    def _destroy_(pointer: c_void_p) -> None:
+        if _status := raw.hipblasLtDestroy.call(pointer):
+            raise raw.hipblasLtDestroy.error(_status)
 
 
+@_rt.guarded
 def get_version(handle: Handle) -> int:
     """The loaded version, as major * 100000 + minor * 100 + patch.
 
     hipblasStatus_t hipblasLtGetVersion(hipblasLtHandle_t handle, int* version)
     """
-    with library.lock:
-        handle = check.instance(handle, Handle, "handle")
-        version = c_int()
-        raw.hipblasLtGetVersion.check(handle, byref(version))
-        return version.value
+    handle = _rt.instance(handle, Handle, "handle")
+    version_out = c_int()
+    if _status := raw.hipblasLtGetVersion.call(handle, byref(version_out)):
+        raise raw.hipblasLtGetVersion.error(_status)
+    version = version_out.value
+    return version
 
 
+@_rt.guarded
 def get_git_revision(handle: Handle) -> str:
     """The commit that the library was built from; empty if its build did not say.
 
     hipblasStatus_t hipblasLtGetGitRevision(hipblasLtHandle_t handle, char* rev)
     """
-    with library.lock:
-        handle = check.instance(handle, Handle, "handle")
-        rev = marshal.room(c_ubyte, 1024)
-        raw.hipblasLtGetGitRevision.check(handle, rev)
-        return marshal.text(bytes(rev).partition(b"\0")[0])
+    handle = _rt.instance(handle, Handle, "handle")
+    rev_out = _rt.marshal.room(c_ubyte, 1024)
+    if _status := raw.hipblasLtGetGitRevision.call(handle, rev_out):
+        raise raw.hipblasLtGetGitRevision.error(_status)
+    rev = _rt.marshal.text(bytes(rev_out).partition(b"\0")[0])
+    return rev

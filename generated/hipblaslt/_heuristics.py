@@ -3,13 +3,10 @@
 
 from __future__ import annotations
 
-from ctypes import byref, c_int, c_uint32, c_uint64, c_void_p
+from ctypes import byref, c_int, c_size_t, c_uint32, c_uint64, c_void_p, sizeof
 from typing import Any, NamedTuple, Self
 
-from rocbind.runtime import attributes, check, marshal
-from rocbind.runtime.lifetime import Descriptor
-from rocbind.runtime.operands import Described
-from rocbind.runtime.values import ValueDescriptor
+from rocbind.runtime import packages as _rt
 
 from . import raw
 from ._core import Handle
@@ -17,7 +14,7 @@ from ._core_enums import Status
 from ._heuristics_enums import MatmulPreferenceAttribute
 from ._layout import MatrixLayout
 from ._library import library
-from ._matmul_checks import _problem_of
+from ._matmul_checks import _formula_problem_of
 from ._matmul_descriptor import MatmulDescriptor
 
 
@@ -32,85 +29,117 @@ class MatmulHeuristicResult(NamedTuple):
     @classmethod
     def _of(cls, struct: Any) -> Self:
         return cls(
-            MatmulAlgo._of(struct.algo),
+            MatmulAlgo._of_(struct.algo),
             struct.workspaceSize,
             Status._from_c(struct.state),
             struct.wavesCount,
         )
 
 
-class MatmulAlgo(ValueDescriptor):
+class MatmulAlgo(_rt.ValueDescriptor):
     """One way to compute the matmul that it was found for. It can be copied and compared."""
 
     __slots__ = ()
-    _library = library
-    _struct = raw.hipblasLtMatmulAlgo_t
+    _library_ = library
+    _struct_ = raw.hipblasLtMatmulAlgo_t
 
     def __init__(self) -> None:
         raise TypeError("a MatmulAlgo is not created directly; other calls return one")
 
-    @property
-    def _problem(self) -> Any:
-        return self._resource.notes.get("problem", None)
-
-    @property
-    def _workspace_size(self) -> Any:
-        return self._resource.notes.get("workspace_size", 0)
+    _problem = _rt.note("problem", None)
+    _workspace_size = _rt.note("workspace_size", 0)
 
 
-class MatmulPreference(Descriptor):
+class MatmulPreference(_rt.Descriptor):
     """Limits on the algorithms that the heuristics may return.
 
     `close()`, `with` or collection destroys it, through hipblasLtMatmulPreferenceDestroy.
     """
 
     __slots__ = ()
-    _library = library
-    _destroy = raw.hipblasLtMatmulPreferenceDestroy
-
-    _attributes = attributes.Family(
-        MatmulPreferenceAttribute,
-        raw.hipblasLtMatmulPreferenceGetAttribute,
-        raw.hipblasLtMatmulPreferenceSetAttribute,
-    )
-    search_mode = attributes.Attribute(
-        _attributes,
-        MatmulPreferenceAttribute.SEARCH_MODE,
-        attributes.Integer(c_uint32),
-        "The library names no values for it.",
-    )
-    max_workspace_bytes = attributes.Attribute(
-        _attributes,
-        MatmulPreferenceAttribute.MAX_WORKSPACE_BYTES,
-        attributes.Integer(c_uint64),
-        "The most workspace that an algorithm may need.",
-    )
+    _library_ = library
 
     def __init__(self) -> None:
         """Allow no workspace.
 
         hipblasStatus_t hipblasLtMatmulPreferenceCreate(hipblasLtMatmulPreference_t* pref)
         """
-        created = c_void_p()
-        raw.hipblasLtMatmulPreferenceCreate.check(byref(created))
-        self._adopt(created.value, raw.hipblasLtMatmulPreferenceCreate)
+        preference_out = c_void_p()
+        if _status := raw.hipblasLtMatmulPreferenceCreate.call(byref(preference_out)):
+            raise raw.hipblasLtMatmulPreferenceCreate.error(_status)
+        self._adopt_(preference_out.value, raw.hipblasLtMatmulPreferenceCreate)
+
+    @staticmethod
+    def _destroy_(pointer: c_void_p) -> None:
+        if _status := raw.hipblasLtMatmulPreferenceDestroy.call(pointer):
+            raise raw.hipblasLtMatmulPreferenceDestroy.error(_status)
+
+    def _read_1_(self, attribute: _rt.attributes.Attribute[Any]) -> Any:
+        key, kind = attribute.key._to_c(), attribute.kind
+        written = c_size_t(sizeof(kind.ctype))
+        if kind.many:
+            if _status := raw.hipblasLtMatmulPreferenceGetAttribute.call(
+                self, key, None, 0, byref(written)
+            ):
+                raise raw.hipblasLtMatmulPreferenceGetAttribute.error(_status)
+        items = _rt.marshal.room(kind.ctype, written.value // sizeof(kind.ctype))
+        if written.value:
+            if _status := raw.hipblasLtMatmulPreferenceGetAttribute.call(
+                self, key, items, sizeof(items), byref(written)
+            ):
+                raise raw.hipblasLtMatmulPreferenceGetAttribute.error(_status)
+        if written.value != sizeof(items):
+            raise _rt.Error(
+                f"hipblasLtMatmulPreferenceGetAttribute wrote {written.value} bytes of {attribute.key.name}, not {sizeof(items)}"
+            )
+        return kind.items(items)
+
+    def _write_1_(
+        self, attribute: _rt.attributes.Attribute[Any], stored: Any, change: _rt.Change
+    ) -> None:
+        key, items = attribute.key._to_c(), attribute.kind.storage(stored)
+        if _status := change.make(
+            raw.hipblasLtMatmulPreferenceSetAttribute, (self, key, items, sizeof(items))
+        ):
+            raise raw.hipblasLtMatmulPreferenceSetAttribute.error(_status)
+
+    _family_1_ = _rt.attributes.Family(
+        MatmulPreferenceAttribute,
+        _read_1_,
+        _write_1_,
+        sized_setter=raw.hipblasLtMatmulPreferenceSetAttribute,
+    )
+
+    search_mode = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulPreferenceAttribute.SEARCH_MODE,
+        _rt.attributes.Integer(c_uint32),
+        "The library names no values for it.",
+    )
+    max_workspace_bytes = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulPreferenceAttribute.MAX_WORKSPACE_BYTES,
+        _rt.attributes.Integer(c_uint64),
+        "The most workspace that an algorithm may need.",
+    )
 
     def get_attribute(self, attribute: MatmulPreferenceAttribute) -> Any:
         """Read the property that an enumerator names."""
-        return attributes.find(attribute, self._attributes).__get__(self)
+        return _rt.attributes.find(attribute, self._family_1_).__get__(self)
 
     def set_attribute(self, attribute: MatmulPreferenceAttribute, value: Any) -> None:
         """Set the property that an enumerator names."""
-        attributes.find(attribute, self._attributes).__set__(self, value)
+        _rt.attributes.find(attribute, self._family_1_).__set__(self, value)
 
 
+@_rt.guarded
 def matmul_algo_get_heuristic(
     handle: Handle,
     desc: MatmulDescriptor,
-    a: Described[MatrixLayout],
-    b: Described[MatrixLayout],
-    c: Described[MatrixLayout] | None,
-    d: Described[MatrixLayout],
+    a: _rt.Described[MatrixLayout],
+    b: _rt.Described[MatrixLayout],
+    c: _rt.Described[MatrixLayout] | None,
+    d: _rt.Described[MatrixLayout],
     preference: MatmulPreference,
     *,
     count: int = 8,
@@ -126,37 +155,35 @@ def matmul_algo_get_heuristic(
         int requestedAlgoCount, hipblasLtMatmulHeuristicResult_t* heuristicResultsArray,
         int* returnAlgoCount)
     """
-    with library.lock:
-        handle = check.instance(handle, Handle, "handle")
-        desc = check.instance(desc, MatmulDescriptor, "desc")
-        a_desc = MatrixLayout._of(a, "a")
-        b_desc = MatrixLayout._of(b, "b")
-        c_desc = None if c is None else MatrixLayout._of(c, "c")
-        d_desc = MatrixLayout._of(d, "d")
-        preference = check.instance(preference, MatmulPreference, "preference")
-        count = check.integer(count, c_int, "count", minimum=1, maximum=65536)
-        c_passed = c_desc or d_desc
-        heuristic_results_array = marshal.room(raw._hipblasLtMatmulHeuristicResult_t, count)
-        return_algo_count = c_int()
-        problem = _problem_of(desc, a_desc, b_desc, c_desc or d_desc, d_desc)
-        raw.hipblasLtMatmulAlgoGetHeuristic.check(
-            handle,
-            desc,
-            a_desc,
-            b_desc,
-            c_passed,
-            d_desc,
-            preference,
-            count,
-            heuristic_results_array,
-            byref(return_algo_count),
-        )
-        heuristic_results_array_records = tuple(
-            MatmulHeuristicResult._of(item)
-            for item in heuristic_results_array[: return_algo_count.value]
-        )
-        for heuristic_results_array_item in heuristic_results_array_records:
-            heuristic_results_array_item.algo._remember(
-                problem=problem, workspace_size=heuristic_results_array_item.workspace_size
-            )
-        return heuristic_results_array_records
+    handle = _rt.instance(handle, Handle, "handle")
+    desc = _rt.instance(desc, MatmulDescriptor, "desc")
+    a_desc = MatrixLayout._of_(a, "a")
+    b_desc = MatrixLayout._of_(b, "b")
+    c_desc = None if c is None else MatrixLayout._of_(c, "c")
+    d_desc = MatrixLayout._of_(d, "d")
+    preference = _rt.instance(preference, MatmulPreference, "preference")
+    count = _rt.check.integer(count, c_int, "count", 1, 65536)
+    c_passed = c_desc or d_desc
+    heuristic_results_array_out = _rt.marshal.room(raw._hipblasLtMatmulHeuristicResult_t, count)
+    return_algo_count_out = c_int()
+    problem = _formula_problem_of(desc, a_desc, b_desc, c_desc or d_desc, d_desc)
+    if _status := raw.hipblasLtMatmulAlgoGetHeuristic.call(
+        handle,
+        desc,
+        a_desc,
+        b_desc,
+        c_passed,
+        d_desc,
+        preference,
+        count,
+        heuristic_results_array_out,
+        byref(return_algo_count_out),
+    ):
+        raise raw.hipblasLtMatmulAlgoGetHeuristic.error(_status)
+    heuristic_results_array = tuple(
+        MatmulHeuristicResult._of(_item)
+        for _item in heuristic_results_array_out[: return_algo_count_out.value]
+    )
+    for _item in heuristic_results_array:
+        _item.algo._remember_({"problem": problem, "workspace_size": _item.workspace_size})
+    return heuristic_results_array

@@ -3,13 +3,10 @@
 
 from __future__ import annotations
 
-from ctypes import byref, c_int32, c_int64, c_uint32, c_uint64, c_void_p
+from ctypes import byref, c_int32, c_int64, c_size_t, c_uint32, c_uint64, c_void_p, sizeof
 from typing import Any, Self
 
-from rocbind.runtime import attributes, check, shapes
-from rocbind.runtime.arrays import Layout
-from rocbind.runtime.lifetime import fact
-from rocbind.runtime.operands import ArrayDescriptor
+from rocbind.runtime import packages as _rt
 
 from . import raw
 from ._core_enums import ELEMENT_TYPES, DataType
@@ -17,64 +14,14 @@ from ._layout_enums import MatrixLayoutAttribute, Order
 from ._library import library
 
 
-class MatrixLayout(ArrayDescriptor):
+class MatrixLayout(_rt.ArrayDescriptor):
     """How a matrix, or a batch of them, lies in memory.
 
     `close()`, `with` or collection destroys it, through hipblasLtMatrixLayoutDestroy.
     """
 
     __slots__ = ()
-    _library = library
-    _destroy = raw.hipblasLtMatrixLayoutDestroy
-
-    _attributes = attributes.Family(
-        MatrixLayoutAttribute,
-        raw.hipblasLtMatrixLayoutGetAttribute,
-        raw.hipblasLtMatrixLayoutSetAttribute,
-    )
-    data_type = attributes.Unreadable(
-        _attributes,
-        MatrixLayoutAttribute.TYPE,
-        attributes.Member(c_uint32, DataType),
-        "The type of the elements.",
-    )
-    order = attributes.Unreadable(
-        _attributes,
-        MatrixLayoutAttribute.ORDER,
-        attributes.Member(c_int32, Order),
-        "The order of the elements.",
-        initial=Order.COL,
-    )
-    rows = attributes.Unreadable(
-        _attributes,
-        MatrixLayoutAttribute.ROWS,
-        attributes.Integer(c_uint64, minimum=0, maximum=4294967295),
-        "The rows, before any transposition.",
-    )
-    cols = attributes.Unreadable(
-        _attributes,
-        MatrixLayoutAttribute.COLS,
-        attributes.Integer(c_uint64, minimum=0, maximum=4294967295),
-        "The columns, before any transposition.",
-    )
-    ld = attributes.Unreadable(
-        _attributes,
-        MatrixLayoutAttribute.LD,
-        attributes.Integer(c_int64, minimum=0, maximum=4294967295),
-        "The elements from one column or row to the next.",
-    )
-    batch_count = attributes.Attribute(
-        _attributes,
-        MatrixLayoutAttribute.BATCH_COUNT,
-        attributes.Integer(c_int32, minimum=1),
-        "How many matrices there are.",
-    )
-    strided_batch_offset = attributes.Attribute(
-        _attributes,
-        MatrixLayoutAttribute.STRIDED_BATCH_OFFSET,
-        attributes.Integer(c_int64, minimum=0, maximum=4294967295),
-        "The elements from one matrix to the next; 0 repeats one matrix.",
-    )
+    _library_ = library
 
     def __init__(self, data_type: DataType, rows: int, cols: int, ld: int) -> None:
         """Describe one matrix in column order. An `ld` of 0 repeats one column.
@@ -87,32 +34,120 @@ class MatrixLayout(ArrayDescriptor):
         hipblasStatus_t hipblasLtMatrixLayoutCreate(hipblasLtMatrixLayout_t* matLayout,
             hipDataType type, uint64_t rows, uint64_t cols, int64_t ld)
         """
-        data_type = check.enum(data_type, DataType, "data_type")
-        rows = check.integer(rows, c_uint64, "rows", minimum=0, maximum=4294967295)
-        cols = check.integer(cols, c_uint64, "cols", minimum=0, maximum=4294967295)
-        ld = check.integer(ld, c_int64, "ld", minimum=0, maximum=4294967295)
+        data_type = _rt.check.enum(data_type, DataType, "data_type")
+        rows = _rt.check.integer(rows, c_uint64, "rows", 0, 4294967295)
+        cols = _rt.check.integer(cols, c_uint64, "cols", 0, 4294967295)
+        ld = _rt.check.integer(ld, c_int64, "ld", 0, 4294967295)
         if not (ld == 0 or ld >= min(rows, cols)):
-            raise check.refusal("ld must span a column or a row", ld=ld, rows=rows, cols=cols)
-        created = c_void_p()
-        raw.hipblasLtMatrixLayoutCreate.check(byref(created), data_type, rows, cols, ld)
-        self._adopt(created.value, raw.hipblasLtMatrixLayoutCreate)
+            raise _rt.refusal("ld must span a column or a row", ld=ld, rows=rows, cols=cols)
+        mat_layout_out = c_void_p()
+        if _status := raw.hipblasLtMatrixLayoutCreate.call(
+            byref(mat_layout_out), data_type, rows, cols, ld
+        ):
+            raise raw.hipblasLtMatrixLayoutCreate.error(_status)
+        self._adopt_(mat_layout_out.value, raw.hipblasLtMatrixLayoutCreate)
         self.data_type = data_type
         self.rows = rows
         self.cols = cols
         self.ld = ld
 
+    @staticmethod
+    def _destroy_(pointer: c_void_p) -> None:
+        if _status := raw.hipblasLtMatrixLayoutDestroy.call(pointer):
+            raise raw.hipblasLtMatrixLayoutDestroy.error(_status)
+
+    def _read_1_(self, attribute: _rt.attributes.Attribute[Any]) -> Any:
+        key, kind = attribute.key._to_c(), attribute.kind
+        written = c_size_t(sizeof(kind.ctype))
+        if kind.many:
+            if _status := raw.hipblasLtMatrixLayoutGetAttribute.call(
+                self, key, None, 0, byref(written)
+            ):
+                raise raw.hipblasLtMatrixLayoutGetAttribute.error(_status)
+        items = _rt.marshal.room(kind.ctype, written.value // sizeof(kind.ctype))
+        if written.value:
+            if _status := raw.hipblasLtMatrixLayoutGetAttribute.call(
+                self, key, items, sizeof(items), byref(written)
+            ):
+                raise raw.hipblasLtMatrixLayoutGetAttribute.error(_status)
+        if written.value != sizeof(items):
+            raise _rt.Error(
+                f"hipblasLtMatrixLayoutGetAttribute wrote {written.value} bytes of {attribute.key.name}, not {sizeof(items)}"
+            )
+        return kind.items(items)
+
+    def _write_1_(
+        self, attribute: _rt.attributes.Attribute[Any], stored: Any, change: _rt.Change
+    ) -> None:
+        key, items = attribute.key._to_c(), attribute.kind.storage(stored)
+        if _status := change.make(
+            raw.hipblasLtMatrixLayoutSetAttribute, (self, key, items, sizeof(items))
+        ):
+            raise raw.hipblasLtMatrixLayoutSetAttribute.error(_status)
+
+    _family_1_ = _rt.attributes.Family(
+        MatrixLayoutAttribute,
+        _read_1_,
+        _write_1_,
+        sized_setter=raw.hipblasLtMatrixLayoutSetAttribute,
+    )
+
+    data_type = _rt.attributes.Unreadable(
+        _family_1_,
+        MatrixLayoutAttribute.TYPE,
+        _rt.attributes.Member(c_uint32, DataType),
+        "The type of the elements.",
+    )
+    order = _rt.attributes.Unreadable(
+        _family_1_,
+        MatrixLayoutAttribute.ORDER,
+        _rt.attributes.Member(c_int32, Order),
+        "The order of the elements.",
+        initial=Order.COL,
+    )
+    rows = _rt.attributes.Unreadable(
+        _family_1_,
+        MatrixLayoutAttribute.ROWS,
+        _rt.attributes.Integer(c_uint64, 0, 4294967295),
+        "The rows, before any transposition.",
+    )
+    cols = _rt.attributes.Unreadable(
+        _family_1_,
+        MatrixLayoutAttribute.COLS,
+        _rt.attributes.Integer(c_uint64, 0, 4294967295),
+        "The columns, before any transposition.",
+    )
+    ld = _rt.attributes.Unreadable(
+        _family_1_,
+        MatrixLayoutAttribute.LD,
+        _rt.attributes.Integer(c_int64, 0, 4294967295),
+        "The elements from one column or row to the next.",
+    )
+    batch_count = _rt.attributes.Attribute(
+        _family_1_,
+        MatrixLayoutAttribute.BATCH_COUNT,
+        _rt.attributes.Integer(c_int32, 1),
+        "How many matrices there are.",
+    )
+    strided_batch_offset = _rt.attributes.Attribute(
+        _family_1_,
+        MatrixLayoutAttribute.STRIDED_BATCH_OFFSET,
+        _rt.attributes.Integer(c_int64, 0, 4294967295),
+        "The elements from one matrix to the next; 0 repeats one matrix.",
+    )
+
     def get_attribute(self, attribute: MatrixLayoutAttribute) -> Any:
         """Read the property that an enumerator names."""
-        return attributes.find(attribute, self._attributes).__get__(self)
+        return _rt.attributes.find(attribute, self._family_1_).__get__(self)
 
     def set_attribute(self, attribute: MatrixLayoutAttribute, value: Any) -> None:
         """Set the property that an enumerator names."""
-        attributes.find(attribute, self._attributes).__set__(self, value)
+        _rt.attributes.find(attribute, self._family_1_).__set__(self, value)
 
-    def _require_valid(self, name: str) -> None:
+    def _require_valid_(self, _name: str) -> None:
         if not (self.ld == 0 or self.ld >= (self.cols if self._by_rows else self.rows)):
-            raise self._invalid(
-                name, "ld must span a column in column order, or a row in row order"
+            raise self._invalid_(
+                _name, "ld must span a column in column order, or a row in row order"
             )
         if not (
             not self._tile_rows
@@ -122,22 +157,22 @@ class MatrixLayout(ArrayDescriptor):
                 and (self._batch == 1 or self.strided_batch_offset == self.rows * self.cols)
             )
         ):
-            raise self._invalid(
-                name, "A tiled order needs whole tiles with no gaps; pad the matrix"
+            raise self._invalid_(
+                _name, "A tiled order needs whole tiles with no gaps; pad the matrix"
             )
 
     @classmethod
-    def _from_layout(cls, array: Layout) -> Self:
+    def _from_layout_(cls, array: _rt.Layout) -> Self:
         is_column = array.shape[-1:] == array.strides[-2:-1] == (1,)
         row_order = array.strides[-1:] == (1,) and (not is_column) and (array.shape[-2:-1] != (1,))
         if len(array.shape) not in (2, 3):
-            raise check.refusal("A matrix has rank 2, and a batch of them rank 3", array=array)
+            raise _rt.refusal("A matrix has rank 2, and a batch of them rank 3", array=array)
         if not (row_order or array.strides[-2] == 1 or array.shape[-2] == 1):
-            raise check.refusal(
+            raise _rt.refusal(
                 "The rows or the columns must be contiguous", row_order=row_order, array=array
             )
         if 0 in array.shape[:-2]:
-            raise check.refusal("A batch must not be empty", array=array)
+            raise _rt.refusal("A batch must not be empty", array=array)
         self = cls(
             ELEMENT_TYPES.member(array.dtype),
             array.shape[-2],
@@ -147,35 +182,35 @@ class MatrixLayout(ArrayDescriptor):
             else array.strides[-2 if row_order else -1],
         )
         self.order = Order.ROW if row_order and 0 not in array.shape else Order.COL
-        self.batch_count = shapes.prod(array.shape[:-2])
+        self.batch_count = _rt.prod(array.shape[:-2])
         self.strided_batch_offset = array.strides[0] if len(array.shape) == 3 else 0
         return self
 
-    @fact
+    @_rt.fact
     def _dtype(self) -> Any:
         return ELEMENT_TYPES.dtype(self.data_type)
 
-    @fact
+    @_rt.fact
     def _item_size(self) -> Any:
-        return shapes.size_in_bytes(1, self._dtype)
+        return _rt.size_in_bytes(1, self._dtype)
 
-    @fact
+    @_rt.fact
     def _matrix(self) -> Any:
         return (self.rows, self.cols)
 
-    @fact
+    @_rt.fact
     def _batch(self) -> Any:
         return self.batch_count
 
-    @fact
+    @_rt.fact
     def _by_rows(self) -> Any:
         return self.order == Order.ROW
 
-    @fact
+    @_rt.fact
     def _by_columns(self) -> Any:
         return self.order == Order.COL
 
-    @fact
+    @_rt.fact
     def _tile_rows(self) -> Any:
         return {
             Order.COL: 0,
@@ -186,21 +221,21 @@ class MatrixLayout(ArrayDescriptor):
             Order.COL16_4R2: 8,
         }[self.order]
 
-    @fact
+    @_rt.fact
     def _shape(self) -> Any:
         return (*(self._batch,) * (self._batch > 1), *self._matrix)
 
-    @fact
+    @_rt.fact
     def _strides(self) -> Any:
         return (
             *(self.strided_batch_offset,) * (self._batch > 1),
             *((self.ld, 1) if self._by_rows else (1, self.ld)),
         )
 
-    @fact
+    @_rt.fact
     def _nbytes(self) -> Any:
-        return shapes.size_in_bytes(shapes.span(self._shape, self._strides), self._dtype)
+        return _rt.size_in_bytes(_rt.span(self._shape, self._strides), self._dtype)
 
-    @fact
+    @_rt.fact
     def _settings(self) -> Any:
         return (self.data_type, self.order, self._shape, self._strides)

@@ -3,36 +3,147 @@
 
 from __future__ import annotations
 
-from rocbind.runtime import attributes, buffers, check
-from rocbind.runtime.arrays import NULL, ArrayLike, Buffer
-from rocbind.runtime.calls import Launch, preparable
-from rocbind.runtime.operands import Operand
-from rocbind.runtime.streams import StreamLike
+from rocbind.runtime import packages as _rt
 
 from . import raw
 from ._core import Handle
 from ._core_enums import ComputeType
 from ._heuristics import MatmulAlgo
 from ._layout import MatrixLayout
-from ._library import library
-from ._matmul_checks import _aux_fits, _bias_fits, _problem_of, _scales_fit
+from ._matmul_checks import (
+    _formula_aux_fits,
+    _formula_bias_fits,
+    _formula_problem_of,
+    _formula_scales_fit,
+)
 from ._matmul_descriptor import MatmulDescriptor
 
 
-@preparable(library)
+def _check_hipblasLtMatmul(
+    handle: Handle,
+    desc: MatmulDescriptor,
+    a: _rt.Operand[MatrixLayout],
+    b: _rt.Operand[MatrixLayout],
+    c: _rt.Operand[MatrixLayout] | None,
+    d: _rt.Operand[MatrixLayout],
+    alpha: complex | _rt.ArrayLike,
+    beta: float,
+    algo: MatmulAlgo | None,
+    workspace: _rt.Buffer | None,
+    stream: _rt.StreamLike | None,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle", stream, "stream")
+    desc = call.instance(desc, MatmulDescriptor, "desc")
+    a_desc, a_data = call.operand(a, MatrixLayout, "a")
+    b_desc, b_data = call.operand(b, MatrixLayout, "b")
+    d_desc, d_data = call.operand(d, MatrixLayout, "d", writes=True, in_place=("c",))
+    algo = None if algo is None else call.instance(algo, MatmulAlgo, "algo")
+    workspace_data = (
+        _rt.NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
+    )
+    c_desc, c_data = (d_desc, d_data) if c is None else call.operand(c, MatrixLayout, "c")
+    problem = _formula_problem_of(desc, a_desc, b_desc, c_desc, d_desc)
+    if not (algo is None or algo._problem in (None, problem)):
+        raise _rt.refusal(
+            "algo must have been found for this desc and these layouts", algo=algo, problem=problem
+        )
+    if not (
+        c_data.address != d_data.address or 0 in d_desc._shape or c_desc._strides == d_desc._strides
+    ):
+        raise _rt.refusal("To be d itself, c must have its layout", c=c_desc, d=d_desc)
+    if not (
+        a_data.alignment >= a_desc._item_size
+        and b_data.alignment >= b_desc._item_size
+        and (c_data.alignment >= c_desc._item_size)
+        and (d_data.alignment >= d_desc._item_size)
+    ):
+        raise _rt.refusal(
+            "a, b, c and d must be aligned to their elements",
+            a=a_desc,
+            b=b_desc,
+            c=c_desc,
+            d=d_desc,
+        )
+    if not (
+        (not desc._uses_bias or _formula_bias_fits(desc, a_desc, b_desc, d_desc))
+        and (not desc._uses_aux or _formula_aux_fits(desc, d_desc))
+    ):
+        raise _rt.refusal(
+            "The bias and aux buffers must have the size and type that the epilogue needs",
+            desc=desc,
+            a=a_desc,
+            b=b_desc,
+            d=d_desc,
+        )
+    if not (not desc._scales_inputs or _formula_scales_fit(desc, a_desc, b_desc, d_desc)):
+        raise _rt.refusal(
+            "Each scale must have the size and type that its mode needs",
+            desc=desc,
+            a=a_desc,
+            b=b_desc,
+            d=d_desc,
+        )
+    if _rt.buffer_of(desc, "epilogue_aux_scale_pointer").address:
+        raise _rt.refusal(
+            "epilogue_aux_scale_pointer must be None, as the library ignores it", desc=desc
+        )
+    if desc._alpha_per_row and desc._compute_type == ComputeType.COMPUTE_16F:
+        raise _rt.refusal(
+            "With COMPUTE_16F the library misreads the 1 that stands for a vector alpha", desc=desc
+        )
+    beta_value = _rt.ByPointer(desc._scalar_type, "beta").set(beta)
+    if c is None and beta != 0:
+        raise _rt.refusal("c is required here: this call would read or fill it")
+    workspace_bytes = 0 if algo is None else algo._workspace_size
+    workspace_data.require(workspace_bytes, alignment=16)
+    alpha_value = call.scalar(
+        alpha,
+        desc._sum_type if desc._alpha_per_row else desc._scalar_type,
+        "alpha",
+        on_device=max(d_desc.rows, 1) if desc._alpha_per_row else 0,
+    )
+    if workspace is None:
+        workspace_data = call.scratch(
+            max(workspace_bytes, 32 * 1024 * 1024 if algo is None or algo._problem is None else 0)
+        )
+    return call.of(
+        raw.hipblasLtMatmul,
+        (
+            handle,
+            desc,
+            alpha_value,
+            a_data,
+            a_desc,
+            b_data,
+            b_desc,
+            beta_value,
+            c_data,
+            c_desc,
+            d_data,
+            d_desc,
+            algo,
+            workspace_data,
+            workspace_data.size(workspace_bytes),
+            call.stream,
+        ),
+        {"alpha": alpha_value, "beta": beta_value},
+    )
+
+
+@_rt.checked_by(_check_hipblasLtMatmul)
 def matmul(
     handle: Handle,
     desc: MatmulDescriptor,
-    a: Operand[MatrixLayout],
-    b: Operand[MatrixLayout],
-    c: Operand[MatrixLayout] | None,
-    d: Operand[MatrixLayout],
+    a: _rt.Operand[MatrixLayout],
+    b: _rt.Operand[MatrixLayout],
+    c: _rt.Operand[MatrixLayout] | None,
+    d: _rt.Operand[MatrixLayout],
     *,
-    alpha: complex | ArrayLike = 1,
+    alpha: complex | _rt.ArrayLike = 1,
     beta: float = 0,
     algo: MatmulAlgo | None = None,
-    workspace: Buffer | None = None,
-    stream: StreamLike | None = None,
+    workspace: _rt.Buffer | None = None,
+    stream: _rt.StreamLike | None = None,
 ) -> None:
     """Compute `d = epilogue(alpha * op(a) @ op(b) + beta * c)` on matrices in column order. With
     beta 0, `c` may be None.
@@ -58,104 +169,14 @@ def matmul(
         hipblasLtMatrixLayout_t Ddesc, const hipblasLtMatmulAlgo_t* algo, void* workspace,
         size_t workspaceSizeInBytes, hipStream_t stream)
     """
-    with Launch(Handle, handle, "handle", stream) as call:
-        desc = call.instance(desc, MatmulDescriptor, "desc")
-        a_desc, a_data = call.operand(a, MatrixLayout, "a")
-        b_desc, b_data = call.operand(b, MatrixLayout, "b")
-        d_desc, d_data = call.operand(d, MatrixLayout, "d", writes=True, in_place=("c",))
-        algo = None if algo is None else call.instance(algo, MatmulAlgo, "algo")
-        workspace_data = (
-            NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
-        )
-        c_desc, c_data = (d_desc, d_data) if c is None else call.operand(c, MatrixLayout, "c")
-        problem = _problem_of(desc, a_desc, b_desc, c_desc, d_desc)
-        if not (algo is None or algo._problem in (None, problem)):
-            raise check.refusal(
-                "algo must have been found for this desc and these layouts",
-                algo=algo,
-                problem=problem,
-            )
-        if not (
-            c_data.address != d_data.address
-            or 0 in d_desc._shape
-            or c_desc._strides == d_desc._strides
-        ):
-            raise check.refusal("To be d itself, c must have its layout", c=c_desc, d=d_desc)
-        if not (
-            a_data.alignment >= a_desc._item_size
-            and b_data.alignment >= b_desc._item_size
-            and (c_data.alignment >= c_desc._item_size)
-            and (d_data.alignment >= d_desc._item_size)
-        ):
-            raise check.refusal(
-                "a, b, c and d must be aligned to their elements",
-                a=a_desc,
-                b=b_desc,
-                c=c_desc,
-                d=d_desc,
-            )
-        if not (
-            (not desc._uses_bias or _bias_fits(desc, a_desc, b_desc, d_desc))
-            and (not desc._uses_aux or _aux_fits(desc, d_desc))
-        ):
-            raise check.refusal(
-                "The bias and aux buffers must have the size and type that the epilogue needs",
-                desc=desc,
-                a=a_desc,
-                b=b_desc,
-                d=d_desc,
-            )
-        if not (not desc._scales_inputs or _scales_fit(desc, a_desc, b_desc, d_desc)):
-            raise check.refusal(
-                "Each scale must have the size and type that its mode needs",
-                desc=desc,
-                a=a_desc,
-                b=b_desc,
-                d=d_desc,
-            )
-        if attributes.buffer_of(desc, "epilogue_aux_scale_pointer").address:
-            raise check.refusal(
-                "epilogue_aux_scale_pointer must be None, as the library ignores it", desc=desc
-            )
-        if desc._alpha_per_row and desc._compute_type == ComputeType.COMPUTE_16F:
-            raise check.refusal(
-                "With COMPUTE_16F the library misreads the 1 that stands for a vector alpha",
-                desc=desc,
-            )
-        beta_value = check.scalar(beta, desc._scalar_type, "beta")
-        if c is None and beta != 0:
-            raise ValueError("c is required here: this call would read or fill it")
-        workspace_bytes = 0 if algo is None else algo._workspace_size
-        buffers.require(workspace_data, "workspace", workspace_bytes, alignment=16)
-        alpha_value = call.scalar(
-            alpha,
-            desc._sum_type if desc._alpha_per_row else desc._scalar_type,
-            "alpha",
-            on_device=max(d_desc.rows, 1) if desc._alpha_per_row else 0,
-        )
-        if workspace is None:
-            workspace_data = call.scratch(
-                max(
-                    workspace_bytes,
-                    32 * 1024 * 1024 if algo is None or algo._problem is None else 0,
-                )
-            )
-        call.run(
-            raw.hipblasLtMatmul,
-            handle,
-            desc,
-            alpha_value,
-            a_data,
-            a_desc,
-            b_data,
-            b_desc,
-            beta_value,
-            c_data,
-            c_desc,
-            d_data,
-            d_desc,
-            algo,
-            workspace_data,
-            buffers.size(workspace_data, workspace_bytes),
-            call.stream,
-        )
+    _rt.launch(
+        _check_hipblasLtMatmul,
+        (handle, desc, a, b, c, d, alpha, beta, algo, workspace, stream),
+        handle,
+        objects=(desc, algo),
+        memory=(a, b, c, d, None if isinstance(alpha, _rt.NUMBER) else alpha, workspace),
+        scalars=(alpha, beta),
+        values=(),
+        outcomes=(beta != 0 if isinstance(beta, _rt.REAL) else _rt.NO_KEY,),
+        stream=stream,
+    )

@@ -5,30 +5,25 @@ from __future__ import annotations
 
 from typing import Any
 
-from rocbind.runtime import attributes, check, shapes
+from rocbind.runtime import packages as _rt
 
 from ._core_enums import ELEMENT_TYPES, PointerMode
-from ._layout import MatrixLayout
-from ._matmul_descriptor import MatmulDescriptor
 from ._matmul_descriptor_enums import Epilogue, MatmulMatrixScale
 
 
-def _problem_of(
-    desc: MatmulDescriptor, a: MatrixLayout, b: MatrixLayout, c: MatrixLayout, d: MatrixLayout
-) -> Any:
-    """All that an algorithm is chosen for. The library itself checks almost none of this."""
+def _formula_problem_of(desc: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
     if desc._compute_type is None:
-        raise check.refusal(
+        raise _rt.refusal(
             "desc must have been created here, as the library does not tell its compute type",
             desc=desc,
         )
     if desc.pointer_mode == PointerMode.DEVICE:
-        raise check.refusal(
+        raise _rt.refusal(
             "The library misreads the DEVICE pointer mode; use ALPHA_DEVICE_VECTOR_BETA_HOST",
             desc=desc,
         )
     if not (not (a._by_rows or b._by_rows) and c._by_columns and d._by_columns):
-        raise check.refusal(
+        raise _rt.refusal(
             "The library reads a, b, c and d in column order whatever their layouts say; for row-major arrays, compute d.T = b.T @ a.T on their transposed views",
             a=a,
             b=b,
@@ -36,23 +31,23 @@ def _problem_of(
             d=d,
         )
     if not ((not a._tile_rows or desc._a_step == -1) and (not b._tile_rows or desc._b_step == 1)):
-        raise check.refusal(
+        raise _rt.refusal(
             "In a tiled order, a must be transposed and b must not", a=a, desc=desc, b=b
         )
     if not a._batch == b._batch == c._batch == d._batch:
-        raise check.refusal(
+        raise _rt.refusal(
             "a, b, c and d must have one batch count; a batch offset of 0 repeats a matrix",
             a=a,
             b=b,
             c=c,
             d=d,
         )
-    if a._matrix[::desc._a_step][0] != d.rows:
-        raise check.refusal(
+    if a._matrix[:: desc._a_step][0] != d.rows:
+        raise _rt.refusal(
             "a, as transpose_a reads it, must have the rows of d", a=a, desc=desc, d=d
         )
-    if b._matrix[::desc._b_step] != (a._matrix[::desc._a_step][1], d.cols):
-        raise check.refusal(
+    if b._matrix[:: desc._b_step] != (a._matrix[:: desc._a_step][1], d.cols):
+        raise _rt.refusal(
             "b, as transpose_b reads it, must have a row for each column of a, and the columns of d",
             b=b,
             desc=desc,
@@ -60,18 +55,18 @@ def _problem_of(
             d=d,
         )
     if not (c._matrix == d._matrix and c._dtype == d._dtype):
-        raise check.refusal("c must have the shape and the type of d", c=c, d=d)
+        raise _rt.refusal("c must have the shape and the type of d", c=c, d=d)
     if not (
         (a._dtype != "float64" or desc._sum_type == "float64")
         and (a._dtype != "int8" or desc._sum_type == "int32")
     ):
-        raise check.refusal(
+        raise _rt.refusal(
             "A float64 a needs COMPUTE_64F, and an int8 one COMPUTE_32I", a=a, desc=desc
         )
     return (desc._settings, a._settings, b._settings, c._settings, d._settings)
 
 
-def _bias_fits(desc: MatmulDescriptor, a: MatrixLayout, b: MatrixLayout, d: MatrixLayout) -> Any:
+def _formula_bias_fits(desc: Any, a: Any, b: Any, d: Any) -> Any:
     needed_items = d.cols if desc.epilogue == Epilogue.BGRADB else d.rows
     needed_type = (
         ELEMENT_TYPES.dtype(desc.bias_data_type)
@@ -84,28 +79,28 @@ def _bias_fits(desc: MatmulDescriptor, a: MatrixLayout, b: MatrixLayout, d: Matr
         if d._dtype in ("float32", "bfloat16")
         else "float16"
     )
-    if not attributes.buffer_of(desc, "bias_pointer").holds(
-        shapes.size_in_bytes(needed_items, needed_type), needed_type
+    if not _rt.buffer_of(desc, "bias_pointer").holds(
+        _rt.size_in_bytes(needed_items, needed_type), needed_type
     ):
-        raise check.refusal(
+        raise _rt.refusal(
             "bias_pointer must have the size and type that the epilogue needs",
             desc=desc,
             needed_items=needed_items,
             needed_type=needed_type,
         )
     if not (not desc._writes_bias or d._batch == 1):
-        raise check.refusal(
+        raise _rt.refusal(
             "A batch has one bias_pointer, and so no room for its gradients", desc=desc, d=d
         )
     return True
 
 
-def _aux_fits(desc: MatmulDescriptor, d: MatrixLayout) -> Any:
+def _formula_aux_fits(desc: Any, d: Any) -> Any:
     if not desc.epilogue_aux_ld >= d.rows:
-        raise check.refusal("epilogue_aux_ld must be at least the rows of d", desc=desc, d=d)
-    one_matrix = shapes.span(d._matrix, (1, desc.epilogue_aux_ld))
+        raise _rt.refusal("epilogue_aux_ld must be at least the rows of d", desc=desc, d=d)
+    one_matrix = _rt.span(d._matrix, (1, desc.epilogue_aux_ld))
     if not (d._batch == 1 or desc.epilogue_aux_batch_stride >= one_matrix):
-        raise check.refusal(
+        raise _rt.refusal(
             "epilogue_aux_batch_stride must keep the matrices that are saved apart",
             d=d,
             desc=desc,
@@ -117,10 +112,10 @@ def _aux_fits(desc: MatmulDescriptor, d: MatrixLayout) -> Any:
         if desc.epilogue_aux_data_type is None
         else ELEMENT_TYPES.dtype(desc.epilogue_aux_data_type)
     )
-    if not attributes.buffer_of(desc, "epilogue_aux_pointer").holds(
-        shapes.size_in_bytes(items, needed_type), needed_type
+    if not _rt.buffer_of(desc, "epilogue_aux_pointer").holds(
+        _rt.size_in_bytes(items, needed_type), needed_type
     ):
-        raise check.refusal(
+        raise _rt.refusal(
             "epilogue_aux_pointer must have the size and type that the epilogue needs",
             desc=desc,
             items=items,
@@ -129,44 +124,43 @@ def _aux_fits(desc: MatmulDescriptor, d: MatrixLayout) -> Any:
     return True
 
 
-def _scale_buffer(mode: Any, batch: Any, outer: Any, inner: Any) -> Any:
-    """The bytes and the type of the factors for (batch, outer, inner) elements."""
+def _formula_scale_buffer(mode: Any, batch: Any, outer: Any, inner: Any) -> Any:
     return (
-        (batch * outer * shapes.ceil_div(inner, 32), "float8_e8m0fnu")
+        (batch * outer * _rt.ceil_div(inner, 32), "float8_e8m0fnu")
         if mode == MatmulMatrixScale.VEC32_UE8M0
         else (4 * outer if mode == MatmulMatrixScale.OUTER_VEC_32F else 4, "float32")
     )
 
 
-def _scales_fit(desc: MatmulDescriptor, a: MatrixLayout, b: MatrixLayout, d: MatrixLayout) -> Any:
+def _formula_scales_fit(desc: Any, a: Any, b: Any, d: Any) -> Any:
     if not (
         MatmulMatrixScale.VEC32_UE8M0 not in (desc.a_scale_mode, desc.b_scale_mode)
-        or shapes.size_in_bytes(8, a._dtype) < 8
-        or shapes.size_in_bytes(8, b._dtype) < 8
+        or _rt.size_in_bytes(8, a._dtype) < 8
+        or _rt.size_in_bytes(8, b._dtype) < 8
     ):
-        raise check.refusal(
+        raise _rt.refusal(
             "a_scale_mode and b_scale_mode can be VEC32_UE8M0 only if a or b has 4- or 6-bit elements",
             desc=desc,
             a=a,
             b=b,
         )
-    k = a._matrix[::desc._a_step][1]
-    a_needs = _scale_buffer(desc.a_scale_mode, d._batch, d.rows, k)
+    k = a._matrix[:: desc._a_step][1]
+    a_needs = _formula_scale_buffer(desc.a_scale_mode, d._batch, d.rows, k)
     if not (
-        not attributes.buffer_of(desc, "a_scale_pointer").address
-        or attributes.buffer_of(desc, "a_scale_pointer").holds(*a_needs)
+        not _rt.buffer_of(desc, "a_scale_pointer").address
+        or _rt.buffer_of(desc, "a_scale_pointer").holds(*a_needs)
     ):
-        raise check.refusal(
+        raise _rt.refusal(
             "a_scale_pointer must have the bytes and type that its mode needs",
             desc=desc,
             a_needs=a_needs,
         )
-    b_needs = _scale_buffer(desc.b_scale_mode, d._batch, d.cols, k)
+    b_needs = _formula_scale_buffer(desc.b_scale_mode, d._batch, d.cols, k)
     if not (
-        not attributes.buffer_of(desc, "b_scale_pointer").address
-        or attributes.buffer_of(desc, "b_scale_pointer").holds(*b_needs)
+        not _rt.buffer_of(desc, "b_scale_pointer").address
+        or _rt.buffer_of(desc, "b_scale_pointer").holds(*b_needs)
     ):
-        raise check.refusal(
+        raise _rt.refusal(
             "b_scale_pointer must have the bytes and type that its mode needs",
             desc=desc,
             b_needs=b_needs,

@@ -3,11 +3,10 @@
 
 from __future__ import annotations
 
-from ctypes import byref, c_float, c_int32, c_int64, c_uint32, c_void_p
+from ctypes import byref, c_float, c_int32, c_int64, c_size_t, c_uint32, c_void_p, sizeof
 from typing import Any
 
-from rocbind.runtime import attributes, check
-from rocbind.runtime.lifetime import Descriptor, fact
+from rocbind.runtime import packages as _rt
 
 from . import raw
 from ._core_enums import ComputeType, DataType, Operation, PointerMode
@@ -15,163 +14,14 @@ from ._library import library
 from ._matmul_descriptor_enums import Epilogue, MatmulDescriptorAttribute, MatmulMatrixScale
 
 
-class MatmulDescriptor(Descriptor):
+class MatmulDescriptor(_rt.Descriptor):
     """The settings of `matmul`. It keeps alive the device arrays that it is given.
 
     `close()`, `with` or collection destroys it, through hipblasLtMatmulDescDestroy.
     """
 
     __slots__ = ()
-    _library = library
-    _destroy = raw.hipblasLtMatmulDescDestroy
-
-    _attributes = attributes.Family(
-        MatmulDescriptorAttribute,
-        raw.hipblasLtMatmulDescGetAttribute,
-        raw.hipblasLtMatmulDescSetAttribute,
-    )
-    pointer_mode = attributes.Attribute(
-        _attributes,
-        MatmulDescriptorAttribute.POINTER_MODE,
-        attributes.Member(c_int32, PointerMode),
-        "Where alpha and beta are.",
-    )
-    transpose_a = attributes.Attribute(
-        _attributes,
-        MatmulDescriptorAttribute.TRANSA,
-        attributes.Member(c_int32, Operation),
-        "How `a` is read.",
-    )
-    transpose_b = attributes.Attribute(
-        _attributes,
-        MatmulDescriptorAttribute.TRANSB,
-        attributes.Member(c_int32, Operation),
-        "How `b` is read.",
-    )
-    compute_input_type_a_ext = attributes.Attribute(
-        _attributes,
-        MatmulDescriptorAttribute.COMPUTE_INPUT_TYPE_A_EXT,
-        attributes.Nullable(attributes.Member(c_int32, DataType), 255),
-        "The type to which `a` is converted for its products; with None, its own.",
-    )
-    compute_input_type_b_ext = attributes.Attribute(
-        _attributes,
-        MatmulDescriptorAttribute.COMPUTE_INPUT_TYPE_B_EXT,
-        attributes.Nullable(attributes.Member(c_int32, DataType), 255),
-        "The type to which `b` is converted for its products; with None, its own.",
-    )
-    epilogue = attributes.Attribute(
-        _attributes,
-        MatmulDescriptorAttribute.EPILOGUE,
-        attributes.Member(c_uint32, Epilogue),
-        "What is done to the result.",
-    )
-    epilogue_act_arg0_ext = attributes.Unreadable(
-        _attributes,
-        MatmulDescriptorAttribute.EPILOGUE_ACT_ARG0_EXT,
-        attributes.Real(c_float),
-        "The lower limit of a clamp.",
-        initial=0.0,
-    )
-    epilogue_act_arg1_ext = attributes.Unreadable(
-        _attributes,
-        MatmulDescriptorAttribute.EPILOGUE_ACT_ARG1_EXT,
-        attributes.Real(c_float),
-        "The upper limit of a clamp.",
-        initial=0.0,
-    )
-    bias_pointer = attributes.Attribute(
-        _attributes,
-        MatmulDescriptorAttribute.BIAS_POINTER,
-        attributes.DevicePointer(),
-        "The bias, an item for each row of `d`; or where its gradient is written.",
-    )
-    bias_data_type = attributes.Attribute(
-        _attributes,
-        MatmulDescriptorAttribute.BIAS_DATA_TYPE,
-        attributes.Nullable(attributes.Member(c_int32, DataType), 255),
-        "The type of the bias; with None it follows from the matrices' types.",
-    )
-    epilogue_aux_pointer = attributes.Unreadable(
-        _attributes,
-        MatmulDescriptorAttribute.EPILOGUE_AUX_POINTER,
-        attributes.DevicePointer(),
-        "What a forward epilogue saves for its gradient, the activation's input.",
-        initial=None,
-    )
-    epilogue_aux_ld = attributes.Unreadable(
-        _attributes,
-        MatmulDescriptorAttribute.EPILOGUE_AUX_LD,
-        attributes.Integer(c_int64, minimum=0, maximum=4294967295),
-        "The elements from one saved column to the next.",
-        initial=0,
-    )
-    epilogue_aux_batch_stride = attributes.Unreadable(
-        _attributes,
-        MatmulDescriptorAttribute.EPILOGUE_AUX_BATCH_STRIDE,
-        attributes.Integer(c_int64, minimum=0, maximum=4294967295),
-        "The elements from one saved matrix to the next.",
-        initial=0,
-    )
-    epilogue_aux_data_type = attributes.Attribute(
-        _attributes,
-        MatmulDescriptorAttribute.EPILOGUE_AUX_DATA_TYPE,
-        attributes.Nullable(attributes.Member(c_int32, DataType), 255),
-        "The type of what is saved; with None, that of `d`.",
-    )
-    a_scale_pointer = attributes.Attribute(
-        _attributes,
-        MatmulDescriptorAttribute.A_SCALE_POINTER,
-        attributes.DevicePointer(),
-        "What `a` is multiplied by.",
-    )
-    b_scale_pointer = attributes.Attribute(
-        _attributes,
-        MatmulDescriptorAttribute.B_SCALE_POINTER,
-        attributes.DevicePointer(),
-        "What `b` is multiplied by.",
-    )
-    c_scale_pointer = attributes.Unreadable(
-        _attributes,
-        MatmulDescriptorAttribute.C_SCALE_POINTER,
-        attributes.DevicePointer(dtype="float32", nbytes=4),
-        "What `c` is multiplied by.",
-        initial=None,
-    )
-    d_scale_pointer = attributes.Unreadable(
-        _attributes,
-        MatmulDescriptorAttribute.D_SCALE_POINTER,
-        attributes.DevicePointer(dtype="float32", nbytes=4),
-        "What the result is multiplied by before it is stored.",
-        initial=None,
-    )
-    epilogue_aux_scale_pointer = attributes.Unreadable(
-        _attributes,
-        MatmulDescriptorAttribute.EPILOGUE_AUX_SCALE_POINTER,
-        attributes.DevicePointer(dtype="float32", nbytes=4),
-        "The library ignores it, so `matmul` takes only None.",
-        initial=None,
-    )
-    a_scale_mode = attributes.Unreadable(
-        _attributes,
-        MatmulDescriptorAttribute.A_SCALE_MODE,
-        attributes.Member(c_int32, MatmulMatrixScale),
-        "What `a_scale_pointer` holds.",
-        initial=MatmulMatrixScale.SCALAR_32F,
-    )
-    b_scale_mode = attributes.Unreadable(
-        _attributes,
-        MatmulDescriptorAttribute.B_SCALE_MODE,
-        attributes.Member(c_int32, MatmulMatrixScale),
-        "What `b_scale_pointer` holds.",
-        initial=MatmulMatrixScale.SCALAR_32F,
-    )
-    amax_d_pointer = attributes.Attribute(
-        _attributes,
-        MatmulDescriptorAttribute.AMAX_D_POINTER,
-        attributes.DevicePointer(writes=True, dtype="float32", nbytes=4),
-        "Where the largest magnitude of the unscaled result goes.",
-    )
+    _library_ = library
 
     def __init__(self, compute_type: ComputeType, scale_type: DataType) -> None:
         """Multiply and accumulate in `compute_type`, which also types alpha and beta.
@@ -179,32 +29,217 @@ class MatmulDescriptor(Descriptor):
         hipblasStatus_t hipblasLtMatmulDescCreate(hipblasLtMatmulDesc_t* matmulDesc,
             hipblasComputeType_t computeType, hipDataType scaleType)
         """
-        compute_type = check.enum(compute_type, ComputeType, "compute_type")
-        scale_type = check.enum(scale_type, DataType, "scale_type")
-        created = c_void_p()
-        raw.hipblasLtMatmulDescCreate.check(byref(created), compute_type, scale_type)
-        self._adopt(created.value, raw.hipblasLtMatmulDescCreate)
-        self._remember(compute_type=compute_type)
+        compute_type = _rt.check.enum(compute_type, ComputeType, "compute_type")
+        scale_type = _rt.check.enum(scale_type, DataType, "scale_type")
+        desc_out = c_void_p()
+        if _status := raw.hipblasLtMatmulDescCreate.call(byref(desc_out), compute_type, scale_type):
+            raise raw.hipblasLtMatmulDescCreate.error(_status)
+        self._adopt_(desc_out.value, raw.hipblasLtMatmulDescCreate)
+        self._remember_({"compute_type": compute_type})
         self.compute_input_type_a_ext = None
         self.compute_input_type_b_ext = None
 
+    @staticmethod
+    def _destroy_(pointer: c_void_p) -> None:
+        if _status := raw.hipblasLtMatmulDescDestroy.call(pointer):
+            raise raw.hipblasLtMatmulDescDestroy.error(_status)
+
+    def _read_1_(self, attribute: _rt.attributes.Attribute[Any]) -> Any:
+        key, kind = attribute.key._to_c(), attribute.kind
+        written = c_size_t(sizeof(kind.ctype))
+        if kind.many:
+            if _status := raw.hipblasLtMatmulDescGetAttribute.call(
+                self, key, None, 0, byref(written)
+            ):
+                raise raw.hipblasLtMatmulDescGetAttribute.error(_status)
+        items = _rt.marshal.room(kind.ctype, written.value // sizeof(kind.ctype))
+        if written.value:
+            if _status := raw.hipblasLtMatmulDescGetAttribute.call(
+                self, key, items, sizeof(items), byref(written)
+            ):
+                raise raw.hipblasLtMatmulDescGetAttribute.error(_status)
+        if written.value != sizeof(items):
+            raise _rt.Error(
+                f"hipblasLtMatmulDescGetAttribute wrote {written.value} bytes of {attribute.key.name}, not {sizeof(items)}"
+            )
+        return kind.items(items)
+
+    def _write_1_(
+        self, attribute: _rt.attributes.Attribute[Any], stored: Any, change: _rt.Change
+    ) -> None:
+        key, items = attribute.key._to_c(), attribute.kind.storage(stored)
+        if _status := change.make(
+            raw.hipblasLtMatmulDescSetAttribute, (self, key, items, sizeof(items))
+        ):
+            raise raw.hipblasLtMatmulDescSetAttribute.error(_status)
+
+    _family_1_ = _rt.attributes.Family(
+        MatmulDescriptorAttribute,
+        _read_1_,
+        _write_1_,
+        sized_setter=raw.hipblasLtMatmulDescSetAttribute,
+    )
+
+    pointer_mode = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.POINTER_MODE,
+        _rt.attributes.Member(c_int32, PointerMode),
+        "Where alpha and beta are.",
+    )
+    transpose_a = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.TRANSA,
+        _rt.attributes.Member(c_int32, Operation),
+        "How `a` is read.",
+    )
+    transpose_b = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.TRANSB,
+        _rt.attributes.Member(c_int32, Operation),
+        "How `b` is read.",
+    )
+    compute_input_type_a_ext = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.COMPUTE_INPUT_TYPE_A_EXT,
+        _rt.attributes.Nullable(_rt.attributes.Member(c_int32, DataType), 255),
+        "The type to which `a` is converted for its products; with None, its own.",
+    )
+    compute_input_type_b_ext = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.COMPUTE_INPUT_TYPE_B_EXT,
+        _rt.attributes.Nullable(_rt.attributes.Member(c_int32, DataType), 255),
+        "The type to which `b` is converted for its products; with None, its own.",
+    )
+    epilogue = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.EPILOGUE,
+        _rt.attributes.Member(c_uint32, Epilogue),
+        "What is done to the result.",
+    )
+    epilogue_act_arg0_ext = _rt.attributes.Unreadable(
+        _family_1_,
+        MatmulDescriptorAttribute.EPILOGUE_ACT_ARG0_EXT,
+        _rt.attributes.Real(c_float),
+        "The lower limit of a clamp.",
+        initial=0.0,
+    )
+    epilogue_act_arg1_ext = _rt.attributes.Unreadable(
+        _family_1_,
+        MatmulDescriptorAttribute.EPILOGUE_ACT_ARG1_EXT,
+        _rt.attributes.Real(c_float),
+        "The upper limit of a clamp.",
+        initial=0.0,
+    )
+    bias_pointer = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.BIAS_POINTER,
+        _rt.attributes.DevicePointer(),
+        "The bias, an item for each row of `d`; or where its gradient is written.",
+    )
+    bias_data_type = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.BIAS_DATA_TYPE,
+        _rt.attributes.Nullable(_rt.attributes.Member(c_int32, DataType), 255),
+        "The type of the bias; with None it follows from the matrices' types.",
+    )
+    epilogue_aux_pointer = _rt.attributes.Unreadable(
+        _family_1_,
+        MatmulDescriptorAttribute.EPILOGUE_AUX_POINTER,
+        _rt.attributes.DevicePointer(),
+        "What a forward epilogue saves for its gradient, the activation's input.",
+        initial=None,
+    )
+    epilogue_aux_ld = _rt.attributes.Unreadable(
+        _family_1_,
+        MatmulDescriptorAttribute.EPILOGUE_AUX_LD,
+        _rt.attributes.Integer(c_int64, 0, 4294967295),
+        "The elements from one saved column to the next.",
+        initial=0,
+    )
+    epilogue_aux_batch_stride = _rt.attributes.Unreadable(
+        _family_1_,
+        MatmulDescriptorAttribute.EPILOGUE_AUX_BATCH_STRIDE,
+        _rt.attributes.Integer(c_int64, 0, 4294967295),
+        "The elements from one saved matrix to the next.",
+        initial=0,
+    )
+    epilogue_aux_data_type = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.EPILOGUE_AUX_DATA_TYPE,
+        _rt.attributes.Nullable(_rt.attributes.Member(c_int32, DataType), 255),
+        "The type of what is saved; with None, that of `d`.",
+    )
+    a_scale_pointer = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.A_SCALE_POINTER,
+        _rt.attributes.DevicePointer(),
+        "What `a` is multiplied by.",
+    )
+    b_scale_pointer = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.B_SCALE_POINTER,
+        _rt.attributes.DevicePointer(),
+        "What `b` is multiplied by.",
+    )
+    c_scale_pointer = _rt.attributes.Unreadable(
+        _family_1_,
+        MatmulDescriptorAttribute.C_SCALE_POINTER,
+        _rt.attributes.DevicePointer(dtype="float32", nbytes=4),
+        "What `c` is multiplied by.",
+        initial=None,
+    )
+    d_scale_pointer = _rt.attributes.Unreadable(
+        _family_1_,
+        MatmulDescriptorAttribute.D_SCALE_POINTER,
+        _rt.attributes.DevicePointer(dtype="float32", nbytes=4),
+        "What the result is multiplied by before it is stored.",
+        initial=None,
+    )
+    epilogue_aux_scale_pointer = _rt.attributes.Unreadable(
+        _family_1_,
+        MatmulDescriptorAttribute.EPILOGUE_AUX_SCALE_POINTER,
+        _rt.attributes.DevicePointer(dtype="float32", nbytes=4),
+        "The library ignores it, so `matmul` takes only None.",
+        initial=None,
+    )
+    a_scale_mode = _rt.attributes.Unreadable(
+        _family_1_,
+        MatmulDescriptorAttribute.A_SCALE_MODE,
+        _rt.attributes.Member(c_int32, MatmulMatrixScale),
+        "What `a_scale_pointer` holds.",
+        initial=MatmulMatrixScale.SCALAR_32F,
+    )
+    b_scale_mode = _rt.attributes.Unreadable(
+        _family_1_,
+        MatmulDescriptorAttribute.B_SCALE_MODE,
+        _rt.attributes.Member(c_int32, MatmulMatrixScale),
+        "What `b_scale_pointer` holds.",
+        initial=MatmulMatrixScale.SCALAR_32F,
+    )
+    amax_d_pointer = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.AMAX_D_POINTER,
+        _rt.attributes.DevicePointer(writes=True, dtype="float32", nbytes=4),
+        "Where the largest magnitude of the unscaled result goes.",
+    )
+
     def get_attribute(self, attribute: MatmulDescriptorAttribute) -> Any:
         """Read the property that an enumerator names."""
-        return attributes.find(attribute, self._attributes).__get__(self)
+        return _rt.attributes.find(attribute, self._family_1_).__get__(self)
 
     def set_attribute(self, attribute: MatmulDescriptorAttribute, value: Any) -> None:
         """Set the property that an enumerator names."""
-        attributes.find(attribute, self._attributes).__set__(self, value)
+        _rt.attributes.find(attribute, self._family_1_).__set__(self, value)
 
-    @fact
+    @_rt.fact
     def _a_step(self) -> Any:
         return 1 if self.transpose_a == Operation.N else -1
 
-    @fact
+    @_rt.fact
     def _b_step(self) -> Any:
         return 1 if self.transpose_b == Operation.N else -1
 
-    @fact
+    @_rt.fact
     def _sum_type(self) -> Any:
         return (
             "float64"
@@ -214,31 +249,31 @@ class MatmulDescriptor(Descriptor):
             else "float32"
         )
 
-    @fact
+    @_rt.fact
     def _scalar_type(self) -> Any:
         return "float16" if self._compute_type == ComputeType.COMPUTE_16F else self._sum_type
 
-    @fact
+    @_rt.fact
     def _alpha_per_row(self) -> Any:
         return self.pointer_mode != PointerMode.HOST
 
-    @fact
+    @_rt.fact
     def _writes_bias(self) -> Any:
         return self.epilogue in (Epilogue.DGELU_BGRAD, Epilogue.BGRADA, Epilogue.BGRADB)
 
-    @fact
+    @_rt.fact
     def _uses_bias(self) -> Any:
         return self._writes_bias or self.epilogue & Epilogue.BIAS != 0
 
-    @fact
+    @_rt.fact
     def _uses_aux(self) -> Any:
         return self.epilogue & Epilogue.GELU_AUX - Epilogue.GELU != 0
 
-    @fact
+    @_rt.fact
     def _reads_aux(self) -> Any:
         return self.epilogue in (Epilogue.DGELU, Epilogue.DGELU_BGRAD)
 
-    @fact
+    @_rt.fact
     def _written(self) -> Any:
         return (
             "amax_d_pointer",
@@ -246,21 +281,21 @@ class MatmulDescriptor(Descriptor):
             *("epilogue_aux_pointer",) * (self._uses_aux and (not self._reads_aux)),
         )
 
-    @fact
+    @_rt.fact
     def _scales_inputs(self) -> Any:
         return (
-            attributes.buffer_of(self, "a_scale_pointer").address != 0
-            or attributes.buffer_of(self, "b_scale_pointer").address != 0
+            _rt.buffer_of(self, "a_scale_pointer").address != 0
+            or _rt.buffer_of(self, "b_scale_pointer").address != 0
         )
 
-    @fact
+    @_rt.fact
     def _scales_result(self) -> Any:
         return (
-            attributes.buffer_of(self, "c_scale_pointer").address != 0
-            or attributes.buffer_of(self, "d_scale_pointer").address != 0
+            _rt.buffer_of(self, "c_scale_pointer").address != 0
+            or _rt.buffer_of(self, "d_scale_pointer").address != 0
         )
 
-    @fact
+    @_rt.fact
     def _settings(self) -> Any:
         return (
             self._compute_type,
@@ -276,9 +311,7 @@ class MatmulDescriptor(Descriptor):
             self.a_scale_mode,
             self.b_scale_mode,
             self._scales_result,
-            attributes.buffer_of(self, "amax_d_pointer").address != 0,
+            _rt.buffer_of(self, "amax_d_pointer").address != 0,
         )
 
-    @property
-    def _compute_type(self) -> Any:
-        return self._resource.notes.get("compute_type", None)
+    _compute_type = _rt.note("compute_type", None)

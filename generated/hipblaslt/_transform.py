@@ -3,15 +3,10 @@
 
 from __future__ import annotations
 
-from ctypes import byref, c_int32, c_void_p
+from ctypes import byref, c_int32, c_size_t, c_void_p, sizeof
 from typing import Any
 
-from rocbind.runtime import attributes, check
-from rocbind.runtime.arrays import NULL, ArrayLike
-from rocbind.runtime.calls import Launch, preparable
-from rocbind.runtime.lifetime import Descriptor, fact
-from rocbind.runtime.operands import Operand
-from rocbind.runtime.streams import StreamLike
+from rocbind.runtime import packages as _rt
 
 from . import raw
 from ._core import Handle
@@ -21,7 +16,7 @@ from ._library import library
 from ._transform_enums import MatrixTransformDescriptorAttribute
 
 
-class MatrixTransformDescriptor(Descriptor):
+class MatrixTransformDescriptor(_rt.Descriptor):
     """The settings of `matrix_transform`.
 
     `close()`, `with` or collection destroys it, through
@@ -29,38 +24,7 @@ class MatrixTransformDescriptor(Descriptor):
     """
 
     __slots__ = ()
-    _library = library
-    _destroy = raw.hipblasLtMatrixTransformDescDestroy
-
-    _attributes = attributes.Family(
-        MatrixTransformDescriptorAttribute,
-        raw.hipblasLtMatrixTransformDescGetAttribute,
-        raw.hipblasLtMatrixTransformDescSetAttribute,
-    )
-    scale_type = attributes.Attribute(
-        _attributes,
-        MatrixTransformDescriptorAttribute.SCALE_TYPE,
-        attributes.Member(c_int32, DataType),
-        "The type of alpha, beta and the sum.",
-    )
-    pointer_mode = attributes.Attribute(
-        _attributes,
-        MatrixTransformDescriptorAttribute.POINTER_MODE,
-        attributes.Member(c_int32, PointerMode),
-        "Where alpha and beta are.",
-    )
-    transpose_a = attributes.Attribute(
-        _attributes,
-        MatrixTransformDescriptorAttribute.TRANSA,
-        attributes.Member(c_int32, Operation),
-        "How `a` is read.",
-    )
-    transpose_b = attributes.Attribute(
-        _attributes,
-        MatrixTransformDescriptorAttribute.TRANSB,
-        attributes.Member(c_int32, Operation),
-        "How `b` is read.",
-    )
+    _library_ = library
 
     def __init__(self, scale_type: DataType) -> None:
         """Sum in `scale_type`, which is also the type of alpha and beta.
@@ -68,47 +32,206 @@ class MatrixTransformDescriptor(Descriptor):
         hipblasStatus_t hipblasLtMatrixTransformDescCreate(hipblasLtMatrixTransformDesc_t* transformDesc,
             hipDataType scaleType)
         """
-        scale_type = check.enum(scale_type, DataType, "scale_type")
-        created = c_void_p()
-        raw.hipblasLtMatrixTransformDescCreate.check(byref(created), scale_type)
-        self._adopt(created.value, raw.hipblasLtMatrixTransformDescCreate)
+        scale_type = _rt.check.enum(scale_type, DataType, "scale_type")
+        desc_out = c_void_p()
+        if _status := raw.hipblasLtMatrixTransformDescCreate.call(byref(desc_out), scale_type):
+            raise raw.hipblasLtMatrixTransformDescCreate.error(_status)
+        self._adopt_(desc_out.value, raw.hipblasLtMatrixTransformDescCreate)
+
+    @staticmethod
+    def _destroy_(pointer: c_void_p) -> None:
+        if _status := raw.hipblasLtMatrixTransformDescDestroy.call(pointer):
+            raise raw.hipblasLtMatrixTransformDescDestroy.error(_status)
+
+    def _read_1_(self, attribute: _rt.attributes.Attribute[Any]) -> Any:
+        key, kind = attribute.key._to_c(), attribute.kind
+        written = c_size_t(sizeof(kind.ctype))
+        if kind.many:
+            if _status := raw.hipblasLtMatrixTransformDescGetAttribute.call(
+                self, key, None, 0, byref(written)
+            ):
+                raise raw.hipblasLtMatrixTransformDescGetAttribute.error(_status)
+        items = _rt.marshal.room(kind.ctype, written.value // sizeof(kind.ctype))
+        if written.value:
+            if _status := raw.hipblasLtMatrixTransformDescGetAttribute.call(
+                self, key, items, sizeof(items), byref(written)
+            ):
+                raise raw.hipblasLtMatrixTransformDescGetAttribute.error(_status)
+        if written.value != sizeof(items):
+            raise _rt.Error(
+                f"hipblasLtMatrixTransformDescGetAttribute wrote {written.value} bytes of {attribute.key.name}, not {sizeof(items)}"
+            )
+        return kind.items(items)
+
+    def _write_1_(
+        self, attribute: _rt.attributes.Attribute[Any], stored: Any, change: _rt.Change
+    ) -> None:
+        key, items = attribute.key._to_c(), attribute.kind.storage(stored)
+        if _status := change.make(
+            raw.hipblasLtMatrixTransformDescSetAttribute, (self, key, items, sizeof(items))
+        ):
+            raise raw.hipblasLtMatrixTransformDescSetAttribute.error(_status)
+
+    _family_1_ = _rt.attributes.Family(
+        MatrixTransformDescriptorAttribute,
+        _read_1_,
+        _write_1_,
+        sized_setter=raw.hipblasLtMatrixTransformDescSetAttribute,
+    )
+
+    scale_type = _rt.attributes.Attribute(
+        _family_1_,
+        MatrixTransformDescriptorAttribute.SCALE_TYPE,
+        _rt.attributes.Member(c_int32, DataType),
+        "The type of alpha, beta and the sum.",
+    )
+    pointer_mode = _rt.attributes.Attribute(
+        _family_1_,
+        MatrixTransformDescriptorAttribute.POINTER_MODE,
+        _rt.attributes.Member(c_int32, PointerMode),
+        "Where alpha and beta are.",
+    )
+    transpose_a = _rt.attributes.Attribute(
+        _family_1_,
+        MatrixTransformDescriptorAttribute.TRANSA,
+        _rt.attributes.Member(c_int32, Operation),
+        "How `a` is read.",
+    )
+    transpose_b = _rt.attributes.Attribute(
+        _family_1_,
+        MatrixTransformDescriptorAttribute.TRANSB,
+        _rt.attributes.Member(c_int32, Operation),
+        "How `b` is read.",
+    )
 
     def get_attribute(self, attribute: MatrixTransformDescriptorAttribute) -> Any:
         """Read the property that an enumerator names."""
-        return attributes.find(attribute, self._attributes).__get__(self)
+        return _rt.attributes.find(attribute, self._family_1_).__get__(self)
 
     def set_attribute(self, attribute: MatrixTransformDescriptorAttribute, value: Any) -> None:
         """Set the property that an enumerator names."""
-        attributes.find(attribute, self._attributes).__set__(self, value)
+        _rt.attributes.find(attribute, self._family_1_).__set__(self, value)
 
-    @fact
+    @_rt.fact
     def _scalar_type(self) -> Any:
         return ELEMENT_TYPES.dtype(self.scale_type)
 
-    @fact
+    @_rt.fact
     def _on_device(self) -> Any:
         return self.pointer_mode == PointerMode.DEVICE
 
-    @fact
+    @_rt.fact
     def _a_step(self) -> Any:
         return 1 if self.transpose_a == Operation.N else -1
 
-    @fact
+    @_rt.fact
     def _b_step(self) -> Any:
         return 1 if self.transpose_b == Operation.N else -1
 
 
-@preparable(library)
+def _check_hipblasLtMatrixTransform(
+    handle: Handle,
+    desc: MatrixTransformDescriptor,
+    a: _rt.Operand[MatrixLayout],
+    b: _rt.Operand[MatrixLayout] | None,
+    c: _rt.Operand[MatrixLayout],
+    alpha: complex | _rt.ArrayLike,
+    beta: complex | _rt.ArrayLike,
+    stream: _rt.StreamLike | None,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle", stream, "stream")
+    desc = call.instance(desc, MatrixTransformDescriptor, "desc")
+    a_desc, a_data = call.operand(a, MatrixLayout, "a")
+    b_desc, b_data = (None, _rt.NULL) if b is None else call.operand(b, MatrixLayout, "b")
+    c_desc, c_data = call.operand(c, MatrixLayout, "c", writes=True, in_place=("a", "b"))
+    if not (desc._on_device or desc.pointer_mode == PointerMode.HOST):
+        raise _rt.refusal("A transform takes the HOST or the DEVICE pointer mode", desc=desc)
+    if not _formula_input_fits(a_desc, desc._a_step, c_desc):
+        raise _rt.refusal(
+            "a, as transpose_a reads it, must have the shape, type, batch count and batch offset of c",
+            a=a_desc,
+            desc=desc,
+            c=c_desc,
+        )
+    if not (b_desc is None or _formula_input_fits(b_desc, desc._b_step, c_desc)):
+        raise _rt.refusal(
+            "b, as transpose_b reads it, must have the shape, type, batch count and batch offset of c",
+            b=b_desc,
+            desc=desc,
+            c=c_desc,
+        )
+    if (
+        not max(a_desc._nbytes, c_desc._nbytes, 0 if b_desc is None else b_desc._nbytes)
+        <= c_desc._item_size * 4294967296
+    ):
+        raise _rt.refusal(
+            "a, b and c must each span at most 2 ** 32 elements", a=a_desc, c=c_desc, b=b_desc
+        )
+    if not (
+        a_data.address != c_data.address
+        or 0 in c_desc._shape
+        or (desc._a_step, a_desc._settings) == (1, c_desc._settings)
+    ):
+        raise _rt.refusal(
+            "To be c itself, a must have its layout and not be transposed",
+            a=a_desc,
+            c=c_desc,
+            desc=desc,
+        )
+    if not (
+        b_desc is None
+        or b_data.address != c_data.address
+        or 0 in c_desc._shape
+        or ((desc._b_step, b_desc._settings) == (1, c_desc._settings))
+    ):
+        raise _rt.refusal(
+            "To be c itself, b must have its layout and not be transposed",
+            b=b_desc,
+            c=c_desc,
+            desc=desc,
+        )
+    if not (
+        a_data.alignment >= a_desc._item_size
+        and c_data.alignment >= c_desc._item_size
+        and (b_desc is None or b_data.alignment >= b_desc._item_size)
+    ):
+        raise _rt.refusal(
+            "a, b and c must be aligned to their elements", a=a_desc, c=c_desc, b=b_desc
+        )
+    beta_value = call.scalar(beta, desc._scalar_type, "beta", on_device=desc._on_device)
+    if b is None and (desc._on_device or beta != 0):
+        raise _rt.refusal("b is required here: this call would read or fill it")
+    alpha_value = call.scalar(alpha, desc._scalar_type, "alpha", on_device=desc._on_device)
+    return call.of(
+        raw.hipblasLtMatrixTransform,
+        (
+            handle,
+            desc,
+            alpha_value,
+            a_data,
+            a_desc,
+            beta_value,
+            b_data,
+            b_desc,
+            c_data,
+            c_desc,
+            call.stream,
+        ),
+        {"alpha": alpha_value, "beta": beta_value},
+    )
+
+
+@_rt.checked_by(_check_hipblasLtMatrixTransform)
 def matrix_transform(
     handle: Handle,
     desc: MatrixTransformDescriptor,
-    a: Operand[MatrixLayout],
-    b: Operand[MatrixLayout] | None,
-    c: Operand[MatrixLayout],
+    a: _rt.Operand[MatrixLayout],
+    b: _rt.Operand[MatrixLayout] | None,
+    c: _rt.Operand[MatrixLayout],
     *,
-    alpha: complex | ArrayLike = 1,
-    beta: complex | ArrayLike = 0,
-    stream: StreamLike | None = None,
+    alpha: complex | _rt.ArrayLike = 1,
+    beta: complex | _rt.ArrayLike = 0,
+    stream: _rt.StreamLike | None = None,
 ) -> None:
     """Compute `c = alpha * op(a) + beta * op(b)`. With beta 0, `b` may be None.
 
@@ -132,86 +255,26 @@ def matrix_transform(
         hipblasLtMatrixLayout_t Bdesc, void* C, hipblasLtMatrixLayout_t Cdesc,
         hipStream_t stream)
     """
-    with Launch(Handle, handle, "handle", stream) as call:
-        desc = call.instance(desc, MatrixTransformDescriptor, "desc")
-        a_desc, a_data = call.operand(a, MatrixLayout, "a")
-        b_desc, b_data = (None, NULL) if b is None else call.operand(b, MatrixLayout, "b")
-        c_desc, c_data = call.operand(c, MatrixLayout, "c", writes=True, in_place=("a", "b"))
-        if not (desc._on_device or desc.pointer_mode == PointerMode.HOST):
-            raise check.refusal("A transform takes the HOST or the DEVICE pointer mode", desc=desc)
-        if not _input_fits(a_desc, desc._a_step, c_desc):
-            raise check.refusal(
-                "a, as transpose_a reads it, must have the shape, type, batch count and batch offset of c",
-                a=a_desc,
-                desc=desc,
-                c=c_desc,
-            )
-        if not (b_desc is None or _input_fits(b_desc, desc._b_step, c_desc)):
-            raise check.refusal(
-                "b, as transpose_b reads it, must have the shape, type, batch count and batch offset of c",
-                b=b_desc,
-                desc=desc,
-                c=c_desc,
-            )
-        if not max(
-            a_desc._nbytes, c_desc._nbytes, 0 if b_desc is None else b_desc._nbytes
-        ) <= c_desc._item_size * 4294967296:
-            raise check.refusal(
-                "a, b and c must each span at most 2 ** 32 elements", a=a_desc, c=c_desc, b=b_desc
-            )
-        if not (
-            a_data.address != c_data.address
-            or 0 in c_desc._shape
-            or (desc._a_step, a_desc._settings) == (1, c_desc._settings)
-        ):
-            raise check.refusal(
-                "To be c itself, a must have its layout and not be transposed",
-                a=a_desc,
-                c=c_desc,
-                desc=desc,
-            )
-        if not (
-            b_desc is None
-            or b_data.address != c_data.address
-            or 0 in c_desc._shape
-            or ((desc._b_step, b_desc._settings) == (1, c_desc._settings))
-        ):
-            raise check.refusal(
-                "To be c itself, b must have its layout and not be transposed",
-                b=b_desc,
-                c=c_desc,
-                desc=desc,
-            )
-        if not (
-            a_data.alignment >= a_desc._item_size
-            and c_data.alignment >= c_desc._item_size
-            and (b_desc is None or b_data.alignment >= b_desc._item_size)
-        ):
-            raise check.refusal(
-                "a, b and c must be aligned to their elements", a=a_desc, c=c_desc, b=b_desc
-            )
-        beta_value = call.scalar(beta, desc._scalar_type, "beta", on_device=desc._on_device)
-        if b is None and (desc._on_device or beta != 0):
-            raise ValueError("b is required here: this call would read or fill it")
-        alpha_value = call.scalar(alpha, desc._scalar_type, "alpha", on_device=desc._on_device)
-        call.run(
-            raw.hipblasLtMatrixTransform,
-            handle,
-            desc,
-            alpha_value,
-            a_data,
-            a_desc,
-            beta_value,
-            b_data,
-            b_desc,
-            c_data,
-            c_desc,
-            call.stream,
-        )
+    _rt.launch(
+        _check_hipblasLtMatrixTransform,
+        (handle, desc, a, b, c, alpha, beta, stream),
+        handle,
+        objects=(desc,),
+        memory=(
+            a,
+            b,
+            c,
+            None if isinstance(alpha, _rt.NUMBER) else alpha,
+            None if isinstance(beta, _rt.NUMBER) else beta,
+        ),
+        scalars=(alpha, beta),
+        values=(),
+        outcomes=(beta != 0 if isinstance(beta, _rt.NUMBER) else None,),
+        stream=stream,
+    )
 
 
-def _input_fits(x: MatrixLayout, step: Any, c: MatrixLayout) -> Any:
-    """The library takes the type and the batch from a alone, and the shape from c alone."""
+def _formula_input_fits(x: Any, step: Any, c: Any) -> Any:
     return (
         x._matrix[::step] == c._matrix
         and x._dtype == c._dtype

@@ -226,7 +226,11 @@ else:
             ],
             "_pooling": ["Pooling2d", "PoolingDescriptor", "PoolingNd", "PoolingOutputDim"],
             "_problems": [
-                "FindOptions", "MhaDescriptor", "Problem", "SoftmaxDescriptor", "SoftmaxSettings"
+                "FindOptions",
+                "MhaDescriptor",
+                "Problem",
+                "SoftmaxDescriptor",
+                "SoftmaxSettings",
             ],
             "_reduce": ["ReduceTensorDescriptor", "ReduceTensorSettings"],
             "_rnn": [
@@ -239,7 +243,10 @@ else:
             ],
             "_sequence": ["RNNDataSeqTensor", "SeqTensorDescriptor"],
             "_softmax": [
-                "softmax_backward", "softmax_backward_v2", "softmax_forward", "softmax_forward_v2"
+                "softmax_backward",
+                "softmax_backward_v2",
+                "softmax_forward",
+                "softmax_forward_v2",
             ],
             "_solutions": ["Solution", "get_solver_id_conv_algorithm"],
             "_tensor": ["Tensor4d", "TensorDescriptor", "TensorNd"],
@@ -247,7 +254,9 @@ else:
             "_core_enums": ["DataType", "NanPropagation", "Status"],
             "_activation_enums": ["ActivationMode"],
             "_axis_reductions_enums": [
-                "ReduceCalculationNanPropagation", "ReduceCalculationOp", "ReduceExtremeOp"
+                "ReduceCalculationNanPropagation",
+                "ReduceCalculationOp",
+                "ReduceExtremeOp",
             ],
             "_backend_enums": [
                 "BackendAttributeName",
@@ -277,7 +286,10 @@ else:
             "_norms_enums": ["NormMode"],
             "_pooling_enums": ["IndexType", "PoolingMode", "PoolingWorkspaceIndexMode"],
             "_problems_enums": [
-                "FindResultsOrder", "MhaMask", "ProblemDirection", "TensorArgumentId"
+                "FindResultsOrder",
+                "MhaMask",
+                "ProblemDirection",
+                "TensorArgumentId",
             ],
             "_reduce_enums": ["IndicesType", "ReduceTensorIndices", "ReduceTensorOp"],
             "_rnn_enums": [
@@ -295,6 +307,7 @@ else:
             "_tensor_ops_enums": ["TensorOp"],
             "raw": [],
         },
+        contract=1,
     )
 
 __all__ = [

@@ -6,10 +6,7 @@ from __future__ import annotations
 from ctypes import byref, c_double, c_uint, c_void_p
 from typing import Any, NamedTuple, overload
 
-from rocbind.runtime import check
-from rocbind.runtime.calls import Launch, preparable
-from rocbind.runtime.lifetime import Descriptor, fact
-from rocbind.runtime.operands import Operand
+from rocbind.runtime import packages as _rt
 
 from . import raw
 from ._activation_enums import ActivationMode
@@ -27,7 +24,90 @@ class ActivationSettings(NamedTuple):
     gamma: float
 
 
-class ActivationDescriptor(Descriptor):
+def _check_miopenActivationForward(
+    self: ActivationDescriptor,
+    handle: Handle,
+    x: _rt.Operand[TensorDescriptor],
+    y: _rt.Operand[TensorDescriptor],
+    alpha: float,
+    beta: float,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    call.instance(self, ActivationDescriptor, "self")
+    alpha_value = _rt.ByPointer("float32", "alpha", only=1).set(alpha)
+    x_desc, x_data = call.operand(x, TensorDescriptor, "x")
+    beta_value = _rt.ByPointer("float32", "beta", only=0).set(beta)
+    y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True, in_place=("x",))
+    x_desc._expect_("x", {"_dense": True})
+    y_desc._expect_(
+        "y", {"_dtype": x_desc._dtype, "_shape": x_desc._shape, "_strides": x_desc._strides}
+    )
+    y_passed = TensorDescriptor._of_shape_(x_desc._dtype, (1, x_desc._size))
+    x_passed = TensorDescriptor._of_shape_(x_desc._dtype, (1, x_desc._size))
+    return call.of(
+        raw.miopenActivationForward,
+        (handle, self, alpha_value, x_passed, x_data, beta_value, y_passed, y_data),
+        {"alpha": alpha_value, "beta": beta_value},
+    )
+
+
+def _check_miopenActivationBackward(
+    self: ActivationDescriptor,
+    handle: Handle,
+    y: _rt.Operand[TensorDescriptor],
+    dy: _rt.Operand[TensorDescriptor],
+    x: _rt.Operand[TensorDescriptor],
+    dx: _rt.Operand[TensorDescriptor],
+    alpha: float,
+    beta: float,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    call.instance(self, ActivationDescriptor, "self")
+    alpha_value = _rt.ByPointer("float32", "alpha", only=1).set(alpha)
+    y_desc, y_data = call.operand(y, TensorDescriptor, "y")
+    dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
+    x_desc, x_data = call.operand(x, TensorDescriptor, "x")
+    beta_value = _rt.ByPointer("float32", "beta", only=0).set(beta)
+    dx_desc, dx_data = call.operand(
+        dx, TensorDescriptor, "dx", writes=True, in_place=("dy", "x", "y")
+    )
+    x_desc._expect_("x", {"_dense": True})
+    if self._settings.mode == ActivationMode.POWER:
+        raise _rt.refusal("MIOpen's gradient of POWER ignores dy")
+    y_desc._expect_(
+        "y", {"_dtype": x_desc._dtype, "_shape": x_desc._shape, "_strides": x_desc._strides}
+    )
+    y_passed = TensorDescriptor._of_shape_(x_desc._dtype, (1, x_desc._size))
+    dy_desc._expect_(
+        "dy", {"_dtype": x_desc._dtype, "_shape": x_desc._shape, "_strides": x_desc._strides}
+    )
+    dy_passed = TensorDescriptor._of_shape_(x_desc._dtype, (1, x_desc._size))
+    dx_desc._expect_(
+        "dx", {"_dtype": x_desc._dtype, "_shape": x_desc._shape, "_strides": x_desc._strides}
+    )
+    dx_passed = TensorDescriptor._of_shape_(x_desc._dtype, (1, x_desc._size))
+    x_passed = TensorDescriptor._of_shape_(x_desc._dtype, (1, x_desc._size))
+    return call.of(
+        raw.miopenActivationBackward,
+        (
+            handle,
+            self,
+            alpha_value,
+            y_passed,
+            y_data,
+            dy_passed,
+            dy_data,
+            x_passed,
+            x_data,
+            beta_value,
+            dx_passed,
+            dx_data,
+        ),
+        {"alpha": alpha_value, "beta": beta_value},
+    )
+
+
+class ActivationDescriptor(_rt.Descriptor):
     """A function that is applied to each element.
 
     `close()`, `with` or collection destroys it, through
@@ -35,27 +115,27 @@ class ActivationDescriptor(Descriptor):
     """
 
     __slots__ = ()
-    _library = library
-    _destroy = raw.miopenDestroyActivationDescriptor
-    _starts_ready = False
+    _library_ = library
+    _starts_ready_ = False
 
     @overload
     def __init__(self) -> None: ...
-
     @overload
     def __init__(self, mode: ActivationMode, alpha: float, beta: float, gamma: float) -> None: ...
-
+    @_rt.guarded
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         """Create it unset or, given the arguments of `set`, set.
 
         miopenStatus_t miopenCreateActivationDescriptor(miopenActivationDescriptor_t* activDesc)
         """
-        created = c_void_p()
-        raw.miopenCreateActivationDescriptor.check(byref(created))
-        self._adopt(created.value, raw.miopenCreateActivationDescriptor)
+        activ_desc_out = c_void_p()
+        if _status := raw.miopenCreateActivationDescriptor.call(byref(activ_desc_out)):
+            raise raw.miopenCreateActivationDescriptor.error(_status)
+        self._adopt_(activ_desc_out.value, raw.miopenCreateActivationDescriptor)
         if args or kwargs:
             self.set(*args, **kwargs)
 
+    @_rt.guarded
     def set(self, mode: ActivationMode, alpha: float, beta: float, gamma: float) -> None:
         """Choose the function, and its constants: TANH is `beta * tanh(alpha * x)`.
 
@@ -63,15 +143,21 @@ class ActivationDescriptor(Descriptor):
             miopenActivationMode_t mode, double activAlpha, double activBeta,
             double activGamma)
         """
-        with library.lock:
-            self._use_as(ActivationDescriptor, ready=False)
-            mode = check.enum(mode, ActivationMode, "mode")
-            alpha = check.real(alpha, c_double, "alpha")
-            beta = check.real(beta, c_double, "beta")
-            gamma = check.real(gamma, c_double, "gamma")
-            raw.miopenSetActivationDescriptor.check(self, mode, alpha, beta, gamma)
-            self._changed()
+        _rt.instance(self, ActivationDescriptor, "self", ready=False)
+        mode = _rt.check.enum(mode, ActivationMode, "mode")
+        alpha = _rt.check.real(alpha, c_double, "alpha")
+        beta = _rt.check.real(beta, c_double, "beta")
+        gamma = _rt.check.real(gamma, c_double, "gamma")
 
+        def _record() -> None:
+            self._mark_set_()
+
+        if _status := _rt.Change(self, _record).make(
+            raw.miopenSetActivationDescriptor, (self, mode, alpha, beta, gamma)
+        ):
+            raise raw.miopenSetActivationDescriptor.error(_status)
+
+    @_rt.guarded
     def get(self) -> ActivationSettings:
         """What `set` was given.
 
@@ -79,25 +165,27 @@ class ActivationDescriptor(Descriptor):
             miopenActivationMode_t* mode, double* activAlpha, double* activBeta,
             double* activGamma)
         """
-        with library.lock:
-            self._use_as(ActivationDescriptor)
-            mode = c_uint()
-            alpha = c_double()
-            beta = c_double()
-            gamma = c_double()
-            raw.miopenGetActivationDescriptor.check(
-                self, byref(mode), byref(alpha), byref(beta), byref(gamma)
-            )
-            return ActivationSettings(
-                ActivationMode._from_c(mode.value), alpha.value, beta.value, gamma.value
-            )
+        _rt.instance(self, ActivationDescriptor, "self")
+        mode_out = c_uint()
+        alpha_out = c_double()
+        beta_out = c_double()
+        gamma_out = c_double()
+        if _status := raw.miopenGetActivationDescriptor.call(
+            self, byref(mode_out), byref(alpha_out), byref(beta_out), byref(gamma_out)
+        ):
+            raise raw.miopenGetActivationDescriptor.error(_status)
+        mode = ActivationMode._from_c(mode_out.value)
+        alpha = alpha_out.value
+        beta = beta_out.value
+        gamma = gamma_out.value
+        return ActivationSettings(mode, alpha, beta, gamma)
 
-    @preparable(library)
+    @_rt.checked_by(_check_miopenActivationForward)
     def forward(
         self,
         handle: Handle,
-        x: Operand[TensorDescriptor],
-        y: Operand[TensorDescriptor],
+        x: _rt.Operand[TensorDescriptor],
+        y: _rt.Operand[TensorDescriptor],
         *,
         alpha: float = 1,
         beta: float = 0,
@@ -114,40 +202,26 @@ class ActivationDescriptor(Descriptor):
             miopenTensorDescriptor_t xDesc, const void* x, const void* beta,
             miopenTensorDescriptor_t yDesc, void* y)
         """
-        with Launch(Handle, handle, "handle") as call:
-            call.use(self, ActivationDescriptor)
-            alpha_value = check.scalar(alpha, "float32", "alpha")
-            if alpha != 1:
-                raise ValueError("alpha must be 1: this call ignores or refuses other values")
-            x_desc, x_data = call.operand(x, TensorDescriptor, "x")
-            beta_value = check.scalar(beta, "float32", "beta")
-            if beta != 0:
-                raise ValueError("beta must be 0: this call ignores or refuses other values")
-            y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True, in_place=("x",))
-            x_desc._expect("x", dense=True)
-            y_desc._expect("y", dtype=x_desc._dtype, shape=x_desc._shape, strides=x_desc._strides)
-            y_passed = TensorDescriptor._of_shape(x_desc._dtype, (1, x_desc._size))
-            x_passed = TensorDescriptor._of_shape(x_desc._dtype, (1, x_desc._size))
-            call.run(
-                raw.miopenActivationForward,
-                handle,
-                self,
-                alpha_value,
-                x_passed,
-                x_data,
-                beta_value,
-                y_passed,
-                y_data,
-            )
+        _rt.launch(
+            _check_miopenActivationForward,
+            (self, handle, x, y, alpha, beta),
+            handle,
+            objects=(self,),
+            memory=(x, y),
+            scalars=(alpha, beta),
+            values=(),
+            outcomes=(),
+            stream=None,
+        )
 
-    @preparable(library)
+    @_rt.checked_by(_check_miopenActivationBackward)
     def backward(
         self,
         handle: Handle,
-        y: Operand[TensorDescriptor],
-        dy: Operand[TensorDescriptor],
-        x: Operand[TensorDescriptor],
-        dx: Operand[TensorDescriptor],
+        y: _rt.Operand[TensorDescriptor],
+        dy: _rt.Operand[TensorDescriptor],
+        x: _rt.Operand[TensorDescriptor],
+        dx: _rt.Operand[TensorDescriptor],
         *,
         alpha: float = 1,
         beta: float = 0,
@@ -168,46 +242,23 @@ class ActivationDescriptor(Descriptor):
             const void* dy, miopenTensorDescriptor_t xDesc, const void* x, const void* beta,
             miopenTensorDescriptor_t dxDesc, void* dx)
         """
-        with Launch(Handle, handle, "handle") as call:
-            call.use(self, ActivationDescriptor)
-            alpha_value = check.scalar(alpha, "float32", "alpha")
-            if alpha != 1:
-                raise ValueError("alpha must be 1: this call ignores or refuses other values")
-            y_desc, y_data = call.operand(y, TensorDescriptor, "y")
-            dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
-            x_desc, x_data = call.operand(x, TensorDescriptor, "x")
-            beta_value = check.scalar(beta, "float32", "beta")
-            if beta != 0:
-                raise ValueError("beta must be 0: this call ignores or refuses other values")
-            dx_desc, dx_data = call.operand(
-                dx, TensorDescriptor, "dx", writes=True, in_place=("dy", "x", "y")
-            )
-            x_desc._expect("x", dense=True)
-            if self._settings.mode == ActivationMode.POWER:
-                raise check.refusal("MIOpen's gradient of POWER ignores dy")
-            y_desc._expect("y", dtype=x_desc._dtype, shape=x_desc._shape, strides=x_desc._strides)
-            y_passed = TensorDescriptor._of_shape(x_desc._dtype, (1, x_desc._size))
-            dy_desc._expect("dy", dtype=x_desc._dtype, shape=x_desc._shape, strides=x_desc._strides)
-            dy_passed = TensorDescriptor._of_shape(x_desc._dtype, (1, x_desc._size))
-            dx_desc._expect("dx", dtype=x_desc._dtype, shape=x_desc._shape, strides=x_desc._strides)
-            dx_passed = TensorDescriptor._of_shape(x_desc._dtype, (1, x_desc._size))
-            x_passed = TensorDescriptor._of_shape(x_desc._dtype, (1, x_desc._size))
-            call.run(
-                raw.miopenActivationBackward,
-                handle,
-                self,
-                alpha_value,
-                y_passed,
-                y_data,
-                dy_passed,
-                dy_data,
-                x_passed,
-                x_data,
-                beta_value,
-                dx_passed,
-                dx_data,
-            )
+        _rt.launch(
+            _check_miopenActivationBackward,
+            (self, handle, y, dy, x, dx, alpha, beta),
+            handle,
+            objects=(self,),
+            memory=(y, dy, x, dx),
+            scalars=(alpha, beta),
+            values=(),
+            outcomes=(),
+            stream=None,
+        )
 
-    @fact
+    @staticmethod
+    def _destroy_(pointer: c_void_p) -> None:
+        if _status := raw.miopenDestroyActivationDescriptor.call(pointer):
+            raise raw.miopenDestroyActivationDescriptor.error(_status)
+
+    @_rt.fact
     def _settings(self) -> Any:
         return self.get()

@@ -5,12 +5,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from rocbind.runtime import check, shapes
+from rocbind.runtime import packages as _rt
 
 from ._core_enums import DataType
 
 
-def _forward_attention_graph() -> Any:
+def _formula_forward_attention_graph() -> Any:
     return (
         ("matmul", "q", "k", 1),
         ("identity", 1, 2),
@@ -35,7 +35,7 @@ def _forward_attention_graph() -> Any:
     )
 
 
-def _backward_attention_graph() -> Any:
+def _formula_backward_attention_graph() -> Any:
     return (
         ("transpose", "k", 1),
         ("matmul", "q", 1, 2),
@@ -85,23 +85,22 @@ def _backward_attention_graph() -> Any:
     )
 
 
-def _resembles_attention(operations: Any) -> Any:
-    """Whether MIOpen might take these outlines for attention."""
-    return (
-        len(operations) in (len(_forward_attention_graph()), len(_backward_attention_graph()))
-        and any(action in ("rng", "other rng") for action, tensors, numbers in operations)
-    )
+def _formula_resembles_attention(operations: Any) -> Any:
+    return len(operations) in (
+        len(_formula_forward_attention_graph()),
+        len(_formula_backward_attention_graph()),
+    ) and any((action in ("rng", "other rng") for action, tensors, numbers in operations))
 
 
-def _attention_tensor_fits(
+def _formula_attention_tensor_fits(
     name: Any, shape: Any, strides: Any, data_type: Any, q_shape: Any
 ) -> Any:
     is_data = name in ("q", "k", "v", "o", "do", "dq", "dk", "dv")
     if not (
         shape == (q_shape if is_data else (*q_shape[:3], 1) if name in ("m", "z") else (1, 1, 1, 1))
-        and shapes.steps(shape, strides) == shapes.steps(shape, shapes.packed(shape))
+        and _rt.steps(shape, strides) == _rt.steps(shape, _rt.packed(shape))
     ):
-        raise check.refusal(
+        raise _rt.refusal(
             "An attention tensor must have the shape of its role, and be contiguous",
             shape=shape,
             is_data=is_data,
@@ -114,7 +113,7 @@ def _attention_tensor_fits(
         if is_data
         else data_type == (DataType.INT64 if name in ("seed", "offset") else DataType.FLOAT)
     ):
-        raise check.refusal(
+        raise _rt.refusal(
             "An attention tensor must have the type of its role",
             is_data=is_data,
             data_type=data_type,
@@ -123,73 +122,83 @@ def _attention_tensor_fits(
     return True
 
 
-def _runs_as_attention(outlined: Any) -> Any:
-    """The shape and scale of these outlines' attention. The engines find each tensor by its
-    place in the graph, and take every size from k."""
-    is_forward = len(outlined) == len(_forward_attention_graph())
-    pattern = _forward_attention_graph() if is_forward else _backward_attention_graph()
+def _formula_runs_as_attention(outlined: Any) -> Any:
+    is_forward = len(outlined) == len(_formula_forward_attention_graph())
+    pattern = (
+        _formula_forward_attention_graph() if is_forward else _formula_backward_attention_graph()
+    )
     expected = tuple(
-        row for row, each in zip(pattern, outlined, strict=False) if row[0] != each[0]
+        (row for row, each in zip(pattern, outlined, strict=False) if row[0] != each[0])
     )[:1]
     if expected:
-        raise check.refusal(
+        raise _rt.refusal(
             "An attention graph must have the documented operations, in order", expected=expected
         )
     names = tuple(name for row in pattern for name in row[1:])
-    operands = tuple(each for action, tensors, numbers in outlined for each in tensors)
+    operands = tuple((each for action, tensors, numbers in outlined for each in tensors))
     ids = tuple(each[0] for each in operands)
     id_of = dict(zip(names, ids, strict=False))
     name_of = dict(zip(ids, names, strict=False))
     misplaced = tuple(
-        name
-        for name, each in zip(names, ids, strict=False)
-        if id_of[name] != each or name_of[each] != name
+        (
+            name
+            for name, each in zip(names, ids, strict=False)
+            if id_of[name] != each or name_of[each] != name
+        )
     )
     if misplaced:
-        raise check.refusal(
+        raise _rt.refusal(
             "An attention graph must have the documented operands, each with an id of its own",
             misplaced=misplaced,
         )
     mistaken = tuple(
-        name
-        for name, each in zip(names, operands, strict=False)
-        if each[1] != (name in range(len(pattern)))
+        (
+            name
+            for name, each in zip(names, operands, strict=False)
+            if each[1] != (name in range(len(pattern)))
+        )
     )
     if mistaken:
-        raise check.refusal(
+        raise _rt.refusal(
             "Exactly the numbered tensors of an attention graph must be virtual", mistaken=mistaken
         )
     q_shape = dict(zip(names, operands, strict=False))["q"][2]
     unfit = tuple(
-        name
-        for name, (
-            unique_id, virtual, shape, strides, data_type
-        ) in zip(names, operands, strict=False)
-        if not (virtual or _attention_tensor_fits(name, shape, strides, data_type, q_shape))
+        (
+            name
+            for name, (unique_id, virtual, shape, strides, data_type) in zip(
+                names, operands, strict=False
+            )
+            if not (
+                virtual or _formula_attention_tensor_fits(name, shape, strides, data_type, q_shape)
+            )
+        )
     )
     if unfit:
-        raise check.refusal("Attention's tensors must fit their roles", unfit=unfit)
-    scales = tuple(numbers[0] for action, tensors, numbers in outlined if action == "identity")
+        raise _rt.refusal("Attention's tensors must fit their roles", unfit=unfit)
+    scales = tuple((numbers[0] for action, tensors, numbers in outlined if action == "identity"))
     scaled = tuple(
-        row
-        for row, (action, tensors, numbers) in zip(pattern, outlined, strict=False)
-        if len(numbers) == 2 and numbers != (scales[0] if action == "identity" else 1, 1)
+        (
+            row
+            for row, (action, tensors, numbers) in zip(pattern, outlined, strict=False)
+            if len(numbers) == 2 and numbers != (scales[0] if action == "identity" else 1, 1)
+        )
     )
     if scaled:
-        raise check.refusal(
+        raise _rt.refusal(
             "Attention has one scale, the alpha1 of IDENTITY, and every other alpha must be 1",
             scaled=scaled,
         )
     length = q_shape[2]
     if not (not is_forward or length <= 256):
-        raise check.refusal(
+        raise _rt.refusal(
             "Forward attention in a graph takes at most 256 steps",
             is_forward=is_forward,
             length=length,
         )
-    probability = max(numbers[0] for action, tensors, numbers in outlined if action == "rng")
+    probability = max((numbers[0] for action, tensors, numbers in outlined if action == "rng"))
     if not (is_forward or probability == 0):
-        raise check.refusal(
+        raise _rt.refusal(
             "With dropout MIOpen's dq and dk are wrong, so the backward graph's probability must be 0",
             is_forward=is_forward,
             probability=probability,
@@ -197,11 +206,9 @@ def _runs_as_attention(outlined: Any) -> Any:
     return (q_shape, scales[0])
 
 
-def _attention_scales_after(earlier: Any, shape: Any, scale: Any) -> Any:
-    """A handle caches attention by shape, with the scale that it first ran. Gives the handle's
-    `attention_scales` once this has run."""
+def _formula_attention_scales_after(earlier: Any, shape: Any, scale: Any) -> Any:
     if not (shape not in earlier or earlier[shape] == scale):
-        raise check.refusal(
+        raise _rt.refusal(
             "This handle has run attention of this shape with another scale, so use a new handle",
             shape=shape,
             earlier=earlier,

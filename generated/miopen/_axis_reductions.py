@@ -5,10 +5,7 @@ from __future__ import annotations
 
 from ctypes import byref, c_int32, c_size_t
 
-from rocbind.runtime import buffers, check
-from rocbind.runtime.arrays import NULL, Buffer
-from rocbind.runtime.calls import Launch, preparable
-from rocbind.runtime.operands import Described, Operand
+from rocbind.runtime import packages as _rt
 
 from . import raw
 from ._axis_reductions_enums import (
@@ -18,16 +15,16 @@ from ._axis_reductions_enums import (
 )
 from ._core_enums import Status
 from ._handle import Handle
-from ._library import library
 from ._tensor import TensorDescriptor
 
 
+@_rt.guarded
 def get_reduce_calculation_workspace_size(
     handle: Handle,
-    x: Described[TensorDescriptor],
+    x: _rt.Described[TensorDescriptor],
     dim: int,
     op: ReduceCalculationOp,
-    y: Described[TensorDescriptor],
+    y: _rt.Described[TensorDescriptor],
 ) -> int:
     """The bytes of scratch that `reduce_calculation_forward` needs.
 
@@ -39,36 +36,86 @@ def get_reduce_calculation_workspace_size(
         miopenReduceCalculationOp_t reduceCalculationOp, miopenTensorDescriptor_t reduceDesc,
         size_t* sizeInBytes)
     """
-    with library.lock:
-        handle = check.instance(handle, Handle, "handle")
-        x_desc = TensorDescriptor._of(x, "x")
-        op = check.enum(op, ReduceCalculationOp, "op")
-        y_desc = TensorDescriptor._of(y, "y")
-        x_ = x_desc
-        dim = check.integer(dim, c_int32, "dim", minimum=0, maximum=x_._rank - 1)
-        reduced_shape = x_._shape[:dim] + x_._shape[dim + 1:] or (1,)
-        y_desc._expect("y", dtype=x_._dtype, shape=reduced_shape)
-        size_in_bytes = c_size_t()
-        raw.miopenGetReduceCalculationWorkspaceSize.check(
-            handle, x_desc, dim, op, y_desc, byref(size_in_bytes)
-        )
-        if size_in_bytes.value == 18446744073709551615:
-            raise library.status_error(
-                "miopenGetReduceCalculationWorkspaceSize", Status.NOT_IMPLEMENTED
-            )
-        return size_in_bytes.value
+    handle = _rt.instance(handle, Handle, "handle")
+    x_desc = TensorDescriptor._of_(x, "x")
+    op = _rt.check.enum(op, ReduceCalculationOp, "op")
+    y_desc = TensorDescriptor._of_(y, "y")
+    x_ = x_desc
+    dim = _rt.check.integer(dim, c_int32, "dim", 0, x_._rank - 1)
+    reduced_shape = x_._shape[:dim] + x_._shape[dim + 1 :] or (1,)
+    y_desc._expect_("y", {"_dtype": x_._dtype, "_shape": reduced_shape})
+    size_in_bytes_out = c_size_t()
+    if _status := raw.miopenGetReduceCalculationWorkspaceSize.call(
+        handle, x_desc, dim, op, y_desc, byref(size_in_bytes_out)
+    ):
+        raise raw.miopenGetReduceCalculationWorkspaceSize.error(_status)
+    size_in_bytes = size_in_bytes_out.value
+    if size_in_bytes == 18446744073709551615:
+        raise raw.miopenGetReduceCalculationWorkspaceSize.error(Status.NOT_IMPLEMENTED)
+    return size_in_bytes
 
 
-@preparable(library)
+def _check_miopenReduceCalculationForward(
+    handle: Handle,
+    nan_propagation: ReduceCalculationNanPropagation,
+    x: _rt.Operand[TensorDescriptor],
+    dim: int,
+    op: ReduceCalculationOp,
+    y: _rt.Operand[TensorDescriptor],
+    workspace: _rt.Buffer | None,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    nan_propagation = _rt.check.enum(
+        nan_propagation, ReduceCalculationNanPropagation, "nan_propagation"
+    )
+    workspace_data = (
+        _rt.NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
+    )
+    x_desc, x_data = call.operand(x, TensorDescriptor, "x")
+    op = _rt.check.enum(op, ReduceCalculationOp, "op")
+    y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
+    x_desc._expect_("x", {"_contiguous": True})
+    y_desc._expect_("y", {"_contiguous": True})
+    if x_desc._dtype not in ("float32", "float16", "bfloat16"):
+        raise _rt.refusal("The type must be float32, float16 or bfloat16", x=x_desc)
+    if op != ReduceCalculationOp.SUM:
+        raise _rt.refusal("MIOpen starts a product at 0, so the op must be SUM", op=op)
+    dim_value = _rt.ByValue(_rt.check.integer, c_int32, "dim", 0, x_desc._rank - 1)
+    dim = dim_value.set(dim)
+    workspace_bytes = get_reduce_calculation_workspace_size(handle, x_desc, dim, op, y_desc)
+    workspace_data.require(workspace_bytes)
+    reduced_shape = x_desc._shape[:dim] + x_desc._shape[dim + 1 :] or (1,)
+    y_desc._expect_("y", {"_dtype": x_desc._dtype, "_shape": reduced_shape})
+    if workspace is None:
+        workspace_data = call.scratch(workspace_bytes)
+    return call.of(
+        raw.miopenReduceCalculationForward,
+        (
+            handle,
+            nan_propagation,
+            workspace_data,
+            workspace_data.size(workspace_bytes),
+            x_desc,
+            x_data,
+            dim_value,
+            op,
+            y_desc,
+            y_data,
+        ),
+        {"dim": dim_value},
+    )
+
+
+@_rt.checked_by(_check_miopenReduceCalculationForward)
 def reduce_calculation_forward(
     handle: Handle,
     nan_propagation: ReduceCalculationNanPropagation,
-    x: Operand[TensorDescriptor],
+    x: _rt.Operand[TensorDescriptor],
     dim: int,
     op: ReduceCalculationOp,
-    y: Operand[TensorDescriptor],
+    y: _rt.Operand[TensorDescriptor],
     *,
-    workspace: Buffer | None = None,
+    workspace: _rt.Buffer | None = None,
 ) -> None:
     """Sum `x` along an axis.
 
@@ -86,52 +133,65 @@ def reduce_calculation_forward(
         int32_t dim, miopenReduceCalculationOp_t reduceCalculationOp,
         miopenTensorDescriptor_t reduceDesc, void* y)
     """
-    with Launch(Handle, handle, "handle") as call:
-        nan_propagation = check.enum(
-            nan_propagation, ReduceCalculationNanPropagation, "nan_propagation"
-        )
-        workspace_data = (
-            NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
-        )
-        x_desc, x_data = call.operand(x, TensorDescriptor, "x")
-        op = check.enum(op, ReduceCalculationOp, "op")
-        y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
-        x_desc._expect("x", contiguous=True)
-        y_desc._expect("y", contiguous=True)
-        if x_desc._dtype not in ("float32", "float16", "bfloat16"):
-            raise check.refusal("The type must be float32, float16 or bfloat16", x=x_desc)
-        if op != ReduceCalculationOp.SUM:
-            raise check.refusal("MIOpen starts a product at 0, so the op must be SUM", op=op)
-        dim = check.integer(dim, c_int32, "dim", minimum=0, maximum=x_desc._rank - 1)
-        workspace_bytes = get_reduce_calculation_workspace_size(handle, x_desc, dim, op, y_desc)
-        buffers.require(workspace_data, "workspace", workspace_bytes)
-        reduced_shape = x_desc._shape[:dim] + x_desc._shape[dim + 1:] or (1,)
-        y_desc._expect("y", dtype=x_desc._dtype, shape=reduced_shape)
-        if workspace is None:
-            workspace_data = call.scratch(workspace_bytes)
-        call.run(
-            raw.miopenReduceCalculationForward,
-            handle,
-            nan_propagation,
-            workspace_data,
-            buffers.size(workspace_data, workspace_bytes),
-            x_desc,
-            x_data,
-            dim,
-            op,
-            y_desc,
-            y_data,
-        )
+    _rt.launch(
+        _check_miopenReduceCalculationForward,
+        (handle, nan_propagation, x, dim, op, y, workspace),
+        handle,
+        objects=(),
+        memory=(x, y, workspace),
+        scalars=(dim,),
+        values=(nan_propagation, dim, op),
+        outcomes=(),
+        stream=None,
+    )
 
 
-@preparable(library)
-def reduce_extreme_forward(
+def _check_miopenReduceExtremeForward(
     handle: Handle,
-    x: Operand[TensorDescriptor],
+    x: _rt.Operand[TensorDescriptor],
     dim: int,
     op: ReduceExtremeOp,
-    y: Operand[TensorDescriptor] | None,
-    indices: Operand[TensorDescriptor],
+    y: _rt.Operand[TensorDescriptor] | None,
+    indices: _rt.Operand[TensorDescriptor],
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    x_desc, x_data = call.operand(x, TensorDescriptor, "x")
+    op = _rt.check.enum(op, ReduceExtremeOp, "op")
+    y_desc, y_data = (
+        (None, _rt.NULL) if y is None else call.operand(y, TensorDescriptor, "y", writes=True)
+    )
+    indices_desc, indices_data = call.operand(indices, TensorDescriptor, "indices", writes=True)
+    x_desc._expect_("x", {"_contiguous": True})
+    if y_desc is not None:
+        y_desc._expect_("y", {"_contiguous": True})
+    indices_desc._expect_("indices", {"_contiguous": True, "_dtype": "int32"})
+    if x_desc._dtype not in ("float32", "float16", "bfloat16"):
+        raise _rt.refusal("The type must be float32, float16 or bfloat16", x=x_desc)
+    if (y_desc is not None) != (op in (ReduceExtremeOp.MIN, ReduceExtremeOp.MAX)):
+        raise _rt.refusal(
+            "y must be an array for MIN and MAX, and None for ARGMIN and ARGMAX", y=y_desc, op=op
+        )
+    dim_value = _rt.ByValue(_rt.check.integer, c_int32, "dim", 0, x_desc._rank - 1)
+    dim = dim_value.set(dim)
+    reduced_shape = x_desc._shape[:dim] + x_desc._shape[dim + 1 :] or (1,)
+    if y_desc is not None:
+        y_desc._expect_("y", {"_dtype": x_desc._dtype, "_shape": reduced_shape})
+    indices_desc._expect_("indices", {"_shape": reduced_shape})
+    return call.of(
+        raw.miopenReduceExtremeForward,
+        (handle, x_desc, x_data, dim_value, op, y_desc, y_data, indices_desc, indices_data),
+        {"dim": dim_value},
+    )
+
+
+@_rt.checked_by(_check_miopenReduceExtremeForward)
+def reduce_extreme_forward(
+    handle: Handle,
+    x: _rt.Operand[TensorDescriptor],
+    dim: int,
+    op: ReduceExtremeOp,
+    y: _rt.Operand[TensorDescriptor] | None,
+    indices: _rt.Operand[TensorDescriptor],
 ) -> None:
     """Find the indices of the extremes along an axis; with MIN or MAX, their values too.
 
@@ -148,50 +208,72 @@ def reduce_extreme_forward(
         miopenReduceExtremeOp_t reduceExtremeOp, miopenTensorDescriptor_t yDesc, void* y,
         miopenTensorDescriptor_t indiceDesc, void* indice)
     """
-    with Launch(Handle, handle, "handle") as call:
-        x_desc, x_data = call.operand(x, TensorDescriptor, "x")
-        op = check.enum(op, ReduceExtremeOp, "op")
-        y_desc, y_data = (
-            (None, NULL) if y is None else call.operand(y, TensorDescriptor, "y", writes=True)
-        )
-        indices_desc, indices_data = call.operand(indices, TensorDescriptor, "indices", writes=True)
-        x_desc._expect("x", contiguous=True)
-        if y_desc is not None:
-            y_desc._expect("y", contiguous=True)
-        indices_desc._expect("indices", contiguous=True, dtype="int32")
-        if x_desc._dtype not in ("float32", "float16", "bfloat16"):
-            raise check.refusal("The type must be float32, float16 or bfloat16", x=x_desc)
-        if (y_desc is not None) != (op in (ReduceExtremeOp.MIN, ReduceExtremeOp.MAX)):
-            raise check.refusal(
-                "y must be an array for MIN and MAX, and None for ARGMIN and ARGMAX",
-                y=y_desc,
-                op=op,
-            )
-        dim = check.integer(dim, c_int32, "dim", minimum=0, maximum=x_desc._rank - 1)
-        reduced_shape = x_desc._shape[:dim] + x_desc._shape[dim + 1:] or (1,)
-        if y_desc is not None:
-            y_desc._expect("y", dtype=x_desc._dtype, shape=reduced_shape)
-        indices_desc._expect("indices", shape=reduced_shape)
-        call.run(
-            raw.miopenReduceExtremeForward,
+    _rt.launch(
+        _check_miopenReduceExtremeForward,
+        (handle, x, dim, op, y, indices),
+        handle,
+        objects=(),
+        memory=(x, y, indices),
+        scalars=(dim,),
+        values=(dim, op),
+        outcomes=(),
+        stream=None,
+    )
+
+
+def _check_miopenKthvalueForward(
+    handle: Handle,
+    input: _rt.Operand[TensorDescriptor],
+    output: _rt.Operand[TensorDescriptor],
+    indices: _rt.Operand[TensorDescriptor],
+    k: int,
+    dim: int,
+    keep_dim: bool,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    input_desc, input_data = call.operand(input, TensorDescriptor, "input")
+    output_desc, output_data = call.operand(output, TensorDescriptor, "output", writes=True)
+    indices_desc, indices_data = call.operand(indices, TensorDescriptor, "indices", writes=True)
+    keep_dim = _rt.check.boolean(keep_dim, "keep_dim")
+    indices_desc._expect_("indices", {"_dtype": "int64"})
+    if input_desc._dtype not in ("float32", "float16", "bfloat16"):
+        raise _rt.refusal("The type must be float32, float16 or bfloat16", input=input_desc)
+    dim_value = _rt.ByValue(
+        _rt.check.integer, c_int32, "dim", -input_desc._rank, input_desc._rank - 1
+    )
+    dim = dim_value.set(dim)
+    axis = dim % input_desc._rank
+    reduced_shape = input_desc._shape[:axis] + ((1,) if keep_dim else ()) + input_desc._shape[
+        axis + 1 :
+    ] or (1,)
+    output_desc._expect_("output", {"_dtype": input_desc._dtype, "_shape": reduced_shape})
+    indices_desc._expect_("indices", {"_shape": reduced_shape})
+    k_value = _rt.ByValue(_rt.check.integer, c_size_t, "k", 1, input_desc._shape[axis])
+    k = k_value.set(k)
+    return call.of(
+        raw.miopenKthvalueForward,
+        (
             handle,
-            x_desc,
-            x_data,
-            dim,
-            op,
-            y_desc,
-            y_data,
+            input_desc,
+            input_data,
+            output_desc,
+            output_data,
             indices_desc,
             indices_data,
-        )
+            k_value,
+            dim_value,
+            keep_dim,
+        ),
+        {"k": k_value, "dim": dim_value},
+    )
 
 
-@preparable(library)
+@_rt.checked_by(_check_miopenKthvalueForward)
 def kthvalue_forward(
     handle: Handle,
-    input: Operand[TensorDescriptor],
-    output: Operand[TensorDescriptor],
-    indices: Operand[TensorDescriptor],
+    input: _rt.Operand[TensorDescriptor],
+    output: _rt.Operand[TensorDescriptor],
+    indices: _rt.Operand[TensorDescriptor],
     k: int,
     *,
     dim: int = -1,
@@ -213,35 +295,14 @@ def kthvalue_forward(
         miopenTensorDescriptor_t indicesDesc, size_t* indices, size_t k, int32_t dim,
         bool keepDim)
     """
-    with Launch(Handle, handle, "handle") as call:
-        input_desc, input_data = call.operand(input, TensorDescriptor, "input")
-        output_desc, output_data = call.operand(output, TensorDescriptor, "output", writes=True)
-        indices_desc, indices_data = call.operand(indices, TensorDescriptor, "indices", writes=True)
-        keep_dim = check.boolean(keep_dim, "keep_dim")
-        indices_desc._expect("indices", dtype="int64")
-        if input_desc._dtype not in ("float32", "float16", "bfloat16"):
-            raise check.refusal("The type must be float32, float16 or bfloat16", input=input_desc)
-        dim = check.integer(
-            dim, c_int32, "dim", minimum=-input_desc._rank, maximum=input_desc._rank - 1
-        )
-        axis = dim % input_desc._rank
-        reduced_shape = (
-            input_desc._shape[:axis] + ((1,) if keep_dim else ()) + input_desc._shape[axis + 1:]
-            or (1,)
-        )
-        output_desc._expect("output", dtype=input_desc._dtype, shape=reduced_shape)
-        indices_desc._expect("indices", shape=reduced_shape)
-        k = check.integer(k, c_size_t, "k", minimum=1, maximum=input_desc._shape[axis])
-        call.run(
-            raw.miopenKthvalueForward,
-            handle,
-            input_desc,
-            input_data,
-            output_desc,
-            output_data,
-            indices_desc,
-            indices_data,
-            k,
-            dim,
-            keep_dim,
-        )
+    _rt.launch(
+        _check_miopenKthvalueForward,
+        (handle, input, output, indices, k, dim, keep_dim),
+        handle,
+        objects=(),
+        memory=(input, output, indices),
+        scalars=(k, dim),
+        values=(dim, keep_dim),
+        outcomes=(),
+        stream=None,
+    )

@@ -6,12 +6,14 @@ from __future__ import annotations
 from ctypes import byref, c_bool, c_double, c_float, c_int32, c_int64, c_uint, c_void_p
 from typing import Any
 
-from rocbind.runtime import attributes, check, shapes
-from rocbind.runtime.calls import Launch, preparable
-from rocbind.runtime.lifetime import Descriptor, fact
+from rocbind.runtime import packages as _rt
 
 from . import raw
-from ._attention_graphs import _attention_scales_after, _resembles_attention, _runs_as_attention
+from ._attention_graphs import (
+    _formula_attention_scales_after,
+    _formula_resembles_attention,
+    _formula_runs_as_attention,
+)
 from ._backend_enums import (
     BackendAttributeName,
     BackendAttributeType,
@@ -27,657 +29,836 @@ from ._library import library
 from ._reduce_enums import ReduceTensorOp
 
 
-class BackendDescriptor(Descriptor):
+def _check_miopenBackendExecute(
+    self: BackendDescriptor, handle: Handle, variant_pack: BackendDescriptor
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    call.instance(self, BackendDescriptor, "self")
+    variant_pack = call.instance(variant_pack, BackendDescriptor, "variant_pack")
+    if self._variant != BackendDescriptorType.EXECUTION_PLAN_DESCRIPTOR:
+        raise _rt.refusal("Only an execution plan can be executed")
+    if variant_pack._variant != BackendDescriptorType.VARIANT_PACK_DESCRIPTOR:
+        raise _rt.refusal(
+            "variant_pack must be of type VARIANT_PACK_DESCRIPTOR", variant_pack=variant_pack
+        )
+    if not (
+        not self.execution_plan_workspace_size
+        or _rt.buffer_of(variant_pack, "variant_pack_workspace").holds(
+            self.execution_plan_workspace_size
+        )
+    ):
+        raise _rt.refusal(
+            "variant_pack must have the workspace that the plan needs", variant_pack=variant_pack
+        )
+    graph = self.execution_plan_engine_config._graph
+    if not _formula_fits_graph(graph, variant_pack):
+        raise _rt.refusal(
+            "variant_pack must fit the plan's graph", graph=graph, variant_pack=variant_pack
+        )
+    scales = (
+        handle._attention_scales
+        if graph._attention is None
+        else _formula_attention_scales_after(handle._attention_scales, *graph._attention)
+    )
+    handle._remember_({"attention_scales": scales})
+    return call.of(raw.miopenBackendExecute, (handle, self, variant_pack), {})
+
+
+class BackendDescriptor(_rt.Descriptor):
     """A tensor, operation, graph, engine, plan or other part of a graph, by its type.
 
     `close()`, `with` or collection destroys it, through miopenBackendDestroyDescriptor.
     """
 
     __slots__ = ()
-    _library = library
-    _destroy = raw.miopenBackendDestroyDescriptor
+    _library_ = library
 
-    _attributes = attributes.TaggedFamily(
-        BackendAttributeName,
-        raw.miopenBackendGetAttribute,
-        raw.miopenBackendSetAttribute,
-        staged=True,
-    )
-    tensor_unique_id = attributes.Attribute(
-        _attributes,
+    @_rt.guarded
+    def __init__(self, descriptor_type: BackendDescriptorType) -> None:
+        """Create one of a type. Set that type's attributes, then `finalize` it.
+
+        Beta: the library may change or remove it.
+
+        miopenStatus_t miopenBackendCreateDescriptor(miopenBackendDescriptorType_t descriptorType,
+            miopenBackendDescriptor_t* descriptor)
+        """
+        descriptor_type = _rt.check.enum(descriptor_type, BackendDescriptorType, "descriptor_type")
+        descriptor_out = c_void_p()
+        if _status := raw.miopenBackendCreateDescriptor.call(
+            descriptor_type, byref(descriptor_out)
+        ):
+            raise raw.miopenBackendCreateDescriptor.error(_status)
+        self._adopt_(descriptor_out.value, raw.miopenBackendCreateDescriptor)
+        self._remember_({"variant": descriptor_type, "sealed": False})
+
+    @_rt.guarded
+    def finalize(self) -> None:
+        """Check the attributes and fix them. From now on they can be read, but not set.
+
+        It has already been finalized.
+        Beta: the library may change or remove it.
+
+        miopenStatus_t miopenBackendFinalize(miopenBackendDescriptor_t descriptor)
+        """
+        _rt.instance(self, BackendDescriptor, "self")
+        if self._sealed:
+            raise _rt.refusal("It has already been finalized")
+
+        def _record() -> None:
+            self._mark_set_()
+            self._remember_({"sealed": True})
+
+        if _status := _rt.Change(self, _record).make(raw.miopenBackendFinalize, (self,)):
+            raise raw.miopenBackendFinalize.error(_status)
+
+    @_rt.checked_by(_check_miopenBackendExecute)
+    def execute(self, handle: Handle, variant_pack: BackendDescriptor) -> None:
+        """Run this execution plan on the buffers of a variant pack.
+
+        Only an execution plan can be executed.
+        variant_pack must be of type VARIANT_PACK_DESCRIPTOR.
+        variant_pack must have the workspace that the plan needs.
+        variant_pack must fit the plan's graph.
+        Beta: the library may change or remove it.
+
+        miopenStatus_t miopenBackendExecute(miopenHandle_t handle,
+            miopenBackendDescriptor_t executionPlan, miopenBackendDescriptor_t variantPack)
+        """
+        _rt.launch(
+            _check_miopenBackendExecute,
+            (self, handle, variant_pack),
+            handle,
+            objects=(self, variant_pack),
+            memory=(),
+            scalars=(),
+            values=(),
+            outcomes=(),
+            stream=None,
+        )
+
+    @staticmethod
+    def _destroy_(pointer: c_void_p) -> None:
+        if _status := raw.miopenBackendDestroyDescriptor.call(pointer):
+            raise raw.miopenBackendDestroyDescriptor.error(_status)
+
+    def _read_1_(self, attribute: _rt.attributes.Attribute[Any]) -> Any:
+        key, kind = attribute.key._to_c(), attribute.kind
+        tag, count = attribute.tag._to_c(), raw.miopenBackendGetAttribute.argtypes[4]._type_(1)
+        if kind.many:
+            # C gives the whole count, whatever the room.
+            if _status := raw.miopenBackendGetAttribute.call(
+                self, key, tag, 1, byref(count), _rt.marshal.room(kind.ctype, 1)
+            ):
+                raise raw.miopenBackendGetAttribute.error(_status)
+        room = count.value
+        items = _rt.marshal.room(kind.ctype, room)
+        if room:
+            if _status := raw.miopenBackendGetAttribute.call(
+                self, key, tag, room, byref(count), items
+            ):
+                raise raw.miopenBackendGetAttribute.error(_status)
+        if count.value != room:
+            raise _rt.Error(
+                f"miopenBackendGetAttribute gave {count.value} items of {attribute.key.name}, not {room}"
+            )
+        return kind.items(items)
+
+    def _write_1_(
+        self, attribute: _rt.attributes.Attribute[Any], stored: Any, change: _rt.Change
+    ) -> None:
+        key, items = attribute.key._to_c(), attribute.kind.storage(stored)
+        if _status := change.make(
+            raw.miopenBackendSetAttribute, (self, key, attribute.tag._to_c(), items._length_, items)
+        ):
+            raise raw.miopenBackendSetAttribute.error(_status)
+
+    _family_1_ = _rt.attributes.Family(BackendAttributeName, _read_1_, _write_1_, staged=True)
+
+    tensor_unique_id = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.TENSOR_UNIQUE_ID,
-        attributes.Integer(c_int64),
+        _rt.attributes.Integer(c_int64),
         "MIOPEN_ATTR_TENSOR_UNIQUE_ID",
         tag=BackendAttributeType.INT64,
         variant=BackendDescriptorType.TENSOR_DESCRIPTOR,
     )
-    tensor_data_type = attributes.Attribute(
-        _attributes,
+    tensor_data_type = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.TENSOR_DATA_TYPE,
-        attributes.Member(c_uint, DataType),
+        _rt.attributes.Member(c_uint, DataType),
         "MIOPEN_ATTR_TENSOR_DATA_TYPE",
         tag=BackendAttributeType.DATA_TYPE,
         variant=BackendDescriptorType.TENSOR_DESCRIPTOR,
     )
-    tensor_dimensions = attributes.Attribute(
-        _attributes,
+    tensor_dimensions = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.TENSOR_DIMENSIONS,
-        attributes.Many(attributes.Integer(c_int64, minimum=1, maximum=2147483647)),
+        _rt.attributes.Many(_rt.attributes.Integer(c_int64, 1, 2147483647)),
         "MIOPEN_ATTR_TENSOR_DIMENSIONS",
         tag=BackendAttributeType.INT64,
         variant=BackendDescriptorType.TENSOR_DESCRIPTOR,
     )
-    tensor_strides = attributes.Attribute(
-        _attributes,
+    tensor_strides = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.TENSOR_STRIDES,
-        attributes.Many(attributes.Integer(c_int64, minimum=1)),
+        _rt.attributes.Many(_rt.attributes.Integer(c_int64, 1)),
         "MIOPEN_ATTR_TENSOR_STRIDES",
         tag=BackendAttributeType.INT64,
         variant=BackendDescriptorType.TENSOR_DESCRIPTOR,
     )
-    tensor_is_virtual = attributes.Attribute(
-        _attributes,
+    tensor_is_virtual = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.TENSOR_IS_VIRTUAL,
-        attributes.Boolean(c_bool),
+        _rt.attributes.Boolean(c_bool),
         "MIOPEN_ATTR_TENSOR_IS_VIRTUAL",
         tag=BackendAttributeType.BOOLEAN,
         variant=BackendDescriptorType.TENSOR_DESCRIPTOR,
     )
-    convolution_comp_type = attributes.Attribute(
-        _attributes,
+    convolution_comp_type = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.CONVOLUTION_COMP_TYPE,
-        attributes.Member(c_uint, DataType),
+        _rt.attributes.Member(c_uint, DataType),
         "MIOPEN_ATTR_CONVOLUTION_COMP_TYPE",
         tag=BackendAttributeType.DATA_TYPE,
         variant=BackendDescriptorType.CONVOLUTION_DESCRIPTOR,
     )
-    convolution_conv_mode = attributes.Attribute(
-        _attributes,
+    convolution_conv_mode = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.CONVOLUTION_CONV_MODE,
-        attributes.Member(c_uint, ConvolutionMode),
+        _rt.attributes.Member(c_uint, ConvolutionMode),
         "MIOPEN_ATTR_CONVOLUTION_CONV_MODE",
         tag=BackendAttributeType.CONVOLUTION_MODE,
         variant=BackendDescriptorType.CONVOLUTION_DESCRIPTOR,
     )
-    convolution_spatial_dims = attributes.Attribute(
-        _attributes,
+    convolution_spatial_dims = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.CONVOLUTION_SPATIAL_DIMS,
-        attributes.Integer(c_int64, minimum=1),
+        _rt.attributes.Integer(c_int64, 1),
         "MIOPEN_ATTR_CONVOLUTION_SPATIAL_DIMS",
         tag=BackendAttributeType.INT64,
         variant=BackendDescriptorType.CONVOLUTION_DESCRIPTOR,
     )
-    convolution_dilations = attributes.Attribute(
-        _attributes,
+    convolution_dilations = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.CONVOLUTION_DILATIONS,
-        attributes.Many(attributes.Integer(c_int64, minimum=1, maximum=2147483647)),
+        _rt.attributes.Many(_rt.attributes.Integer(c_int64, 1, 2147483647)),
         "MIOPEN_ATTR_CONVOLUTION_DILATIONS",
         tag=BackendAttributeType.INT64,
         variant=BackendDescriptorType.CONVOLUTION_DESCRIPTOR,
     )
-    convolution_filter_strides = attributes.Attribute(
-        _attributes,
+    convolution_filter_strides = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.CONVOLUTION_FILTER_STRIDES,
-        attributes.Many(attributes.Integer(c_int64, minimum=1, maximum=2147483647)),
+        _rt.attributes.Many(_rt.attributes.Integer(c_int64, 1, 2147483647)),
         "MIOPEN_ATTR_CONVOLUTION_FILTER_STRIDES",
         tag=BackendAttributeType.INT64,
         variant=BackendDescriptorType.CONVOLUTION_DESCRIPTOR,
     )
-    convolution_pre_paddings = attributes.Attribute(
-        _attributes,
+    convolution_pre_paddings = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.CONVOLUTION_PRE_PADDINGS,
-        attributes.Many(attributes.Integer(c_int64, minimum=0, maximum=2147483647)),
+        _rt.attributes.Many(_rt.attributes.Integer(c_int64, 0, 2147483647)),
         "MIOPEN_ATTR_CONVOLUTION_PRE_PADDINGS",
         tag=BackendAttributeType.INT64,
         variant=BackendDescriptorType.CONVOLUTION_DESCRIPTOR,
     )
-    convolution_post_paddings = attributes.Attribute(
-        _attributes,
+    convolution_post_paddings = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.CONVOLUTION_POST_PADDINGS,
-        attributes.Many(attributes.Integer(c_int64, minimum=0, maximum=2147483647)),
+        _rt.attributes.Many(_rt.attributes.Integer(c_int64, 0, 2147483647)),
         "MIOPEN_ATTR_CONVOLUTION_POST_PADDINGS",
         tag=BackendAttributeType.INT64,
         variant=BackendDescriptorType.CONVOLUTION_DESCRIPTOR,
     )
-    operation_convolution_forward_conv_desc = attributes.Attribute(
-        _attributes,
+    operation_convolution_forward_conv_desc = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.OPERATION_CONVOLUTION_FORWARD_CONV_DESC,
-        attributes.Peer["BackendDescriptor"](BackendDescriptorType.CONVOLUTION_DESCRIPTOR),
+        _rt.attributes.Peer["BackendDescriptor"](BackendDescriptorType.CONVOLUTION_DESCRIPTOR),
         "MIOPEN_ATTR_OPERATION_CONVOLUTION_FORWARD_CONV_DESC",
         tag=BackendAttributeType.BACKEND_DESCRIPTOR,
         variant=BackendDescriptorType.OPERATION_CONVOLUTION_FORWARD_DESCRIPTOR,
     )
-    operation_convolution_forward_x = attributes.Attribute(
-        _attributes,
+
+    def _before_setting_operation_convolution_forward_x_(self, value: Any) -> None:
+        if not len(value.tensor_dimensions) >= 3:
+            raise _rt.refusal("A convolution's tensors have rank 3 or more")
+
+    operation_convolution_forward_x = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.OPERATION_CONVOLUTION_FORWARD_X,
-        attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR),
+        _rt.attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR),
         "MIOPEN_ATTR_OPERATION_CONVOLUTION_FORWARD_X",
         tag=BackendAttributeType.BACKEND_DESCRIPTOR,
         variant=BackendDescriptorType.OPERATION_CONVOLUTION_FORWARD_DESCRIPTOR,
-        guard="_require_operation_convolution_forward_x",
+        require=_before_setting_operation_convolution_forward_x_,
     )
-    operation_convolution_forward_w = attributes.Attribute(
-        _attributes,
+
+    def _before_setting_operation_convolution_forward_w_(self, value: Any) -> None:
+        if not len(value.tensor_dimensions) >= 3:
+            raise _rt.refusal("A convolution's tensors have rank 3 or more")
+
+    operation_convolution_forward_w = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.OPERATION_CONVOLUTION_FORWARD_W,
-        attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR),
+        _rt.attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR),
         "MIOPEN_ATTR_OPERATION_CONVOLUTION_FORWARD_W",
         tag=BackendAttributeType.BACKEND_DESCRIPTOR,
         variant=BackendDescriptorType.OPERATION_CONVOLUTION_FORWARD_DESCRIPTOR,
-        guard="_require_operation_convolution_forward_w",
+        require=_before_setting_operation_convolution_forward_w_,
     )
-    operation_convolution_forward_y = attributes.Attribute(
-        _attributes,
+
+    def _before_setting_operation_convolution_forward_y_(self, value: Any) -> None:
+        if not len(value.tensor_dimensions) >= 3:
+            raise _rt.refusal("A convolution's tensors have rank 3 or more")
+
+    operation_convolution_forward_y = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.OPERATION_CONVOLUTION_FORWARD_Y,
-        attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR),
+        _rt.attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR),
         "MIOPEN_ATTR_OPERATION_CONVOLUTION_FORWARD_Y",
         tag=BackendAttributeType.BACKEND_DESCRIPTOR,
         variant=BackendDescriptorType.OPERATION_CONVOLUTION_FORWARD_DESCRIPTOR,
-        guard="_require_operation_convolution_forward_y",
+        require=_before_setting_operation_convolution_forward_y_,
     )
-    operation_convolution_forward_alpha = attributes.Attribute(
-        _attributes,
+    operation_convolution_forward_alpha = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.OPERATION_CONVOLUTION_FORWARD_ALPHA,
-        attributes.Real(c_double),
+        _rt.attributes.Real(c_double),
         "MIOPEN_ATTR_OPERATION_CONVOLUTION_FORWARD_ALPHA",
         tag=BackendAttributeType.DOUBLE,
         variant=BackendDescriptorType.OPERATION_CONVOLUTION_FORWARD_DESCRIPTOR,
     )
-    operation_convolution_forward_beta = attributes.Attribute(
-        _attributes,
+    operation_convolution_forward_beta = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.OPERATION_CONVOLUTION_FORWARD_BETA,
-        attributes.Real(c_double),
+        _rt.attributes.Real(c_double),
         "MIOPEN_ATTR_OPERATION_CONVOLUTION_FORWARD_BETA",
         tag=BackendAttributeType.DOUBLE,
         variant=BackendDescriptorType.OPERATION_CONVOLUTION_FORWARD_DESCRIPTOR,
     )
-    operation_convolution_bwd_data_conv_desc = attributes.Attribute(
-        _attributes,
+    operation_convolution_bwd_data_conv_desc = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.OPERATION_CONVOLUTION_BWD_DATA_CONV_DESC,
-        attributes.Peer["BackendDescriptor"](BackendDescriptorType.CONVOLUTION_DESCRIPTOR),
+        _rt.attributes.Peer["BackendDescriptor"](BackendDescriptorType.CONVOLUTION_DESCRIPTOR),
         "MIOPEN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_CONV_DESC",
         tag=BackendAttributeType.BACKEND_DESCRIPTOR,
         variant=BackendDescriptorType.OPERATION_CONVOLUTION_BACKWARD_DATA_DESCRIPTOR,
     )
-    operation_convolution_bwd_data_dx = attributes.Attribute(
-        _attributes,
+    operation_convolution_bwd_data_dx = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.OPERATION_CONVOLUTION_BWD_DATA_DX,
-        attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR),
+        _rt.attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR),
         "MIOPEN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_DX",
         tag=BackendAttributeType.BACKEND_DESCRIPTOR,
         variant=BackendDescriptorType.OPERATION_CONVOLUTION_BACKWARD_DATA_DESCRIPTOR,
     )
-    operation_convolution_bwd_data_w = attributes.Attribute(
-        _attributes,
+    operation_convolution_bwd_data_w = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.OPERATION_CONVOLUTION_BWD_DATA_W,
-        attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR),
+        _rt.attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR),
         "MIOPEN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_W",
         tag=BackendAttributeType.BACKEND_DESCRIPTOR,
         variant=BackendDescriptorType.OPERATION_CONVOLUTION_BACKWARD_DATA_DESCRIPTOR,
     )
-    operation_convolution_bwd_data_dy = attributes.Attribute(
-        _attributes,
+    operation_convolution_bwd_data_dy = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.OPERATION_CONVOLUTION_BWD_DATA_DY,
-        attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR),
+        _rt.attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR),
         "MIOPEN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_DY",
         tag=BackendAttributeType.BACKEND_DESCRIPTOR,
         variant=BackendDescriptorType.OPERATION_CONVOLUTION_BACKWARD_DATA_DESCRIPTOR,
     )
-    operation_convolution_bwd_data_alpha = attributes.Attribute(
-        _attributes,
+    operation_convolution_bwd_data_alpha = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.OPERATION_CONVOLUTION_BWD_DATA_ALPHA,
-        attributes.Real(c_double),
+        _rt.attributes.Real(c_double),
         "MIOPEN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_ALPHA",
         tag=BackendAttributeType.DOUBLE,
         variant=BackendDescriptorType.OPERATION_CONVOLUTION_BACKWARD_DATA_DESCRIPTOR,
     )
-    operation_convolution_bwd_data_beta = attributes.Attribute(
-        _attributes,
+    operation_convolution_bwd_data_beta = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.OPERATION_CONVOLUTION_BWD_DATA_BETA,
-        attributes.Real(c_double),
+        _rt.attributes.Real(c_double),
         "MIOPEN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_BETA",
         tag=BackendAttributeType.DOUBLE,
         variant=BackendDescriptorType.OPERATION_CONVOLUTION_BACKWARD_DATA_DESCRIPTOR,
     )
-    operation_convolution_bwd_filter_conv_desc = attributes.Attribute(
-        _attributes,
+    operation_convolution_bwd_filter_conv_desc = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.OPERATION_CONVOLUTION_BWD_FILTER_CONV_DESC,
-        attributes.Peer["BackendDescriptor"](BackendDescriptorType.CONVOLUTION_DESCRIPTOR),
+        _rt.attributes.Peer["BackendDescriptor"](BackendDescriptorType.CONVOLUTION_DESCRIPTOR),
         "MIOPEN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_CONV_DESC",
         tag=BackendAttributeType.BACKEND_DESCRIPTOR,
         variant=BackendDescriptorType.OPERATION_CONVOLUTION_BACKWARD_FILTER_DESCRIPTOR,
     )
-    operation_convolution_bwd_filter_x = attributes.Attribute(
-        _attributes,
+    operation_convolution_bwd_filter_x = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.OPERATION_CONVOLUTION_BWD_FILTER_X,
-        attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR),
+        _rt.attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR),
         "MIOPEN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_X",
         tag=BackendAttributeType.BACKEND_DESCRIPTOR,
         variant=BackendDescriptorType.OPERATION_CONVOLUTION_BACKWARD_FILTER_DESCRIPTOR,
     )
-    operation_convolution_bwd_filter_dw = attributes.Attribute(
-        _attributes,
+    operation_convolution_bwd_filter_dw = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.OPERATION_CONVOLUTION_BWD_FILTER_DW,
-        attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR),
+        _rt.attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR),
         "MIOPEN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_DW",
         tag=BackendAttributeType.BACKEND_DESCRIPTOR,
         variant=BackendDescriptorType.OPERATION_CONVOLUTION_BACKWARD_FILTER_DESCRIPTOR,
     )
-    operation_convolution_bwd_filter_dy = attributes.Attribute(
-        _attributes,
+    operation_convolution_bwd_filter_dy = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.OPERATION_CONVOLUTION_BWD_FILTER_DY,
-        attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR),
+        _rt.attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR),
         "MIOPEN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_DY",
         tag=BackendAttributeType.BACKEND_DESCRIPTOR,
         variant=BackendDescriptorType.OPERATION_CONVOLUTION_BACKWARD_FILTER_DESCRIPTOR,
     )
-    operation_convolution_bwd_filter_alpha = attributes.Attribute(
-        _attributes,
+    operation_convolution_bwd_filter_alpha = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.OPERATION_CONVOLUTION_BWD_FILTER_ALPHA,
-        attributes.Real(c_double),
+        _rt.attributes.Real(c_double),
         "MIOPEN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_ALPHA",
         tag=BackendAttributeType.DOUBLE,
         variant=BackendDescriptorType.OPERATION_CONVOLUTION_BACKWARD_FILTER_DESCRIPTOR,
     )
-    operation_convolution_bwd_filter_beta = attributes.Attribute(
-        _attributes,
+    operation_convolution_bwd_filter_beta = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.OPERATION_CONVOLUTION_BWD_FILTER_BETA,
-        attributes.Real(c_double),
+        _rt.attributes.Real(c_double),
         "MIOPEN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_BETA",
         tag=BackendAttributeType.DOUBLE,
         variant=BackendDescriptorType.OPERATION_CONVOLUTION_BACKWARD_FILTER_DESCRIPTOR,
     )
-    pointwise_mode = attributes.Attribute(
-        _attributes,
+    pointwise_mode = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.POINTWISE_MODE,
-        attributes.Member(c_uint, PointwiseMode),
+        _rt.attributes.Member(c_uint, PointwiseMode),
         "MIOPEN_ATTR_POINTWISE_MODE",
         tag=BackendAttributeType.POINTWISE_MODE,
         variant=BackendDescriptorType.POINTWISE_DESCRIPTOR,
     )
-    pointwise_math_prec = attributes.Attribute(
-        _attributes,
+    pointwise_math_prec = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.POINTWISE_MATH_PREC,
-        attributes.Member(c_uint, DataType),
+        _rt.attributes.Member(c_uint, DataType),
         "MIOPEN_ATTR_POINTWISE_MATH_PREC",
         tag=BackendAttributeType.DATA_TYPE,
         variant=BackendDescriptorType.POINTWISE_DESCRIPTOR,
     )
-    pointwise_nan_propagation = attributes.Attribute(
-        _attributes,
+    pointwise_nan_propagation = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.POINTWISE_NAN_PROPAGATION,
-        attributes.Member(c_uint, NanPropagation),
+        _rt.attributes.Member(c_uint, NanPropagation),
         "MIOPEN_ATTR_POINTWISE_NAN_PROPAGATION",
         tag=BackendAttributeType.NAN_PROPOGATION,
         variant=BackendDescriptorType.POINTWISE_DESCRIPTOR,
     )
-    pointwise_relu_lower_clip = attributes.Attribute(
-        _attributes,
+    pointwise_relu_lower_clip = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.POINTWISE_RELU_LOWER_CLIP,
-        attributes.Real(c_float),
+        _rt.attributes.Real(c_float),
         "MIOPEN_ATTR_POINTWISE_RELU_LOWER_CLIP",
         tag=BackendAttributeType.FLOAT,
         variant=BackendDescriptorType.POINTWISE_DESCRIPTOR,
     )
-    pointwise_relu_upper_clip = attributes.Attribute(
-        _attributes,
+    pointwise_relu_upper_clip = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.POINTWISE_RELU_UPPER_CLIP,
-        attributes.Real(c_float),
+        _rt.attributes.Real(c_float),
         "MIOPEN_ATTR_POINTWISE_RELU_UPPER_CLIP",
         tag=BackendAttributeType.FLOAT,
         variant=BackendDescriptorType.POINTWISE_DESCRIPTOR,
     )
-    pointwise_relu_lower_clip_slope = attributes.Attribute(
-        _attributes,
+    pointwise_relu_lower_clip_slope = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.POINTWISE_RELU_LOWER_CLIP_SLOPE,
-        attributes.Real(c_float),
+        _rt.attributes.Real(c_float),
         "MIOPEN_ATTR_POINTWISE_RELU_LOWER_CLIP_SLOPE",
         tag=BackendAttributeType.FLOAT,
         variant=BackendDescriptorType.POINTWISE_DESCRIPTOR,
     )
-    pointwise_elu_alpha = attributes.Attribute(
-        _attributes,
+    pointwise_elu_alpha = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.POINTWISE_ELU_ALPHA,
-        attributes.Real(c_float),
+        _rt.attributes.Real(c_float),
         "MIOPEN_ATTR_POINTWISE_ELU_ALPHA",
         tag=BackendAttributeType.FLOAT,
         variant=BackendDescriptorType.POINTWISE_DESCRIPTOR,
     )
-    pointwise_softplus_beta = attributes.Attribute(
-        _attributes,
+    pointwise_softplus_beta = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.POINTWISE_SOFTPLUS_BETA,
-        attributes.Real(c_float),
+        _rt.attributes.Real(c_float),
         "MIOPEN_ATTR_POINTWISE_SOFTPLUS_BETA",
         tag=BackendAttributeType.FLOAT,
         variant=BackendDescriptorType.POINTWISE_DESCRIPTOR,
     )
-    pointwise_swish_beta = attributes.Attribute(
-        _attributes,
+    pointwise_swish_beta = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.POINTWISE_SWISH_BETA,
-        attributes.Real(c_float),
+        _rt.attributes.Real(c_float),
         "MIOPEN_ATTR_POINTWISE_SWISH_BETA",
         tag=BackendAttributeType.FLOAT,
         variant=BackendDescriptorType.POINTWISE_DESCRIPTOR,
     )
-    pointwise_axis = attributes.Attribute(
-        _attributes,
+    pointwise_axis = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.POINTWISE_AXIS,
-        attributes.Integer(c_int64),
+        _rt.attributes.Integer(c_int64),
         "MIOPEN_ATTR_POINTWISE_AXIS",
         tag=BackendAttributeType.INT64,
         variant=BackendDescriptorType.POINTWISE_DESCRIPTOR,
     )
-    operation_pointwise_pw_descriptor = attributes.Attribute(
-        _attributes,
+    operation_pointwise_pw_descriptor = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.OPERATION_POINTWISE_PW_DESCRIPTOR,
-        attributes.Peer["BackendDescriptor"](BackendDescriptorType.POINTWISE_DESCRIPTOR),
+        _rt.attributes.Peer["BackendDescriptor"](BackendDescriptorType.POINTWISE_DESCRIPTOR),
         "MIOPEN_ATTR_OPERATION_POINTWISE_PW_DESCRIPTOR",
         tag=BackendAttributeType.BACKEND_DESCRIPTOR,
         variant=BackendDescriptorType.OPERATION_POINTWISE_DESCRIPTOR,
     )
-    operation_pointwise_xdesc = attributes.Attribute(
-        _attributes,
+    operation_pointwise_xdesc = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.OPERATION_POINTWISE_XDESC,
-        attributes.Nullable(
-            attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR), 0
+        _rt.attributes.Nullable(
+            _rt.attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR), 0
         ),
         "MIOPEN_ATTR_OPERATION_POINTWISE_XDESC",
         tag=BackendAttributeType.BACKEND_DESCRIPTOR,
         variant=BackendDescriptorType.OPERATION_POINTWISE_DESCRIPTOR,
     )
-    operation_pointwise_bdesc = attributes.Attribute(
-        _attributes,
+    operation_pointwise_bdesc = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.OPERATION_POINTWISE_BDESC,
-        attributes.Nullable(
-            attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR), 0
+        _rt.attributes.Nullable(
+            _rt.attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR), 0
         ),
         "MIOPEN_ATTR_OPERATION_POINTWISE_BDESC",
         tag=BackendAttributeType.BACKEND_DESCRIPTOR,
         variant=BackendDescriptorType.OPERATION_POINTWISE_DESCRIPTOR,
     )
-    operation_pointwise_tdesc = attributes.Attribute(
-        _attributes,
+    operation_pointwise_tdesc = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.OPERATION_POINTWISE_TDESC,
-        attributes.Nullable(
-            attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR), 0
+        _rt.attributes.Nullable(
+            _rt.attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR), 0
         ),
         "MIOPEN_ATTR_OPERATION_POINTWISE_TDESC",
         tag=BackendAttributeType.BACKEND_DESCRIPTOR,
         variant=BackendDescriptorType.OPERATION_POINTWISE_DESCRIPTOR,
     )
-    operation_pointwise_ydesc = attributes.Attribute(
-        _attributes,
+    operation_pointwise_ydesc = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.OPERATION_POINTWISE_YDESC,
-        attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR),
+        _rt.attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR),
         "MIOPEN_ATTR_OPERATION_POINTWISE_YDESC",
         tag=BackendAttributeType.BACKEND_DESCRIPTOR,
         variant=BackendDescriptorType.OPERATION_POINTWISE_DESCRIPTOR,
     )
-    operation_pointwise_dxdesc = attributes.Attribute(
-        _attributes,
+    operation_pointwise_dxdesc = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.OPERATION_POINTWISE_DXDESC,
-        attributes.Nullable(
-            attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR), 0
+        _rt.attributes.Nullable(
+            _rt.attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR), 0
         ),
         "MIOPEN_ATTR_OPERATION_POINTWISE_DXDESC",
         tag=BackendAttributeType.BACKEND_DESCRIPTOR,
         variant=BackendDescriptorType.OPERATION_POINTWISE_DESCRIPTOR,
     )
-    operation_pointwise_dydesc = attributes.Attribute(
-        _attributes,
+    operation_pointwise_dydesc = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.OPERATION_POINTWISE_DYDESC,
-        attributes.Nullable(
-            attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR), 0
+        _rt.attributes.Nullable(
+            _rt.attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR), 0
         ),
         "MIOPEN_ATTR_OPERATION_POINTWISE_DYDESC",
         tag=BackendAttributeType.BACKEND_DESCRIPTOR,
         variant=BackendDescriptorType.OPERATION_POINTWISE_DESCRIPTOR,
     )
-    operation_pointwise_alpha1 = attributes.Attribute(
-        _attributes,
+    operation_pointwise_alpha1 = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.OPERATION_POINTWISE_ALPHA1,
-        attributes.Real(c_float),
+        _rt.attributes.Real(c_float),
         "MIOPEN_ATTR_OPERATION_POINTWISE_ALPHA1",
         tag=BackendAttributeType.FLOAT,
         variant=BackendDescriptorType.OPERATION_POINTWISE_DESCRIPTOR,
     )
-    operation_pointwise_alpha2 = attributes.Attribute(
-        _attributes,
+    operation_pointwise_alpha2 = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.OPERATION_POINTWISE_ALPHA2,
-        attributes.Real(c_float),
+        _rt.attributes.Real(c_float),
         "MIOPEN_ATTR_OPERATION_POINTWISE_ALPHA2",
         tag=BackendAttributeType.FLOAT,
         variant=BackendDescriptorType.OPERATION_POINTWISE_DESCRIPTOR,
     )
-    matmul_comp_type = attributes.Attribute(
-        _attributes,
+    matmul_comp_type = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.MATMUL_COMP_TYPE,
-        attributes.Member(c_uint, DataType),
+        _rt.attributes.Member(c_uint, DataType),
         "MIOPEN_ATTR_MATMUL_COMP_TYPE",
         tag=BackendAttributeType.DATA_TYPE,
         variant=BackendDescriptorType.MATMUL_DESCRIPTOR,
     )
-    operation_matmul_desc = attributes.Attribute(
-        _attributes,
+    operation_matmul_desc = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.OPERATION_MATMUL_DESC,
-        attributes.Peer["BackendDescriptor"](BackendDescriptorType.MATMUL_DESCRIPTOR),
+        _rt.attributes.Peer["BackendDescriptor"](BackendDescriptorType.MATMUL_DESCRIPTOR),
         "MIOPEN_ATTR_OPERATION_MATMUL_DESC",
         tag=BackendAttributeType.BACKEND_DESCRIPTOR,
         variant=BackendDescriptorType.OPERATION_MATMUL_DESCRIPTOR,
     )
-    operation_matmul_adesc = attributes.Attribute(
-        _attributes,
+
+    def _before_setting_operation_matmul_adesc_(self, value: Any) -> None:
+        if len(value.tensor_dimensions) != 4:
+            raise _rt.refusal("A matmul's tensors have rank 4")
+
+    operation_matmul_adesc = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.OPERATION_MATMUL_ADESC,
-        attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR),
+        _rt.attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR),
         "MIOPEN_ATTR_OPERATION_MATMUL_ADESC",
         tag=BackendAttributeType.BACKEND_DESCRIPTOR,
         variant=BackendDescriptorType.OPERATION_MATMUL_DESCRIPTOR,
-        guard="_require_operation_matmul_adesc",
+        require=_before_setting_operation_matmul_adesc_,
     )
-    operation_matmul_bdesc = attributes.Attribute(
-        _attributes,
+
+    def _before_setting_operation_matmul_bdesc_(self, value: Any) -> None:
+        if len(value.tensor_dimensions) != 4:
+            raise _rt.refusal("A matmul's tensors have rank 4")
+
+    operation_matmul_bdesc = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.OPERATION_MATMUL_BDESC,
-        attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR),
+        _rt.attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR),
         "MIOPEN_ATTR_OPERATION_MATMUL_BDESC",
         tag=BackendAttributeType.BACKEND_DESCRIPTOR,
         variant=BackendDescriptorType.OPERATION_MATMUL_DESCRIPTOR,
-        guard="_require_operation_matmul_bdesc",
+        require=_before_setting_operation_matmul_bdesc_,
     )
-    operation_matmul_cdesc = attributes.Attribute(
-        _attributes,
+
+    def _before_setting_operation_matmul_cdesc_(self, value: Any) -> None:
+        if len(value.tensor_dimensions) != 4:
+            raise _rt.refusal("A matmul's tensors have rank 4")
+
+    operation_matmul_cdesc = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.OPERATION_MATMUL_CDESC,
-        attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR),
+        _rt.attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR),
         "MIOPEN_ATTR_OPERATION_MATMUL_CDESC",
         tag=BackendAttributeType.BACKEND_DESCRIPTOR,
         variant=BackendDescriptorType.OPERATION_MATMUL_DESCRIPTOR,
-        guard="_require_operation_matmul_cdesc",
+        require=_before_setting_operation_matmul_cdesc_,
     )
-    operation_matmul_irregularly_strided_batch_count = attributes.Attribute(
-        _attributes,
+    operation_matmul_irregularly_strided_batch_count = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.OPERATION_MATMUL_IRREGULARLY_STRIDED_BATCH_COUNT,
-        attributes.Integer(c_int64, minimum=1),
+        _rt.attributes.Integer(c_int64, 1),
         "MIOPEN_ATTR_OPERATION_MATMUL_IRREGULARLY_STRIDED_BATCH_COUNT",
         tag=BackendAttributeType.INT64,
         variant=BackendDescriptorType.OPERATION_MATMUL_DESCRIPTOR,
     )
-    operation_matmul_gemm_m_override_desc = attributes.Attribute(
-        _attributes,
+    operation_matmul_gemm_m_override_desc = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.OPERATION_MATMUL_GEMM_M_OVERRIDE_DESC,
-        attributes.Nullable(
-            attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR), 0
+        _rt.attributes.Nullable(
+            _rt.attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR), 0
         ),
         "MIOPEN_ATTR_OPERATION_MATMUL_GEMM_M_OVERRIDE_DESC",
         tag=BackendAttributeType.BACKEND_DESCRIPTOR,
         variant=BackendDescriptorType.OPERATION_MATMUL_DESCRIPTOR,
     )
-    operation_matmul_gemm_n_override_desc = attributes.Attribute(
-        _attributes,
+    operation_matmul_gemm_n_override_desc = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.OPERATION_MATMUL_GEMM_N_OVERRIDE_DESC,
-        attributes.Nullable(
-            attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR), 0
+        _rt.attributes.Nullable(
+            _rt.attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR), 0
         ),
         "MIOPEN_ATTR_OPERATION_MATMUL_GEMM_N_OVERRIDE_DESC",
         tag=BackendAttributeType.BACKEND_DESCRIPTOR,
         variant=BackendDescriptorType.OPERATION_MATMUL_DESCRIPTOR,
     )
-    operation_matmul_gemm_k_override_desc = attributes.Attribute(
-        _attributes,
+    operation_matmul_gemm_k_override_desc = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.OPERATION_MATMUL_GEMM_K_OVERRIDE_DESC,
-        attributes.Nullable(
-            attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR), 0
+        _rt.attributes.Nullable(
+            _rt.attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR), 0
         ),
         "MIOPEN_ATTR_OPERATION_MATMUL_GEMM_K_OVERRIDE_DESC",
         tag=BackendAttributeType.BACKEND_DESCRIPTOR,
         variant=BackendDescriptorType.OPERATION_MATMUL_DESCRIPTOR,
     )
-    reduction_operator = attributes.Attribute(
-        _attributes,
+    reduction_operator = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.REDUCTION_OPERATOR,
-        attributes.Member(c_uint, ReduceTensorOp),
+        _rt.attributes.Member(c_uint, ReduceTensorOp),
         "MIOPEN_ATTR_REDUCTION_OPERATOR",
         tag=BackendAttributeType.REDUCTION_OPERATOR_TYPE,
         variant=BackendDescriptorType.REDUCTION_DESCRIPTOR,
     )
-    reduction_comp_type = attributes.Attribute(
-        _attributes,
+    reduction_comp_type = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.REDUCTION_COMP_TYPE,
-        attributes.Member(c_uint, DataType),
+        _rt.attributes.Member(c_uint, DataType),
         "MIOPEN_ATTR_REDUCTION_COMP_TYPE",
         tag=BackendAttributeType.DATA_TYPE,
         variant=BackendDescriptorType.REDUCTION_DESCRIPTOR,
     )
-    operation_reduction_desc = attributes.Attribute(
-        _attributes,
+    operation_reduction_desc = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.OPERATION_REDUCTION_DESC,
-        attributes.Peer["BackendDescriptor"](BackendDescriptorType.REDUCTION_DESCRIPTOR),
+        _rt.attributes.Peer["BackendDescriptor"](BackendDescriptorType.REDUCTION_DESCRIPTOR),
         "MIOPEN_ATTR_OPERATION_REDUCTION_DESC",
         tag=BackendAttributeType.BACKEND_DESCRIPTOR,
         variant=BackendDescriptorType.OPERATION_REDUCTION_DESCRIPTOR,
     )
-    operation_reduction_xdesc = attributes.Attribute(
-        _attributes,
+    operation_reduction_xdesc = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.OPERATION_REDUCTION_XDESC,
-        attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR),
+        _rt.attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR),
         "MIOPEN_ATTR_OPERATION_REDUCTION_XDESC",
         tag=BackendAttributeType.BACKEND_DESCRIPTOR,
         variant=BackendDescriptorType.OPERATION_REDUCTION_DESCRIPTOR,
     )
-    operation_reduction_ydesc = attributes.Attribute(
-        _attributes,
+    operation_reduction_ydesc = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.OPERATION_REDUCTION_YDESC,
-        attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR),
+        _rt.attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR),
         "MIOPEN_ATTR_OPERATION_REDUCTION_YDESC",
         tag=BackendAttributeType.BACKEND_DESCRIPTOR,
         variant=BackendDescriptorType.OPERATION_REDUCTION_DESCRIPTOR,
     )
-    operation_reshape_xdesc = attributes.Attribute(
-        _attributes,
+    operation_reshape_xdesc = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.OPERATION_RESHAPE_XDESC,
-        attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR),
+        _rt.attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR),
         "MIOPEN_ATTR_OPERATION_RESHAPE_XDESC",
         tag=BackendAttributeType.BACKEND_DESCRIPTOR,
         variant=BackendDescriptorType.OPERATION_RESHAPE_DESCRIPTOR,
     )
-    operation_reshape_ydesc = attributes.Attribute(
-        _attributes,
+    operation_reshape_ydesc = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.OPERATION_RESHAPE_YDESC,
-        attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR),
+        _rt.attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR),
         "MIOPEN_ATTR_OPERATION_RESHAPE_YDESC",
         tag=BackendAttributeType.BACKEND_DESCRIPTOR,
         variant=BackendDescriptorType.OPERATION_RESHAPE_DESCRIPTOR,
     )
-    rng_distribution = attributes.Attribute(
-        _attributes,
+    rng_distribution = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.RNG_DISTRIBUTION,
-        attributes.Member(c_uint, RngDistribution),
+        _rt.attributes.Member(c_uint, RngDistribution),
         "MIOPEN_ATTR_RNG_DISTRIBUTION",
         tag=BackendAttributeType.RNG_DISTRIBUTION,
         variant=BackendDescriptorType.RNG_DESCRIPTOR,
     )
-    rng_normal_dist_mean = attributes.Attribute(
-        _attributes,
+    rng_normal_dist_mean = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.RNG_NORMAL_DIST_MEAN,
-        attributes.Real(c_double),
+        _rt.attributes.Real(c_double),
         "MIOPEN_ATTR_RNG_NORMAL_DIST_MEAN",
         tag=BackendAttributeType.DOUBLE,
         variant=BackendDescriptorType.RNG_DESCRIPTOR,
     )
-    rng_normal_dist_standard_deviation = attributes.Attribute(
-        _attributes,
+    rng_normal_dist_standard_deviation = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.RNG_NORMAL_DIST_STANDARD_DEVIATION,
-        attributes.Real(c_double, minimum=0),
+        _rt.attributes.Real(c_double, 0),
         "MIOPEN_ATTR_RNG_NORMAL_DIST_STANDARD_DEVIATION",
         tag=BackendAttributeType.DOUBLE,
         variant=BackendDescriptorType.RNG_DESCRIPTOR,
     )
-    rng_uniform_dist_minimum = attributes.Attribute(
-        _attributes,
+    rng_uniform_dist_minimum = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.RNG_UNIFORM_DIST_MINIMUM,
-        attributes.Real(c_double),
+        _rt.attributes.Real(c_double),
         "MIOPEN_ATTR_RNG_UNIFORM_DIST_MINIMUM",
         tag=BackendAttributeType.DOUBLE,
         variant=BackendDescriptorType.RNG_DESCRIPTOR,
     )
-    rng_uniform_dist_maximum = attributes.Attribute(
-        _attributes,
+    rng_uniform_dist_maximum = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.RNG_UNIFORM_DIST_MAXIMUM,
-        attributes.Real(c_double),
+        _rt.attributes.Real(c_double),
         "MIOPEN_ATTR_RNG_UNIFORM_DIST_MAXIMUM",
         tag=BackendAttributeType.DOUBLE,
         variant=BackendDescriptorType.RNG_DESCRIPTOR,
     )
-    rng_bernoulli_dist_probability = attributes.Attribute(
-        _attributes,
+    rng_bernoulli_dist_probability = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.RNG_BERNOULLI_DIST_PROBABILITY,
-        attributes.Real(c_double, minimum=0, maximum=1),
+        _rt.attributes.Real(c_double, 0, 1),
         "MIOPEN_ATTR_RNG_BERNOULLI_DIST_PROBABILITY",
         tag=BackendAttributeType.DOUBLE,
         variant=BackendDescriptorType.RNG_DESCRIPTOR,
     )
-    operation_rng_desc = attributes.Attribute(
-        _attributes,
+    operation_rng_desc = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.OPERATION_RNG_DESC,
-        attributes.Peer["BackendDescriptor"](BackendDescriptorType.RNG_DESCRIPTOR),
+        _rt.attributes.Peer["BackendDescriptor"](BackendDescriptorType.RNG_DESCRIPTOR),
         "MIOPEN_ATTR_OPERATION_RNG_DESC",
         tag=BackendAttributeType.BACKEND_DESCRIPTOR,
         variant=BackendDescriptorType.OPERATION_RNG_DESCRIPTOR,
     )
-    operation_rng_ydesc = attributes.Attribute(
-        _attributes,
+    operation_rng_ydesc = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.OPERATION_RNG_YDESC,
-        attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR),
+        _rt.attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR),
         "MIOPEN_ATTR_OPERATION_RNG_YDESC",
         tag=BackendAttributeType.BACKEND_DESCRIPTOR,
         variant=BackendDescriptorType.OPERATION_RNG_DESCRIPTOR,
     )
-    operation_rng_seed = attributes.Attribute(
-        _attributes,
+    operation_rng_seed = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.OPERATION_RNG_SEED,
-        attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR),
+        _rt.attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR),
         "MIOPEN_ATTR_OPERATION_RNG_SEED",
         tag=BackendAttributeType.BACKEND_DESCRIPTOR,
         variant=BackendDescriptorType.OPERATION_RNG_DESCRIPTOR,
     )
-    operation_rng_offset_desc = attributes.Attribute(
-        _attributes,
+    operation_rng_offset_desc = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.OPERATION_RNG_OFFSET_DESC,
-        attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR),
+        _rt.attributes.Peer["BackendDescriptor"](BackendDescriptorType.TENSOR_DESCRIPTOR),
         "MIOPEN_ATTR_OPERATION_RNG_OFFSET_DESC",
         tag=BackendAttributeType.BACKEND_DESCRIPTOR,
         variant=BackendDescriptorType.OPERATION_RNG_DESCRIPTOR,
     )
-    operationgraph_handle = attributes.Attribute(
-        _attributes,
+    operationgraph_handle = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.OPERATIONGRAPH_HANDLE,
-        attributes.Reference(Handle),
+        _rt.attributes.Reference(Handle),
         "MIOPEN_ATTR_OPERATIONGRAPH_HANDLE",
         tag=BackendAttributeType.HANDLE,
         variant=BackendDescriptorType.OPERATIONGRAPH_DESCRIPTOR,
     )
-    operationgraph_ops = attributes.Attribute(
-        _attributes,
+
+    def _before_setting_operationgraph_ops_(self, value: Any) -> None:
+        if any(each._in_graph for each in value):
+            raise _rt.refusal("An operation can be given to a graph only once")
+        if any(
+            tensor.tensor_unique_id == later._outputs[0].tensor_unique_id
+            for index in range(len(value))
+            for tensor in value[index]._inputs
+            for later in value[index:]
+        ):
+            raise _rt.refusal("Each operation must come after those whose outputs it reads")
+        if not (
+            not _formula_resembles_attention(_formula_outlines(value))
+            or _formula_runs_as_attention(_formula_outlines(value))
+        ):
+            raise _rt.refusal("A graph that resembles attention must be attention")
+
+    def _on_seeing_operationgraph_ops_(self, value: Any) -> None:
+        value._remember_({"in_graph": True})
+
+    operationgraph_ops = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.OPERATIONGRAPH_OPS,
-        attributes.Many(
-            attributes.Peer["BackendDescriptor"](
+        _rt.attributes.Many(
+            _rt.attributes.Peer["BackendDescriptor"](
                 BackendDescriptorType.OPERATION_CONVOLUTION_FORWARD_DESCRIPTOR,
                 BackendDescriptorType.OPERATION_CONVOLUTION_BACKWARD_DATA_DESCRIPTOR,
                 BackendDescriptorType.OPERATION_CONVOLUTION_BACKWARD_FILTER_DESCRIPTOR,
@@ -691,284 +872,171 @@ class BackendDescriptor(Descriptor):
         "MIOPEN_ATTR_OPERATIONGRAPH_OPS",
         tag=BackendAttributeType.BACKEND_DESCRIPTOR,
         variant=BackendDescriptorType.OPERATIONGRAPH_DESCRIPTOR,
-        guard="_require_operationgraph_ops",
-        remember="_remember_operationgraph_ops",
+        require=_before_setting_operationgraph_ops_,
+        remember=_on_seeing_operationgraph_ops_,
     )
-    operationgraph_engine_global_count = attributes.Attribute(
-        _attributes,
+    operationgraph_engine_global_count = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.OPERATIONGRAPH_ENGINE_GLOBAL_COUNT,
-        attributes.Integer(c_int64),
+        _rt.attributes.Integer(c_int64),
         "MIOPEN_ATTR_OPERATIONGRAPH_ENGINE_GLOBAL_COUNT",
         read_only=True,
         tag=BackendAttributeType.INT64,
         variant=BackendDescriptorType.OPERATIONGRAPH_DESCRIPTOR,
     )
-    engine_operation_graph = attributes.Attribute(
-        _attributes,
+    engine_operation_graph = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.ENGINE_OPERATION_GRAPH,
-        attributes.Peer["BackendDescriptor"](BackendDescriptorType.OPERATIONGRAPH_DESCRIPTOR),
+        _rt.attributes.Peer["BackendDescriptor"](BackendDescriptorType.OPERATIONGRAPH_DESCRIPTOR),
         "MIOPEN_ATTR_ENGINE_OPERATION_GRAPH",
         tag=BackendAttributeType.BACKEND_DESCRIPTOR,
         variant=BackendDescriptorType.ENGINE_DESCRIPTOR,
     )
-    engine_global_index = attributes.Attribute(
-        _attributes,
+    engine_global_index = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.ENGINE_GLOBAL_INDEX,
-        attributes.Integer(c_int64, minimum=0),
+        _rt.attributes.Integer(c_int64, 0),
         "MIOPEN_ATTR_ENGINE_GLOBAL_INDEX",
         tag=BackendAttributeType.INT64,
         variant=BackendDescriptorType.ENGINE_DESCRIPTOR,
     )
-    engine_sm_count_target = attributes.Attribute(
-        _attributes,
+    engine_sm_count_target = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.ENGINE_SM_COUNT_TARGET,
-        attributes.Integer(c_int32, minimum=1),
+        _rt.attributes.Integer(c_int32, 1),
         "MIOPEN_ATTR_ENGINE_SM_COUNT_TARGET",
         tag=BackendAttributeType.INT32,
         variant=BackendDescriptorType.ENGINE_DESCRIPTOR,
     )
-    enginecfg_engine = attributes.Attribute(
-        _attributes,
+    enginecfg_engine = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.ENGINECFG_ENGINE,
-        attributes.Peer["BackendDescriptor"](BackendDescriptorType.ENGINE_DESCRIPTOR),
+        _rt.attributes.Peer["BackendDescriptor"](BackendDescriptorType.ENGINE_DESCRIPTOR),
         "MIOPEN_ATTR_ENGINECFG_ENGINE",
         tag=BackendAttributeType.BACKEND_DESCRIPTOR,
         variant=BackendDescriptorType.ENGINECFG_DESCRIPTOR,
     )
-    engineheur_mode = attributes.Attribute(
-        _attributes,
+    engineheur_mode = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.ENGINEHEUR_MODE,
-        attributes.Member(c_uint, BackendHeurMode),
+        _rt.attributes.Member(c_uint, BackendHeurMode),
         "MIOPEN_ATTR_ENGINEHEUR_MODE",
         tag=BackendAttributeType.HEUR_MODE,
         variant=BackendDescriptorType.ENGINEHEUR_DESCRIPTOR,
     )
-    engineheur_operation_graph = attributes.Attribute(
-        _attributes,
+    engineheur_operation_graph = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.ENGINEHEUR_OPERATION_GRAPH,
-        attributes.Peer["BackendDescriptor"](BackendDescriptorType.OPERATIONGRAPH_DESCRIPTOR),
+        _rt.attributes.Peer["BackendDescriptor"](BackendDescriptorType.OPERATIONGRAPH_DESCRIPTOR),
         "MIOPEN_ATTR_ENGINEHEUR_OPERATION_GRAPH",
         tag=BackendAttributeType.BACKEND_DESCRIPTOR,
         variant=BackendDescriptorType.ENGINEHEUR_DESCRIPTOR,
     )
-    engineheur_sm_count_target = attributes.Attribute(
-        _attributes,
+    engineheur_sm_count_target = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.ENGINEHEUR_SM_COUNT_TARGET,
-        attributes.Integer(c_int32, minimum=1),
+        _rt.attributes.Integer(c_int32, 1),
         "MIOPEN_ATTR_ENGINEHEUR_SM_COUNT_TARGET",
         tag=BackendAttributeType.INT32,
         variant=BackendDescriptorType.ENGINEHEUR_DESCRIPTOR,
     )
-    engineheur_results = attributes.Attribute(
-        _attributes,
+
+    def _on_seeing_engineheur_results_(self, value: Any) -> None:
+        value._remember_(
+            {
+                "variant": BackendDescriptorType.ENGINECFG_DESCRIPTOR,
+                "found_for": self.engineheur_operation_graph,
+            }
+        )
+
+    engineheur_results = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.ENGINEHEUR_RESULTS,
-        attributes.Many(attributes.Peer["BackendDescriptor"]()),
+        _rt.attributes.Many(_rt.attributes.Peer["BackendDescriptor"]()),
         "Engine configurations, which live inside this object and keep it alive.",
         read_only=True,
         tag=BackendAttributeType.BACKEND_DESCRIPTOR,
         variant=BackendDescriptorType.ENGINEHEUR_DESCRIPTOR,
-        remember="_remember_engineheur_results",
+        remember=_on_seeing_engineheur_results_,
     )
-    execution_plan_handle = attributes.Attribute(
-        _attributes,
+    execution_plan_handle = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.EXECUTION_PLAN_HANDLE,
-        attributes.Reference(Handle),
+        _rt.attributes.Reference(Handle),
         "MIOPEN_ATTR_EXECUTION_PLAN_HANDLE",
         tag=BackendAttributeType.HANDLE,
         variant=BackendDescriptorType.EXECUTION_PLAN_DESCRIPTOR,
     )
-    execution_plan_engine_config = attributes.Attribute(
-        _attributes,
+    execution_plan_engine_config = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.EXECUTION_PLAN_ENGINE_CONFIG,
-        attributes.Peer["BackendDescriptor"](BackendDescriptorType.ENGINECFG_DESCRIPTOR),
+        _rt.attributes.Peer["BackendDescriptor"](BackendDescriptorType.ENGINECFG_DESCRIPTOR),
         "MIOPEN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG",
         tag=BackendAttributeType.BACKEND_DESCRIPTOR,
         variant=BackendDescriptorType.EXECUTION_PLAN_DESCRIPTOR,
     )
-    execution_plan_workspace_size = attributes.Attribute(
-        _attributes,
+    execution_plan_workspace_size = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.EXECUTION_PLAN_WORKSPACE_SIZE,
-        attributes.Integer(c_int64),
+        _rt.attributes.Integer(c_int64),
         "MIOPEN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE",
         read_only=True,
         tag=BackendAttributeType.INT64,
         variant=BackendDescriptorType.EXECUTION_PLAN_DESCRIPTOR,
     )
-    execution_plan_run_only_intermediate_uids = attributes.Attribute(
-        _attributes,
+    execution_plan_run_only_intermediate_uids = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.EXECUTION_PLAN_RUN_ONLY_INTERMEDIATE_UIDS,
-        attributes.Many(attributes.Integer(c_int64)),
+        _rt.attributes.Many(_rt.attributes.Integer(c_int64)),
         "MIOPEN_ATTR_EXECUTION_PLAN_RUN_ONLY_INTERMEDIATE_UIDS",
         tag=BackendAttributeType.INT64,
         variant=BackendDescriptorType.EXECUTION_PLAN_DESCRIPTOR,
     )
-    variant_pack_unique_ids = attributes.Attribute(
-        _attributes,
+    variant_pack_unique_ids = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.VARIANT_PACK_UNIQUE_IDS,
-        attributes.Many(attributes.Integer(c_int64)),
+        _rt.attributes.Many(_rt.attributes.Integer(c_int64)),
         "MIOPEN_ATTR_VARIANT_PACK_UNIQUE_IDS",
         tag=BackendAttributeType.INT64,
         variant=BackendDescriptorType.VARIANT_PACK_DESCRIPTOR,
     )
-    variant_pack_data_pointers = attributes.Attribute(
-        _attributes,
+    variant_pack_data_pointers = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.VARIANT_PACK_DATA_POINTERS,
-        attributes.Many(attributes.DevicePointer(writes=True)),
+        _rt.attributes.Many(_rt.attributes.DevicePointer(writes=True)),
         "One device array for each unique id.",
         tag=BackendAttributeType.VOID_PTR,
         variant=BackendDescriptorType.VARIANT_PACK_DESCRIPTOR,
     )
-    variant_pack_workspace = attributes.Attribute(
-        _attributes,
+    variant_pack_workspace = _rt.attributes.Attribute(
+        _family_1_,
         BackendAttributeName.VARIANT_PACK_WORKSPACE,
-        attributes.DevicePointer(writes=True),
+        _rt.attributes.DevicePointer(writes=True),
         "Scratch for the plan. It must be set, if only to None.",
         tag=BackendAttributeType.VOID_PTR,
         variant=BackendDescriptorType.VARIANT_PACK_DESCRIPTOR,
     )
 
-    def __init__(self, descriptor_type: BackendDescriptorType) -> None:
-        """Create one of a type. Set that type's attributes, then `finalize` it.
-
-        Beta: the library may change or remove it.
-
-        miopenStatus_t miopenBackendCreateDescriptor(miopenBackendDescriptorType_t descriptorType,
-            miopenBackendDescriptor_t* descriptor)
-        """
-        descriptor_type = check.enum(descriptor_type, BackendDescriptorType, "descriptor_type")
-        created = c_void_p()
-        raw.miopenBackendCreateDescriptor.check(descriptor_type, byref(created))
-        self._adopt(created.value, raw.miopenBackendCreateDescriptor)
-        self._remember(variant=descriptor_type, sealed=False)
-
-    def finalize(self) -> None:
-        """Check the attributes and fix them. From now on they can be read, but not set.
-
-        It has already been finalized.
-        Beta: the library may change or remove it.
-
-        miopenStatus_t miopenBackendFinalize(miopenBackendDescriptor_t descriptor)
-        """
-        with library.lock:
-            self._use_as(BackendDescriptor)
-            if self._sealed:
-                raise check.refusal("It has already been finalized")
-            raw.miopenBackendFinalize.check(self)
-            self._changed()
-            self._remember(sealed=True)
-
-    @preparable(library)
-    def execute(self, handle: Handle, variant_pack: BackendDescriptor) -> None:
-        """Run this execution plan on the buffers of a variant pack.
-
-        Only an execution plan can be executed.
-        variant_pack must be of type VARIANT_PACK_DESCRIPTOR.
-        variant_pack must have the workspace that the plan needs.
-        variant_pack must fit the plan's graph.
-        Beta: the library may change or remove it.
-
-        miopenStatus_t miopenBackendExecute(miopenHandle_t handle,
-            miopenBackendDescriptor_t executionPlan, miopenBackendDescriptor_t variantPack)
-        """
-        with Launch(Handle, handle, "handle") as call:
-            call.use(self, BackendDescriptor)
-            variant_pack = call.instance(variant_pack, BackendDescriptor, "variant_pack")
-            if self._variant != BackendDescriptorType.EXECUTION_PLAN_DESCRIPTOR:
-                raise check.refusal("Only an execution plan can be executed")
-            if variant_pack._variant != BackendDescriptorType.VARIANT_PACK_DESCRIPTOR:
-                raise check.refusal(
-                    "variant_pack must be of type VARIANT_PACK_DESCRIPTOR",
-                    variant_pack=variant_pack,
-                )
-            if not (
-                not self.execution_plan_workspace_size
-                or attributes.buffer_of(
-                    variant_pack, "variant_pack_workspace"
-                ).holds(self.execution_plan_workspace_size)
-            ):
-                raise check.refusal(
-                    "variant_pack must have the workspace that the plan needs",
-                    variant_pack=variant_pack,
-                )
-            graph = self.execution_plan_engine_config._graph
-            if not _fits_graph(graph, variant_pack):
-                raise check.refusal(
-                    "variant_pack must fit the plan's graph", graph=graph, variant_pack=variant_pack
-                )
-            scales = (
-                handle._attention_scales
-                if graph._attention is None
-                else _attention_scales_after(handle._attention_scales, *graph._attention)
-            )
-            handle._remember(attention_scales=scales)
-            call.run(raw.miopenBackendExecute, handle, self, variant_pack)
-
-    def _require_operation_convolution_forward_x(self, value: Any) -> None:
-        if not len(value.tensor_dimensions) >= 3:
-            raise check.refusal("A convolution's tensors have rank 3 or more")
-
-    def _require_operation_convolution_forward_w(self, value: Any) -> None:
-        if not len(value.tensor_dimensions) >= 3:
-            raise check.refusal("A convolution's tensors have rank 3 or more")
-
-    def _require_operation_convolution_forward_y(self, value: Any) -> None:
-        if not len(value.tensor_dimensions) >= 3:
-            raise check.refusal("A convolution's tensors have rank 3 or more")
-
-    def _require_operation_matmul_adesc(self, value: Any) -> None:
-        if len(value.tensor_dimensions) != 4:
-            raise check.refusal("A matmul's tensors have rank 4")
-
-    def _require_operation_matmul_bdesc(self, value: Any) -> None:
-        if len(value.tensor_dimensions) != 4:
-            raise check.refusal("A matmul's tensors have rank 4")
-
-    def _require_operation_matmul_cdesc(self, value: Any) -> None:
-        if len(value.tensor_dimensions) != 4:
-            raise check.refusal("A matmul's tensors have rank 4")
-
-    def _require_operationgraph_ops(self, value: Any) -> None:
-        if any(each._in_graph for each in value):
-            raise check.refusal("An operation can be given to a graph only once")
-        if any(
-            tensor.tensor_unique_id == later._outputs[0].tensor_unique_id
-            for index in range(len(value))
-            for tensor in value[index]._inputs
-            for later in value[index:]
-        ):
-            raise check.refusal("Each operation must come after those whose outputs it reads")
-        if not (not _resembles_attention(_outlines(value)) or _runs_as_attention(_outlines(value))):
-            raise check.refusal("A graph that resembles attention must be attention")
-
-    def _remember_operationgraph_ops(self, value: Any) -> None:
-        value._remember(in_graph=True)
-
-    def _remember_engineheur_results(self, value: Any) -> None:
-        value._remember(
-            variant=BackendDescriptorType.ENGINECFG_DESCRIPTOR,
-            found_for=self.engineheur_operation_graph,
-        )
-
     def get_attribute(self, attribute: BackendAttributeName) -> Any:
         """Read the property that an enumerator names."""
-        return attributes.find(attribute, self._attributes).__get__(self)
+        return _rt.attributes.find(attribute, self._family_1_).__get__(self)
 
     def set_attribute(self, attribute: BackendAttributeName, value: Any) -> None:
         """Set the property that an enumerator names."""
-        attributes.find(attribute, self._attributes).__set__(self, value)
+        _rt.attributes.find(attribute, self._family_1_).__set__(self, value)
 
-    @fact
+    @_rt.fact
     def _written(self) -> Any:
         return ("variant_pack_data_pointers", "variant_pack_workspace")
 
-    @fact
+    @_rt.fact
     def _nbytes(self) -> Any:
-        return shapes.size_in_bytes(
-            shapes.span(self.tensor_dimensions, self.tensor_strides),
+        return _rt.size_in_bytes(
+            _rt.span(self.tensor_dimensions, self.tensor_strides),
             ELEMENT_TYPES.dtype(self.tensor_data_type),
         )
 
-    @fact
+    @_rt.fact
     def _graph(self) -> Any:
         return (
             self.enginecfg_engine.engine_operation_graph
@@ -976,7 +1044,7 @@ class BackendDescriptor(Descriptor):
             else self._found_for
         )
 
-    @fact
+    @_rt.fact
     def _tensors(self) -> Any:
         return tuple(
             tensor
@@ -985,7 +1053,7 @@ class BackendDescriptor(Descriptor):
             for tensor in side
         )
 
-    @fact
+    @_rt.fact
     def _operands(self) -> Any:
         return (
             (
@@ -1005,7 +1073,8 @@ class BackendDescriptor(Descriptor):
                 self.operation_convolution_bwd_filter_dy,
                 self.operation_convolution_bwd_filter_dw,
             )
-            if self._variant == BackendDescriptorType.OPERATION_CONVOLUTION_BACKWARD_FILTER_DESCRIPTOR
+            if self._variant
+            == BackendDescriptorType.OPERATION_CONVOLUTION_BACKWARD_FILTER_DESCRIPTOR
             else (
                 self.operation_matmul_adesc,
                 self.operation_matmul_bdesc,
@@ -1032,80 +1101,69 @@ class BackendDescriptor(Descriptor):
             )
         )
 
-    @fact
+    @_rt.fact
     def _inputs(self) -> Any:
         return self._operands[:-1]
 
-    @fact
+    @_rt.fact
     def _outputs(self) -> Any:
         return self._operands[-1:]
 
-    @fact
+    @_rt.fact
     def _attention(self) -> Any:
         return (
-            _runs_as_attention(_outlines(self.operationgraph_ops))
-            if _resembles_attention(_outlines(self.operationgraph_ops))
+            _formula_runs_as_attention(_formula_outlines(self.operationgraph_ops))
+            if _formula_resembles_attention(_formula_outlines(self.operationgraph_ops))
             else None
         )
 
-    @property
-    def _variant(self) -> Any:
-        return self._resource.notes.get("variant", None)
-
-    @property
-    def _sealed(self) -> Any:
-        return self._resource.notes.get("sealed", True)
-
-    @property
-    def _in_graph(self) -> Any:
-        return self._resource.notes.get("in_graph", False)
-
-    @property
-    def _found_for(self) -> Any:
-        return self._resource.notes.get("found_for", None)
+    _variant = _rt.note("variant", None)
+    _sealed = _rt.note("sealed", True)
+    _in_graph = _rt.note("in_graph", False)
+    _found_for = _rt.note("found_for", None)
 
 
-def _fits_graph(graph: BackendDescriptor, variant_pack: BackendDescriptor) -> Any:
-    """Refuse a variant pack that the graph's kernels would read or write past."""
+def _formula_fits_graph(graph: Any, variant_pack: Any) -> Any:
     if not all(
         each.tensor_is_virtual or each.tensor_unique_id in variant_pack.variant_pack_unique_ids
         for each in graph._tensors
     ):
-        raise check.refusal(
+        raise _rt.refusal(
             "variant_pack must have a buffer for each tensor that is not virtual",
             graph=graph,
             variant_pack=variant_pack,
         )
     if not all(
-        buffer.holds(tensor._nbytes, ELEMENT_TYPES.dtype(tensor.tensor_data_type))
-        for tensor in graph._tensors
-        for unique_id, buffer in zip(
-            variant_pack.variant_pack_unique_ids,
-            attributes.buffers_of(variant_pack, "variant_pack_data_pointers"),
-            strict=False,
+        (
+            buffer.holds(tensor._nbytes, ELEMENT_TYPES.dtype(tensor.tensor_data_type))
+            for tensor in graph._tensors
+            for unique_id, buffer in zip(
+                variant_pack.variant_pack_unique_ids,
+                _rt.buffers_of(variant_pack, "variant_pack_data_pointers"),
+                strict=False,
+            )
+            if unique_id == tensor.tensor_unique_id
         )
-        if unique_id == tensor.tensor_unique_id
     ):
-        raise check.refusal(
+        raise _rt.refusal(
             "Each buffer of variant_pack must have its tensor's type, and enough bytes",
             graph=graph,
             variant_pack=variant_pack,
         )
     return all(
-        _runs_as_fused(each, graph)
+        _formula_runs_as_fused(each, graph)
         for each in graph.operationgraph_ops
         if each._variant == BackendDescriptorType.OPERATION_CONVOLUTION_FORWARD_DESCRIPTOR
     )
 
 
-def _runs_as_fused(operation: BackendDescriptor, graph: BackendDescriptor) -> Any:
-    """Refuse what the one engine for convolutions would ignore or misread."""
+def _formula_runs_as_fused(operation: Any, graph: Any) -> Any:
     settings = operation.operation_convolution_forward_conv_desc
     if not (
         settings.convolution_conv_mode == ConvolutionMode.CONVOLUTION
         and operation.operation_convolution_forward_beta == 0
     ):
-        raise check.refusal(
+        raise _rt.refusal(
             "The convolution's mode must be CONVOLUTION, and its beta 0",
             settings=settings,
             operation=operation,
@@ -1114,20 +1172,22 @@ def _runs_as_fused(operation: BackendDescriptor, graph: BackendDescriptor) -> An
     w = operation.operation_convolution_forward_w.tensor_dimensions
     y = operation.operation_convolution_forward_y.tensor_dimensions
     sizes = tuple(
-        (size + 2 * padding - dilation * (window - 1) - 1) // stride + 1
-        for size, window, padding, dilation, stride in zip(
-            x[2:],
-            w[2:],
-            settings.convolution_pre_paddings,
-            settings.convolution_dilations,
-            settings.convolution_filter_strides,
-            strict=False,
+        (
+            (size + 2 * padding - dilation * (window - 1) - 1) // stride + 1
+            for size, window, padding, dilation, stride in zip(
+                x[2:],
+                w[2:],
+                settings.convolution_pre_paddings,
+                settings.convolution_dilations,
+                settings.convolution_filter_strides,
+                strict=False,
+            )
         )
     )
     if not (
         len(x) == len(w) == settings.convolution_spatial_dims + 2 and y == (x[0], w[0], *sizes)
     ):
-        raise check.refusal(
+        raise _rt.refusal(
             "The convolution's y must have the shape that pre_paddings on both sides give",
             x=x,
             w=w,
@@ -1139,7 +1199,7 @@ def _runs_as_fused(operation: BackendDescriptor, graph: BackendDescriptor) -> An
     if not all(
         each.tensor_is_virtual == (each.tensor_unique_id in passed) for each in graph._tensors
     ):
-        raise check.refusal(
+        raise _rt.refusal(
             "A tensor must be virtual exactly when it passes between two operations",
             graph=graph,
             passed=passed,
@@ -1156,12 +1216,11 @@ def _runs_as_fused(operation: BackendDescriptor, graph: BackendDescriptor) -> An
     relu = steps[-1]
     output = relu._outputs[0]
     if not (
-        sorted(
-            each.tensor_dimensions for each in addends
-        ) == sorted(((1, w[0]) + (1,) * len(sizes), y))
+        sorted(each.tensor_dimensions for each in addends)
+        == sorted(((1, w[0]) + (1,) * len(sizes), y))
         and any(each.tensor_strides == output.tensor_strides for each in addends)
     ):
-        raise check.refusal(
+        raise _rt.refusal(
             "The two addends must be a bias of (1, K, 1, ...), and a tensor laid out like the output",
             addends=addends,
             w=w,
@@ -1170,15 +1229,17 @@ def _runs_as_fused(operation: BackendDescriptor, graph: BackendDescriptor) -> An
             output=output,
         )
     if not all(
-        alpha == 1 or (tensor.tensor_dimensions == y and (not tensor.tensor_is_virtual))
-        for each in steps
-        for tensor, alpha in zip(
-            each._inputs,
-            (each.operation_pointwise_alpha1, each.operation_pointwise_alpha2),
-            strict=False,
+        (
+            alpha == 1 or (tensor.tensor_dimensions == y and (not tensor.tensor_is_virtual))
+            for each in steps
+            for tensor, alpha in zip(
+                each._inputs,
+                (each.operation_pointwise_alpha1, each.operation_pointwise_alpha2),
+                strict=False,
+            )
         )
     ):
-        raise check.refusal(
+        raise _rt.refusal(
             "Only the convolution and the full-size addend can have an alpha other than 1",
             steps=steps,
             y=y,
@@ -1186,13 +1247,13 @@ def _runs_as_fused(operation: BackendDescriptor, graph: BackendDescriptor) -> An
     if not (
         relu.operation_pointwise_pw_descriptor.pointwise_relu_lower_clip == 0
         and relu.operation_pointwise_pw_descriptor.pointwise_relu_lower_clip_slope == 0
-        and (relu.operation_pointwise_pw_descriptor.pointwise_relu_upper_clip > 3.4e+38)
+        and (relu.operation_pointwise_pw_descriptor.pointwise_relu_upper_clip > 3.4e38)
     ):
-        raise check.refusal("The ReLU cannot be clipped or leaky", relu=relu)
+        raise _rt.refusal("The ReLU cannot be clipped or leaky", relu=relu)
     return True
 
 
-def _pointwise_action(operation: BackendDescriptor) -> Any:
+def _formula_pointwise_action(operation: Any) -> Any:
     mode = operation.operation_pointwise_pw_descriptor.pointwise_mode
     actions = {
         PointwiseMode.IDENTITY: "identity",
@@ -1204,7 +1265,7 @@ def _pointwise_action(operation: BackendDescriptor) -> Any:
     return ({mode: None} | actions)[mode]
 
 
-def _reduction_action(operation: BackendDescriptor) -> Any:
+def _formula_reduction_action(operation: Any) -> Any:
     operator = operation.operation_reduction_desc.reduction_operator
     y = operation.operation_reduction_ydesc.tensor_dimensions
     x = operation.operation_reduction_xdesc.tensor_dimensions
@@ -1217,7 +1278,7 @@ def _reduction_action(operation: BackendDescriptor) -> Any:
     )
 
 
-def _matmul_action(operation: BackendDescriptor) -> Any:
+def _formula_matmul_action(operation: Any) -> Any:
     return (
         "matmul"
         if operation.operation_matmul_gemm_m_override_desc is None
@@ -1227,13 +1288,13 @@ def _matmul_action(operation: BackendDescriptor) -> Any:
     )
 
 
-def _reshape_action(operation: BackendDescriptor) -> Any:
+def _formula_reshape_action(operation: Any) -> Any:
     y = operation.operation_reshape_ydesc.tensor_dimensions
     x = operation.operation_reshape_xdesc.tensor_dimensions
     return "transpose" if y == x[:-2] + x[:-3:-1] else None
 
 
-def _rng_action(operation: BackendDescriptor) -> Any:
+def _formula_rng_action(operation: Any) -> Any:
     return (
         "rng"
         if operation.operation_rng_desc.rng_distribution == RngDistribution.BERNOULLI
@@ -1241,19 +1302,18 @@ def _rng_action(operation: BackendDescriptor) -> Any:
     )
 
 
-def _outline(operation: BackendDescriptor) -> Any:
-    """An operation as plain values: its action, its tensors, and its alphas or probability."""
+def _formula_outline(operation: Any) -> Any:
     variant = operation._variant
     action = (
-        _pointwise_action(operation)
+        _formula_pointwise_action(operation)
         if variant == BackendDescriptorType.OPERATION_POINTWISE_DESCRIPTOR
-        else _reduction_action(operation)
+        else _formula_reduction_action(operation)
         if variant == BackendDescriptorType.OPERATION_REDUCTION_DESCRIPTOR
-        else _matmul_action(operation)
+        else _formula_matmul_action(operation)
         if variant == BackendDescriptorType.OPERATION_MATMUL_DESCRIPTOR
-        else _reshape_action(operation)
+        else _formula_reshape_action(operation)
         if variant == BackendDescriptorType.OPERATION_RESHAPE_DESCRIPTOR
-        else _rng_action(operation)
+        else _formula_rng_action(operation)
         if variant == BackendDescriptorType.OPERATION_RNG_DESCRIPTOR
         else None
     )
@@ -1277,5 +1337,5 @@ def _outline(operation: BackendDescriptor) -> Any:
     return (action, tensors, numbers)
 
 
-def _outlines(operations: Any) -> Any:
-    return tuple(_outline(each) for each in operations)
+def _formula_outlines(operations: Any) -> Any:
+    return tuple(_formula_outline(each) for each in operations)

@@ -6,10 +6,7 @@ from __future__ import annotations
 from ctypes import c_double
 from typing import Any
 
-from rocbind.runtime import check, shapes
-from rocbind.runtime.arrays import NULL
-from rocbind.runtime.calls import Launch, preparable
-from rocbind.runtime.operands import Described, Operand
+from rocbind.runtime import packages as _rt
 
 from . import raw
 from ._activation import ActivationDescriptor
@@ -17,12 +14,12 @@ from ._activation_enums import ActivationMode
 from ._batch_norm_enums import BatchNormMode
 from ._core import get_version
 from ._handle import Handle
-from ._library import library
 from ._tensor import TensorDescriptor
 
 
+@_rt.guarded
 def derive_bn_tensor_descriptor(
-    x: Described[TensorDescriptor], mode: BatchNormMode
+    x: _rt.Described[TensorDescriptor], mode: BatchNormMode
 ) -> TensorDescriptor:
     """Describe the scale, the bias and the statistics that go with `x`.
 
@@ -31,27 +28,112 @@ def derive_bn_tensor_descriptor(
     miopenStatus_t miopenDeriveBNTensorDescriptor(miopenTensorDescriptor_t derivedBnDesc,
         miopenTensorDescriptor_t xDesc, miopenBatchNormMode_t bn_mode)
     """
-    with library.lock:
-        x_desc = TensorDescriptor._of(x, "x")
-        mode = check.enum(mode, BatchNormMode, "mode")
-        if x_desc._rank not in (4, 5):
-            raise check.refusal("The rank must be 4 or 5", x=x_desc)
-        derived_bn = TensorDescriptor()
-        raw.miopenDeriveBNTensorDescriptor.check(derived_bn, x_desc, mode)
-        derived_bn._changed()
-        return derived_bn
+    x_desc = TensorDescriptor._of_(x, "x")
+    mode = _rt.check.enum(mode, BatchNormMode, "mode")
+    if x_desc._rank not in (4, 5):
+        raise _rt.refusal("The rank must be 4 or 5", x=x_desc)
+    derived_bn = TensorDescriptor()
+    if _status := raw.miopenDeriveBNTensorDescriptor.call(derived_bn, x_desc, mode):
+        raise raw.miopenDeriveBNTensorDescriptor.error(_status)
+    derived_bn._mark_set_()
+    return derived_bn
 
 
-@preparable(library)
+def _check_miopenBatchNormalizationForwardInference(
+    handle: Handle,
+    mode: BatchNormMode,
+    x: _rt.Operand[TensorDescriptor],
+    y: _rt.Operand[TensorDescriptor],
+    scale: _rt.Operand[TensorDescriptor],
+    bias: _rt.Operand[TensorDescriptor],
+    mean: _rt.Operand[TensorDescriptor],
+    variance: _rt.Operand[TensorDescriptor],
+    alpha: float,
+    beta: float,
+    epsilon: float,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    mode = _rt.check.enum(mode, BatchNormMode, "mode")
+    alpha_value = _rt.ByPointer("float32", "alpha", only=1).set(alpha)
+    beta_value = _rt.ByPointer("float32", "beta", only=0).set(beta)
+    x_desc, x_data = call.operand(x, TensorDescriptor, "x")
+    y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True, in_place=("x",))
+    scale_desc, scale_data = call.operand(scale, TensorDescriptor, "scale")
+    epsilon_value = _rt.ByValue(_rt.check.real, c_double, "epsilon", 0)
+    epsilon = epsilon_value.set(epsilon)
+    scale_desc._expect_("scale", {"_contiguous": True, "_dtype": "float32"})
+    if x_desc._rank not in (4, 5):
+        raise _rt.refusal("The rank must be 4 or 5", x=x_desc)
+    if x_desc._dtype not in ("float32", "float16", "bfloat16"):
+        raise _rt.refusal("The type must be float32, float16 or bfloat16", x=x_desc)
+    row_major = x_desc._layout.strides == _rt.packed(x_desc._shape)
+    channels_last = (
+        not row_major
+        and x_desc._rank in (4, 5)
+        and (
+            (x_desc._layout.strides[0], *x_desc._layout.strides[2:], x_desc._layout.strides[1])
+            == _rt.packed((x_desc._shape[0], *x_desc._shape[2:], x_desc._shape[1]))
+        )
+    )
+    per_channel = mode == BatchNormMode.SPATIAL
+    if not (row_major or (channels_last and per_channel and (x_desc._shape[-1] > 1))):
+        raise _rt.refusal(
+            "x must be row-major or, in SPATIAL mode, channels-last with a width above 1",
+            row_major=row_major,
+            channels_last=channels_last,
+            per_channel=per_channel,
+            x=x_desc,
+        )
+    if not (row_major or x_desc._rank == 4 or get_version() >= (3, 5)):
+        raise _rt.refusal("Channels-last volumes need ROCm 7", row_major=row_major, x=x_desc)
+    if not x_desc._size <= 2147483647:
+        raise _rt.refusal("MIOpen counts these elements in 31 bits", x=x_desc)
+    y_desc._expect_(
+        "y",
+        {
+            "_layout": x_desc._layout,
+            "_dtype": x_desc._dtype,
+            "_shape": x_desc._shape,
+            "_strides": x_desc._strides,
+        },
+    )
+    scale_shape = (1, x_desc._shape[1], *(1 if per_channel else size for size in x_desc._shape[2:]))
+    scale_desc._expect_("scale", {"_shape": scale_shape})
+    bias_data = call.described(bias, scale_desc, "bias")
+    mean_data = call.described(mean, scale_desc, "mean")
+    variance_data = call.described(variance, scale_desc, "variance")
+    return call.of(
+        raw.miopenBatchNormalizationForwardInference,
+        (
+            handle,
+            mode,
+            alpha_value,
+            beta_value,
+            x_desc,
+            x_data,
+            y_desc,
+            y_data,
+            scale_desc,
+            scale_data,
+            bias_data,
+            mean_data,
+            variance_data,
+            epsilon_value,
+        ),
+        {"alpha": alpha_value, "beta": beta_value, "epsilon": epsilon_value},
+    )
+
+
+@_rt.checked_by(_check_miopenBatchNormalizationForwardInference)
 def batch_normalization_forward_inference(
     handle: Handle,
     mode: BatchNormMode,
-    x: Operand[TensorDescriptor],
-    y: Operand[TensorDescriptor],
-    scale: Operand[TensorDescriptor],
-    bias: Operand[TensorDescriptor],
-    mean: Operand[TensorDescriptor],
-    variance: Operand[TensorDescriptor],
+    x: _rt.Operand[TensorDescriptor],
+    y: _rt.Operand[TensorDescriptor],
+    scale: _rt.Operand[TensorDescriptor],
+    bias: _rt.Operand[TensorDescriptor],
+    mean: _rt.Operand[TensorDescriptor],
+    variance: _rt.Operand[TensorDescriptor],
     *,
     alpha: float = 1,
     beta: float = 0,
@@ -80,64 +162,92 @@ def batch_normalization_forward_inference(
         void* y, miopenTensorDescriptor_t bnScaleBiasMeanVarDesc, void* bnScale, void* bnBias,
         void* estimatedMean, void* estimatedVariance, double epsilon)
     """
-    with Launch(Handle, handle, "handle") as call:
-        mode = check.enum(mode, BatchNormMode, "mode")
-        alpha_value = check.scalar(alpha, "float32", "alpha")
-        if alpha != 1:
-            raise ValueError("alpha must be 1: this call ignores or refuses other values")
-        beta_value = check.scalar(beta, "float32", "beta")
-        if beta != 0:
-            raise ValueError("beta must be 0: this call ignores or refuses other values")
-        x_desc, x_data = call.operand(x, TensorDescriptor, "x")
-        y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True, in_place=("x",))
-        scale_desc, scale_data = call.operand(scale, TensorDescriptor, "scale")
-        epsilon = check.real(epsilon, c_double, "epsilon", minimum=0)
-        scale_desc._expect("scale", contiguous=True, dtype="float32")
-        if x_desc._rank not in (4, 5):
-            raise check.refusal("The rank must be 4 or 5", x=x_desc)
-        if x_desc._dtype not in ("float32", "float16", "bfloat16"):
-            raise check.refusal("The type must be float32, float16 or bfloat16", x=x_desc)
-        row_major = x_desc._layout.strides == shapes.packed(x_desc._shape)
-        channels_last = (
-            not row_major
-            and x_desc._rank in (4, 5)
-            and (
-                (
-                    x_desc._layout.strides[0],
-                    *x_desc._layout.strides[2:],
-                    x_desc._layout.strides[1],
-                ) == shapes.packed((x_desc._shape[0], *x_desc._shape[2:], x_desc._shape[1]))
-            )
+    _rt.launch(
+        _check_miopenBatchNormalizationForwardInference,
+        (handle, mode, x, y, scale, bias, mean, variance, alpha, beta, epsilon),
+        handle,
+        objects=(),
+        memory=(x, y, scale, bias, mean, variance),
+        scalars=(alpha, beta, epsilon),
+        values=(mode,),
+        outcomes=(),
+        stream=None,
+    )
+
+
+def _check_miopenBatchNormalizationForwardInference_V2(
+    handle: Handle,
+    mode: BatchNormMode,
+    x: _rt.Operand[TensorDescriptor],
+    y: _rt.Operand[TensorDescriptor],
+    scale: _rt.Operand[TensorDescriptor],
+    bias: _rt.Operand[TensorDescriptor],
+    mean: _rt.Operand[TensorDescriptor],
+    variance: _rt.Operand[TensorDescriptor],
+    alpha: float,
+    beta: float,
+    epsilon: float,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    mode = _rt.check.enum(mode, BatchNormMode, "mode")
+    alpha_value = _rt.ByPointer("float32", "alpha", only=1).set(alpha)
+    beta_value = _rt.ByPointer("float32", "beta", only=0).set(beta)
+    x_desc, x_data = call.operand(x, TensorDescriptor, "x")
+    y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True, in_place=("x",))
+    scale_desc, scale_data = call.operand(scale, TensorDescriptor, "scale")
+    bias_desc, bias_data = call.operand(bias, TensorDescriptor, "bias")
+    epsilon_value = _rt.ByValue(_rt.check.real, c_double, "epsilon", 0)
+    epsilon = epsilon_value.set(epsilon)
+    scale_desc._expect_("scale", {"_contiguous": True, "_dtype": "float32"})
+    bias_desc._expect_("bias", {"_contiguous": True})
+    if x_desc._rank not in (4, 5):
+        raise _rt.refusal("The rank must be 4 or 5", x=x_desc)
+    if x_desc._dtype not in ("float32", "float16", "bfloat16"):
+        raise _rt.refusal("The type must be float32, float16 or bfloat16", x=x_desc)
+    row_major = x_desc._layout.strides == _rt.packed(x_desc._shape)
+    channels_last = (
+        not row_major
+        and x_desc._rank in (4, 5)
+        and (
+            (x_desc._layout.strides[0], *x_desc._layout.strides[2:], x_desc._layout.strides[1])
+            == _rt.packed((x_desc._shape[0], *x_desc._shape[2:], x_desc._shape[1]))
         )
-        per_channel = mode == BatchNormMode.SPATIAL
-        if not (row_major or (channels_last and per_channel and (x_desc._shape[-1] > 1))):
-            raise check.refusal(
-                "x must be row-major or, in SPATIAL mode, channels-last with a width above 1",
-                row_major=row_major,
-                channels_last=channels_last,
-                per_channel=per_channel,
-                x=x_desc,
-            )
-        if not (row_major or x_desc._rank == 4 or get_version() >= (3, 5)):
-            raise check.refusal("Channels-last volumes need ROCm 7", row_major=row_major, x=x_desc)
-        if not x_desc._size <= 2147483647:
-            raise check.refusal("MIOpen counts these elements in 31 bits", x=x_desc)
-        y_desc._expect(
-            "y",
-            layout=x_desc._layout,
-            dtype=x_desc._dtype,
-            shape=x_desc._shape,
-            strides=x_desc._strides,
+    )
+    per_channel = mode == BatchNormMode.SPATIAL
+    if not (row_major or (channels_last and per_channel and (x_desc._shape[-1] > 1))):
+        raise _rt.refusal(
+            "x must be row-major or, in SPATIAL mode, channels-last with a width above 1",
+            row_major=row_major,
+            channels_last=channels_last,
+            per_channel=per_channel,
+            x=x_desc,
         )
-        scale_shape = (
-            1, x_desc._shape[1], *(1 if per_channel else size for size in x_desc._shape[2:])
-        )
-        scale_desc._expect("scale", shape=scale_shape)
-        bias_data = call.described(bias, scale_desc, "bias")
-        mean_data = call.described(mean, scale_desc, "mean")
-        variance_data = call.described(variance, scale_desc, "variance")
-        call.run(
-            raw.miopenBatchNormalizationForwardInference,
+    if not (row_major or x_desc._rank == 4 or get_version() >= (3, 5)):
+        raise _rt.refusal("Channels-last volumes need ROCm 7", row_major=row_major, x=x_desc)
+    if not x_desc._size <= 2147483647:
+        raise _rt.refusal("MIOpen counts these elements in 31 bits", x=x_desc)
+    y_desc._expect_(
+        "y",
+        {
+            "_layout": x_desc._layout,
+            "_dtype": x_desc._dtype,
+            "_shape": x_desc._shape,
+            "_strides": x_desc._strides,
+        },
+    )
+    scale_shape = (1, x_desc._shape[1], *(1 if per_channel else size for size in x_desc._shape[2:]))
+    scale_desc._expect_("scale", {"_shape": scale_shape})
+    bias_desc._expect_(
+        "bias",
+        {"_dtype": scale_desc._dtype, "_shape": scale_desc._shape, "_strides": scale_desc._strides},
+    )
+    mean_desc = scale_desc
+    variance_desc = scale_desc
+    mean_data = call.described(mean, scale_desc, "mean")
+    variance_data = call.described(variance, scale_desc, "variance")
+    return call.of(
+        raw.miopenBatchNormalizationForwardInference_V2,
+        (
             handle,
             mode,
             alpha_value,
@@ -147,24 +257,29 @@ def batch_normalization_forward_inference(
             y_desc,
             y_data,
             scale_desc,
+            bias_desc,
+            mean_desc,
+            variance_desc,
             scale_data,
             bias_data,
             mean_data,
             variance_data,
-            epsilon,
-        )
+            epsilon_value,
+        ),
+        {"alpha": alpha_value, "beta": beta_value, "epsilon": epsilon_value},
+    )
 
 
-@preparable(library)
+@_rt.checked_by(_check_miopenBatchNormalizationForwardInference_V2)
 def batch_normalization_forward_inference_v2(
     handle: Handle,
     mode: BatchNormMode,
-    x: Operand[TensorDescriptor],
-    y: Operand[TensorDescriptor],
-    scale: Operand[TensorDescriptor],
-    bias: Operand[TensorDescriptor],
-    mean: Operand[TensorDescriptor],
-    variance: Operand[TensorDescriptor],
+    x: _rt.Operand[TensorDescriptor],
+    y: _rt.Operand[TensorDescriptor],
+    scale: _rt.Operand[TensorDescriptor],
+    bias: _rt.Operand[TensorDescriptor],
+    mean: _rt.Operand[TensorDescriptor],
+    variance: _rt.Operand[TensorDescriptor],
     *,
     alpha: float = 1,
     beta: float = 0,
@@ -195,70 +310,107 @@ def batch_normalization_forward_inference_v2(
         void* bnScale, void* bnBias, void* estimatedMean, void* estimatedVariance,
         double epsilon)
     """
-    with Launch(Handle, handle, "handle") as call:
-        mode = check.enum(mode, BatchNormMode, "mode")
-        alpha_value = check.scalar(alpha, "float32", "alpha")
-        if alpha != 1:
-            raise ValueError("alpha must be 1: this call ignores or refuses other values")
-        beta_value = check.scalar(beta, "float32", "beta")
-        if beta != 0:
-            raise ValueError("beta must be 0: this call ignores or refuses other values")
-        x_desc, x_data = call.operand(x, TensorDescriptor, "x")
-        y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True, in_place=("x",))
-        scale_desc, scale_data = call.operand(scale, TensorDescriptor, "scale")
-        bias_desc, bias_data = call.operand(bias, TensorDescriptor, "bias")
-        epsilon = check.real(epsilon, c_double, "epsilon", minimum=0)
-        scale_desc._expect("scale", contiguous=True, dtype="float32")
-        bias_desc._expect("bias", contiguous=True)
-        if x_desc._rank not in (4, 5):
-            raise check.refusal("The rank must be 4 or 5", x=x_desc)
-        if x_desc._dtype not in ("float32", "float16", "bfloat16"):
-            raise check.refusal("The type must be float32, float16 or bfloat16", x=x_desc)
-        row_major = x_desc._layout.strides == shapes.packed(x_desc._shape)
-        channels_last = (
-            not row_major
-            and x_desc._rank in (4, 5)
-            and (
-                (
-                    x_desc._layout.strides[0],
-                    *x_desc._layout.strides[2:],
-                    x_desc._layout.strides[1],
-                ) == shapes.packed((x_desc._shape[0], *x_desc._shape[2:], x_desc._shape[1]))
+    _rt.launch(
+        _check_miopenBatchNormalizationForwardInference_V2,
+        (handle, mode, x, y, scale, bias, mean, variance, alpha, beta, epsilon),
+        handle,
+        objects=(),
+        memory=(x, y, scale, bias, mean, variance),
+        scalars=(alpha, beta, epsilon),
+        values=(mode,),
+        outcomes=(),
+        stream=None,
+    )
+
+
+def _check_miopenBatchNormForwardInferenceActivation(
+    handle: Handle,
+    mode: BatchNormMode,
+    x: _rt.Operand[TensorDescriptor],
+    y: _rt.Operand[TensorDescriptor],
+    scale: _rt.Operand[TensorDescriptor],
+    bias: _rt.Operand[TensorDescriptor],
+    mean: _rt.Operand[TensorDescriptor],
+    variance: _rt.Operand[TensorDescriptor],
+    activation: ActivationDescriptor,
+    alpha: float,
+    beta: float,
+    epsilon: float,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    mode = _rt.check.enum(mode, BatchNormMode, "mode")
+    alpha_value = _rt.ByPointer("float32", "alpha", only=1).set(alpha)
+    beta_value = _rt.ByPointer("float32", "beta", only=0).set(beta)
+    x_desc, x_data = call.operand(x, TensorDescriptor, "x")
+    y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True, in_place=("x",))
+    scale_desc, scale_data = call.operand(scale, TensorDescriptor, "scale")
+    bias_desc, bias_data = call.operand(bias, TensorDescriptor, "bias")
+    epsilon_value = _rt.ByValue(_rt.check.real, c_double, "epsilon", 0)
+    epsilon = epsilon_value.set(epsilon)
+    activation = call.instance(activation, ActivationDescriptor, "activation")
+    scale_desc._expect_("scale", {"_contiguous": True, "_dtype": "float32"})
+    bias_desc._expect_("bias", {"_contiguous": True})
+    if x_desc._rank not in (4, 5):
+        raise _rt.refusal("The rank must be 4 or 5", x=x_desc)
+    if x_desc._dtype not in ("float32", "float16", "bfloat16"):
+        raise _rt.refusal("The type must be float32, float16 or bfloat16", x=x_desc)
+    row_major = x_desc._layout.strides == _rt.packed(x_desc._shape)
+    channels_last = (
+        not row_major
+        and x_desc._rank in (4, 5)
+        and (
+            (x_desc._layout.strides[0], *x_desc._layout.strides[2:], x_desc._layout.strides[1])
+            == _rt.packed((x_desc._shape[0], *x_desc._shape[2:], x_desc._shape[1]))
+        )
+    )
+    per_channel = mode == BatchNormMode.SPATIAL
+    if not (row_major or (channels_last and per_channel and (x_desc._shape[-1] > 1))):
+        raise _rt.refusal(
+            "x must be row-major or, in SPATIAL mode, channels-last with a width above 1",
+            row_major=row_major,
+            channels_last=channels_last,
+            per_channel=per_channel,
+            x=x_desc,
+        )
+    if not (row_major or x_desc._rank == 4 or get_version() >= (3, 5)):
+        raise _rt.refusal("Channels-last volumes need ROCm 7", row_major=row_major, x=x_desc)
+    if not x_desc._size <= 2147483647:
+        raise _rt.refusal("MIOpen counts these elements in 31 bits", x=x_desc)
+    if not (per_channel or activation._settings.mode == ActivationMode.PASTHRU):
+        raise _rt.refusal(
+            "MIOpen skips the activation unless the mode is SPATIAL",
+            per_channel=per_channel,
+            activation=activation,
+        )
+    y_desc._expect_(
+        "y",
+        {
+            "_layout": x_desc._layout,
+            "_dtype": x_desc._dtype,
+            "_shape": x_desc._shape,
+            "_strides": x_desc._strides,
+        },
+    )
+    scale_shape = (1, x_desc._shape[1], *(1 if per_channel else size for size in x_desc._shape[2:]))
+    scale_desc._expect_("scale", {"_shape": scale_shape})
+    bias_desc._expect_(
+        "bias",
+        {"_dtype": scale_desc._dtype, "_shape": scale_desc._shape, "_strides": scale_desc._strides},
+    )
+    mean_desc = scale_desc
+    variance_desc = scale_desc
+    mean_data = call.described(mean, scale_desc, "mean")
+    variance_data = call.described(variance, scale_desc, "variance")
+    handle._remember_(
+        {
+            "activation_bounds": _formula_bounds_after(
+                handle._activation_bounds, x_desc._shape, activation
             )
-        )
-        per_channel = mode == BatchNormMode.SPATIAL
-        if not (row_major or (channels_last and per_channel and (x_desc._shape[-1] > 1))):
-            raise check.refusal(
-                "x must be row-major or, in SPATIAL mode, channels-last with a width above 1",
-                row_major=row_major,
-                channels_last=channels_last,
-                per_channel=per_channel,
-                x=x_desc,
-            )
-        if not (row_major or x_desc._rank == 4 or get_version() >= (3, 5)):
-            raise check.refusal("Channels-last volumes need ROCm 7", row_major=row_major, x=x_desc)
-        if not x_desc._size <= 2147483647:
-            raise check.refusal("MIOpen counts these elements in 31 bits", x=x_desc)
-        y_desc._expect(
-            "y",
-            layout=x_desc._layout,
-            dtype=x_desc._dtype,
-            shape=x_desc._shape,
-            strides=x_desc._strides,
-        )
-        scale_shape = (
-            1, x_desc._shape[1], *(1 if per_channel else size for size in x_desc._shape[2:])
-        )
-        scale_desc._expect("scale", shape=scale_shape)
-        bias_desc._expect(
-            "bias", dtype=scale_desc._dtype, shape=scale_desc._shape, strides=scale_desc._strides
-        )
-        mean_desc = scale_desc
-        variance_desc = scale_desc
-        mean_data = call.described(mean, scale_desc, "mean")
-        variance_data = call.described(variance, scale_desc, "variance")
-        call.run(
-            raw.miopenBatchNormalizationForwardInference_V2,
+        }
+    )
+    return call.of(
+        raw.miopenBatchNormForwardInferenceActivation,
+        (
             handle,
             mode,
             alpha_value,
@@ -275,20 +427,23 @@ def batch_normalization_forward_inference_v2(
             bias_data,
             mean_data,
             variance_data,
-            epsilon,
-        )
+            epsilon_value,
+            activation,
+        ),
+        {"alpha": alpha_value, "beta": beta_value, "epsilon": epsilon_value},
+    )
 
 
-@preparable(library)
+@_rt.checked_by(_check_miopenBatchNormForwardInferenceActivation)
 def batch_norm_forward_inference_activation(
     handle: Handle,
     mode: BatchNormMode,
-    x: Operand[TensorDescriptor],
-    y: Operand[TensorDescriptor],
-    scale: Operand[TensorDescriptor],
-    bias: Operand[TensorDescriptor],
-    mean: Operand[TensorDescriptor],
-    variance: Operand[TensorDescriptor],
+    x: _rt.Operand[TensorDescriptor],
+    y: _rt.Operand[TensorDescriptor],
+    scale: _rt.Operand[TensorDescriptor],
+    bias: _rt.Operand[TensorDescriptor],
+    mean: _rt.Operand[TensorDescriptor],
+    variance: _rt.Operand[TensorDescriptor],
     activation: ActivationDescriptor,
     *,
     alpha: float = 1,
@@ -322,80 +477,122 @@ def batch_norm_forward_inference_activation(
         void* bnScale, void* bnBias, void* estimatedMean, void* estimatedVariance,
         double epsilon, miopenActivationDescriptor_t activDesc)
     """
-    with Launch(Handle, handle, "handle") as call:
-        mode = check.enum(mode, BatchNormMode, "mode")
-        alpha_value = check.scalar(alpha, "float32", "alpha")
-        if alpha != 1:
-            raise ValueError("alpha must be 1: this call ignores or refuses other values")
-        beta_value = check.scalar(beta, "float32", "beta")
-        if beta != 0:
-            raise ValueError("beta must be 0: this call ignores or refuses other values")
-        x_desc, x_data = call.operand(x, TensorDescriptor, "x")
-        y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True, in_place=("x",))
-        scale_desc, scale_data = call.operand(scale, TensorDescriptor, "scale")
-        bias_desc, bias_data = call.operand(bias, TensorDescriptor, "bias")
-        epsilon = check.real(epsilon, c_double, "epsilon", minimum=0)
-        activation = call.instance(activation, ActivationDescriptor, "activation")
-        scale_desc._expect("scale", contiguous=True, dtype="float32")
-        bias_desc._expect("bias", contiguous=True)
-        if x_desc._rank not in (4, 5):
-            raise check.refusal("The rank must be 4 or 5", x=x_desc)
-        if x_desc._dtype not in ("float32", "float16", "bfloat16"):
-            raise check.refusal("The type must be float32, float16 or bfloat16", x=x_desc)
-        row_major = x_desc._layout.strides == shapes.packed(x_desc._shape)
-        channels_last = (
-            not row_major
-            and x_desc._rank in (4, 5)
-            and (
-                (
-                    x_desc._layout.strides[0],
-                    *x_desc._layout.strides[2:],
-                    x_desc._layout.strides[1],
-                ) == shapes.packed((x_desc._shape[0], *x_desc._shape[2:], x_desc._shape[1]))
-            )
+    _rt.launch(
+        _check_miopenBatchNormForwardInferenceActivation,
+        (handle, mode, x, y, scale, bias, mean, variance, activation, alpha, beta, epsilon),
+        handle,
+        objects=(activation,),
+        memory=(x, y, scale, bias, mean, variance),
+        scalars=(alpha, beta, epsilon),
+        values=(mode,),
+        outcomes=(),
+        stream=None,
+    )
+
+
+def _check_miopenBatchNormalizationForwardTraining(
+    handle: Handle,
+    mode: BatchNormMode,
+    x: _rt.Operand[TensorDescriptor],
+    y: _rt.Operand[TensorDescriptor],
+    scale: _rt.Operand[TensorDescriptor],
+    bias: _rt.Operand[TensorDescriptor],
+    alpha: float,
+    beta: float,
+    exp_avg_factor: float,
+    running_mean: _rt.Operand[TensorDescriptor] | None,
+    running_variance: _rt.Operand[TensorDescriptor] | None,
+    epsilon: float,
+    saved_mean: _rt.Operand[TensorDescriptor] | None,
+    saved_inv_variance: _rt.Operand[TensorDescriptor] | None,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    mode = _rt.check.enum(mode, BatchNormMode, "mode")
+    alpha_value = _rt.ByPointer("float32", "alpha", only=1).set(alpha)
+    beta_value = _rt.ByPointer("float32", "beta", only=0).set(beta)
+    x_desc, x_data = call.operand(x, TensorDescriptor, "x")
+    y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
+    scale_desc, scale_data = call.operand(scale, TensorDescriptor, "scale")
+    exp_avg_factor_value = _rt.ByValue(_rt.check.real, c_double, "exp_avg_factor", 0, 1)
+    exp_avg_factor = exp_avg_factor_value.set(exp_avg_factor)
+    epsilon_value = _rt.ByValue(_rt.check.real, c_double, "epsilon", 0)
+    epsilon = epsilon_value.set(epsilon)
+    scale_desc._expect_("scale", {"_contiguous": True, "_dtype": "float32"})
+    if x_desc._rank not in (4, 5):
+        raise _rt.refusal("The rank must be 4 or 5", x=x_desc)
+    if x_desc._dtype not in ("float32", "float16", "bfloat16"):
+        raise _rt.refusal("The type must be float32, float16 or bfloat16", x=x_desc)
+    row_major = x_desc._layout.strides == _rt.packed(x_desc._shape)
+    channels_last = (
+        not row_major
+        and x_desc._rank in (4, 5)
+        and (
+            (x_desc._layout.strides[0], *x_desc._layout.strides[2:], x_desc._layout.strides[1])
+            == _rt.packed((x_desc._shape[0], *x_desc._shape[2:], x_desc._shape[1]))
         )
-        per_channel = mode == BatchNormMode.SPATIAL
-        if not (row_major or (channels_last and per_channel and (x_desc._shape[-1] > 1))):
-            raise check.refusal(
-                "x must be row-major or, in SPATIAL mode, channels-last with a width above 1",
-                row_major=row_major,
-                channels_last=channels_last,
-                per_channel=per_channel,
-                x=x_desc,
-            )
-        if not (row_major or x_desc._rank == 4 or get_version() >= (3, 5)):
-            raise check.refusal("Channels-last volumes need ROCm 7", row_major=row_major, x=x_desc)
-        if not x_desc._size <= 2147483647:
-            raise check.refusal("MIOpen counts these elements in 31 bits", x=x_desc)
-        if not (per_channel or activation._settings.mode == ActivationMode.PASTHRU):
-            raise check.refusal(
-                "MIOpen skips the activation unless the mode is SPATIAL",
-                per_channel=per_channel,
-                activation=activation,
-            )
-        y_desc._expect(
-            "y",
-            layout=x_desc._layout,
-            dtype=x_desc._dtype,
-            shape=x_desc._shape,
-            strides=x_desc._strides,
+    )
+    per_channel = mode == BatchNormMode.SPATIAL
+    if not (row_major or (channels_last and per_channel and (x_desc._shape[-1] > 1))):
+        raise _rt.refusal(
+            "x must be row-major or, in SPATIAL mode, channels-last with a width above 1",
+            row_major=row_major,
+            channels_last=channels_last,
+            per_channel=per_channel,
+            x=x_desc,
         )
-        scale_shape = (
-            1, x_desc._shape[1], *(1 if per_channel else size for size in x_desc._shape[2:])
+    if not (row_major or x_desc._rank == 4 or get_version() >= (3, 5)):
+        raise _rt.refusal("Channels-last volumes need ROCm 7", row_major=row_major, x=x_desc)
+    if not x_desc._size <= 2147483647:
+        raise _rt.refusal("MIOpen counts these elements in 31 bits", x=x_desc)
+    scale_shape = (1, x_desc._shape[1], *(1 if per_channel else size for size in x_desc._shape[2:]))
+    if not x_desc._size > _rt.prod(scale_shape):
+        raise _rt.refusal(
+            "Statistics need more than one value each", x=x_desc, scale_shape=scale_shape
         )
-        scale_desc._expect("scale", shape=scale_shape)
-        bias_desc._expect(
-            "bias", dtype=scale_desc._dtype, shape=scale_desc._shape, strides=scale_desc._strides
+    pixels = _rt.prod(x_desc._shape[2:]) if per_channel and row_major else 0
+    if not (pixels < 4096 or pixels % 4 == 0):
+        raise _rt.refusal(
+            "MIOpen misreads row-major planes of over 4096 pixels, unless they are a multiple of 4",
+            pixels=pixels,
         )
-        mean_desc = scale_desc
-        variance_desc = scale_desc
-        mean_data = call.described(mean, scale_desc, "mean")
-        variance_data = call.described(variance, scale_desc, "variance")
-        handle._remember(
-            activation_bounds=_bounds_after(handle._activation_bounds, x_desc._shape, activation)
-        )
-        call.run(
-            raw.miopenBatchNormForwardInferenceActivation,
+    running_mean_data = (
+        _rt.NULL
+        if running_mean is None
+        else call.described(running_mean, scale_desc, "running_mean", writes=True)
+    )
+    running_variance_data = (
+        _rt.NULL
+        if running_variance is None
+        else call.described(running_variance, scale_desc, "running_variance", writes=True)
+    )
+    if (running_mean is None) != (running_variance is None):
+        raise _rt.refusal("Give both running statistics, or neither")
+    saved_mean_data = (
+        _rt.NULL
+        if saved_mean is None
+        else call.described(saved_mean, scale_desc, "saved_mean", writes=True)
+    )
+    saved_inv_variance_data = (
+        _rt.NULL
+        if saved_inv_variance is None
+        else call.described(saved_inv_variance, scale_desc, "saved_inv_variance", writes=True)
+    )
+    if (saved_mean is None) != (saved_inv_variance is None):
+        raise _rt.refusal("Give both saved statistics, or neither")
+    y_desc._expect_(
+        "y",
+        {
+            "_layout": x_desc._layout,
+            "_dtype": x_desc._dtype,
+            "_shape": x_desc._shape,
+            "_strides": x_desc._strides,
+        },
+    )
+    scale_desc._expect_("scale", {"_shape": scale_shape})
+    bias_data = call.described(bias, scale_desc, "bias")
+    return call.of(
+        raw.miopenBatchNormalizationForwardTraining,
+        (
             handle,
             mode,
             alpha_value,
@@ -405,35 +602,41 @@ def batch_norm_forward_inference_activation(
             y_desc,
             y_data,
             scale_desc,
-            bias_desc,
-            mean_desc,
-            variance_desc,
             scale_data,
             bias_data,
-            mean_data,
-            variance_data,
-            epsilon,
-            activation,
-        )
+            exp_avg_factor_value,
+            running_mean_data,
+            running_variance_data,
+            epsilon_value,
+            saved_mean_data,
+            saved_inv_variance_data,
+        ),
+        {
+            "alpha": alpha_value,
+            "beta": beta_value,
+            "exp_avg_factor": exp_avg_factor_value,
+            "epsilon": epsilon_value,
+        },
+    )
 
 
-@preparable(library)
+@_rt.checked_by(_check_miopenBatchNormalizationForwardTraining)
 def batch_normalization_forward_training(
     handle: Handle,
     mode: BatchNormMode,
-    x: Operand[TensorDescriptor],
-    y: Operand[TensorDescriptor],
-    scale: Operand[TensorDescriptor],
-    bias: Operand[TensorDescriptor],
+    x: _rt.Operand[TensorDescriptor],
+    y: _rt.Operand[TensorDescriptor],
+    scale: _rt.Operand[TensorDescriptor],
+    bias: _rt.Operand[TensorDescriptor],
     *,
     alpha: float = 1,
     beta: float = 0,
     exp_avg_factor: float = 0.1,
-    running_mean: Operand[TensorDescriptor] | None = None,
-    running_variance: Operand[TensorDescriptor] | None = None,
+    running_mean: _rt.Operand[TensorDescriptor] | None = None,
+    running_variance: _rt.Operand[TensorDescriptor] | None = None,
     epsilon: float = 1e-05,
-    saved_mean: Operand[TensorDescriptor] | None = None,
-    saved_inv_variance: Operand[TensorDescriptor] | None = None,
+    saved_mean: _rt.Operand[TensorDescriptor] | None = None,
+    saved_inv_variance: _rt.Operand[TensorDescriptor] | None = None,
 ) -> None:
     """Normalize `x` by its own statistics. It can save them, and update running ones.
 
@@ -466,99 +669,144 @@ def batch_normalization_forward_training(
         double expAvgFactor, void* resultRunningMean, void* resultRunningVariance,
         double epsilon, void* resultSaveMean, void* resultSaveInvVariance)
     """
-    with Launch(Handle, handle, "handle") as call:
-        mode = check.enum(mode, BatchNormMode, "mode")
-        alpha_value = check.scalar(alpha, "float32", "alpha")
-        if alpha != 1:
-            raise ValueError("alpha must be 1: this call ignores or refuses other values")
-        beta_value = check.scalar(beta, "float32", "beta")
-        if beta != 0:
-            raise ValueError("beta must be 0: this call ignores or refuses other values")
-        x_desc, x_data = call.operand(x, TensorDescriptor, "x")
-        y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
-        scale_desc, scale_data = call.operand(scale, TensorDescriptor, "scale")
-        exp_avg_factor = check.real(
-            exp_avg_factor, c_double, "exp_avg_factor", minimum=0, maximum=1
+    _rt.launch(
+        _check_miopenBatchNormalizationForwardTraining,
+        (
+            handle,
+            mode,
+            x,
+            y,
+            scale,
+            bias,
+            alpha,
+            beta,
+            exp_avg_factor,
+            running_mean,
+            running_variance,
+            epsilon,
+            saved_mean,
+            saved_inv_variance,
+        ),
+        handle,
+        objects=(),
+        memory=(x, y, scale, bias, running_mean, running_variance, saved_mean, saved_inv_variance),
+        scalars=(alpha, beta, exp_avg_factor, epsilon),
+        values=(mode,),
+        outcomes=(),
+        stream=None,
+    )
+
+
+def _check_miopenBatchNormalizationForwardTraining_V2(
+    handle: Handle,
+    mode: BatchNormMode,
+    x: _rt.Operand[TensorDescriptor],
+    y: _rt.Operand[TensorDescriptor],
+    scale: _rt.Operand[TensorDescriptor],
+    bias: _rt.Operand[TensorDescriptor],
+    alpha: float,
+    beta: float,
+    exp_avg_factor: float,
+    running_mean: _rt.Operand[TensorDescriptor] | None,
+    running_variance: _rt.Operand[TensorDescriptor] | None,
+    epsilon: float,
+    saved_mean: _rt.Operand[TensorDescriptor] | None,
+    saved_inv_variance: _rt.Operand[TensorDescriptor] | None,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    mode = _rt.check.enum(mode, BatchNormMode, "mode")
+    alpha_value = _rt.ByPointer("float32", "alpha", only=1).set(alpha)
+    beta_value = _rt.ByPointer("float32", "beta", only=0).set(beta)
+    x_desc, x_data = call.operand(x, TensorDescriptor, "x")
+    y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
+    scale_desc, scale_data = call.operand(scale, TensorDescriptor, "scale")
+    bias_desc, bias_data = call.operand(bias, TensorDescriptor, "bias")
+    exp_avg_factor_value = _rt.ByValue(_rt.check.real, c_double, "exp_avg_factor", 0, 1)
+    exp_avg_factor = exp_avg_factor_value.set(exp_avg_factor)
+    epsilon_value = _rt.ByValue(_rt.check.real, c_double, "epsilon", 0)
+    epsilon = epsilon_value.set(epsilon)
+    scale_desc._expect_("scale", {"_contiguous": True, "_dtype": "float32"})
+    bias_desc._expect_("bias", {"_contiguous": True})
+    if x_desc._rank not in (4, 5):
+        raise _rt.refusal("The rank must be 4 or 5", x=x_desc)
+    if x_desc._dtype not in ("float32", "float16", "bfloat16"):
+        raise _rt.refusal("The type must be float32, float16 or bfloat16", x=x_desc)
+    row_major = x_desc._layout.strides == _rt.packed(x_desc._shape)
+    channels_last = (
+        not row_major
+        and x_desc._rank in (4, 5)
+        and (
+            (x_desc._layout.strides[0], *x_desc._layout.strides[2:], x_desc._layout.strides[1])
+            == _rt.packed((x_desc._shape[0], *x_desc._shape[2:], x_desc._shape[1]))
         )
-        epsilon = check.real(epsilon, c_double, "epsilon", minimum=0)
-        scale_desc._expect("scale", contiguous=True, dtype="float32")
-        if x_desc._rank not in (4, 5):
-            raise check.refusal("The rank must be 4 or 5", x=x_desc)
-        if x_desc._dtype not in ("float32", "float16", "bfloat16"):
-            raise check.refusal("The type must be float32, float16 or bfloat16", x=x_desc)
-        row_major = x_desc._layout.strides == shapes.packed(x_desc._shape)
-        channels_last = (
-            not row_major
-            and x_desc._rank in (4, 5)
-            and (
-                (
-                    x_desc._layout.strides[0],
-                    *x_desc._layout.strides[2:],
-                    x_desc._layout.strides[1],
-                ) == shapes.packed((x_desc._shape[0], *x_desc._shape[2:], x_desc._shape[1]))
-            )
+    )
+    per_channel = mode == BatchNormMode.SPATIAL
+    if not (row_major or (channels_last and per_channel and (x_desc._shape[-1] > 1))):
+        raise _rt.refusal(
+            "x must be row-major or, in SPATIAL mode, channels-last with a width above 1",
+            row_major=row_major,
+            channels_last=channels_last,
+            per_channel=per_channel,
+            x=x_desc,
         )
-        per_channel = mode == BatchNormMode.SPATIAL
-        if not (row_major or (channels_last and per_channel and (x_desc._shape[-1] > 1))):
-            raise check.refusal(
-                "x must be row-major or, in SPATIAL mode, channels-last with a width above 1",
-                row_major=row_major,
-                channels_last=channels_last,
-                per_channel=per_channel,
-                x=x_desc,
-            )
-        if not (row_major or x_desc._rank == 4 or get_version() >= (3, 5)):
-            raise check.refusal("Channels-last volumes need ROCm 7", row_major=row_major, x=x_desc)
-        if not x_desc._size <= 2147483647:
-            raise check.refusal("MIOpen counts these elements in 31 bits", x=x_desc)
-        scale_shape = (
-            1, x_desc._shape[1], *(1 if per_channel else size for size in x_desc._shape[2:])
+    if not (row_major or x_desc._rank == 4 or get_version() >= (3, 5)):
+        raise _rt.refusal("Channels-last volumes need ROCm 7", row_major=row_major, x=x_desc)
+    if not x_desc._size <= 2147483647:
+        raise _rt.refusal("MIOpen counts these elements in 31 bits", x=x_desc)
+    scale_shape = (1, x_desc._shape[1], *(1 if per_channel else size for size in x_desc._shape[2:]))
+    if not x_desc._size > _rt.prod(scale_shape):
+        raise _rt.refusal(
+            "Statistics need more than one value each", x=x_desc, scale_shape=scale_shape
         )
-        if not x_desc._size > shapes.prod(scale_shape):
-            raise check.refusal(
-                "Statistics need more than one value each", x=x_desc, scale_shape=scale_shape
-            )
-        pixels = shapes.prod(x_desc._shape[2:]) if per_channel and row_major else 0
-        if not (pixels < 4096 or pixels % 4 == 0):
-            raise check.refusal(
-                "MIOpen misreads row-major planes of over 4096 pixels, unless they are a multiple of 4",
-                pixels=pixels,
-            )
-        running_mean_data = (
-            NULL
-            if running_mean is None
-            else call.described(running_mean, scale_desc, "running_mean", writes=True)
+    pixels = _rt.prod(x_desc._shape[2:]) if per_channel and row_major else 0
+    if not (pixels < 4096 or pixels % 4 == 0):
+        raise _rt.refusal(
+            "MIOpen misreads row-major planes of over 4096 pixels, unless they are a multiple of 4",
+            pixels=pixels,
         )
-        running_variance_data = (
-            NULL
-            if running_variance is None
-            else call.described(running_variance, scale_desc, "running_variance", writes=True)
-        )
-        if (running_mean is None) != (running_variance is None):
-            raise check.refusal("Give both running statistics, or neither")
-        saved_mean_data = (
-            NULL
-            if saved_mean is None
-            else call.described(saved_mean, scale_desc, "saved_mean", writes=True)
-        )
-        saved_inv_variance_data = (
-            NULL
-            if saved_inv_variance is None
-            else call.described(saved_inv_variance, scale_desc, "saved_inv_variance", writes=True)
-        )
-        if (saved_mean is None) != (saved_inv_variance is None):
-            raise check.refusal("Give both saved statistics, or neither")
-        y_desc._expect(
-            "y",
-            layout=x_desc._layout,
-            dtype=x_desc._dtype,
-            shape=x_desc._shape,
-            strides=x_desc._strides,
-        )
-        scale_desc._expect("scale", shape=scale_shape)
-        bias_data = call.described(bias, scale_desc, "bias")
-        call.run(
-            raw.miopenBatchNormalizationForwardTraining,
+    running_mean_data = (
+        _rt.NULL
+        if running_mean is None
+        else call.described(running_mean, scale_desc, "running_mean", writes=True)
+    )
+    running_variance_data = (
+        _rt.NULL
+        if running_variance is None
+        else call.described(running_variance, scale_desc, "running_variance", writes=True)
+    )
+    if (running_mean is None) != (running_variance is None):
+        raise _rt.refusal("Give both running statistics, or neither")
+    saved_mean_data = (
+        _rt.NULL
+        if saved_mean is None
+        else call.described(saved_mean, scale_desc, "saved_mean", writes=True)
+    )
+    saved_inv_variance_data = (
+        _rt.NULL
+        if saved_inv_variance is None
+        else call.described(saved_inv_variance, scale_desc, "saved_inv_variance", writes=True)
+    )
+    if (saved_mean is None) != (saved_inv_variance is None):
+        raise _rt.refusal("Give both saved statistics, or neither")
+    y_desc._expect_(
+        "y",
+        {
+            "_layout": x_desc._layout,
+            "_dtype": x_desc._dtype,
+            "_shape": x_desc._shape,
+            "_strides": x_desc._strides,
+        },
+    )
+    scale_desc._expect_("scale", {"_shape": scale_shape})
+    bias_desc._expect_(
+        "bias",
+        {"_dtype": scale_desc._dtype, "_shape": scale_desc._shape, "_strides": scale_desc._strides},
+    )
+    mean_desc = scale_desc
+    variance_desc = scale_desc
+    return call.of(
+        raw.miopenBatchNormalizationForwardTraining_V2,
+        (
             handle,
             mode,
             alpha_value,
@@ -568,34 +816,44 @@ def batch_normalization_forward_training(
             y_desc,
             y_data,
             scale_desc,
+            bias_desc,
+            mean_desc,
+            variance_desc,
             scale_data,
             bias_data,
-            exp_avg_factor,
+            exp_avg_factor_value,
             running_mean_data,
             running_variance_data,
-            epsilon,
+            epsilon_value,
             saved_mean_data,
             saved_inv_variance_data,
-        )
+        ),
+        {
+            "alpha": alpha_value,
+            "beta": beta_value,
+            "exp_avg_factor": exp_avg_factor_value,
+            "epsilon": epsilon_value,
+        },
+    )
 
 
-@preparable(library)
+@_rt.checked_by(_check_miopenBatchNormalizationForwardTraining_V2)
 def batch_normalization_forward_training_v2(
     handle: Handle,
     mode: BatchNormMode,
-    x: Operand[TensorDescriptor],
-    y: Operand[TensorDescriptor],
-    scale: Operand[TensorDescriptor],
-    bias: Operand[TensorDescriptor],
+    x: _rt.Operand[TensorDescriptor],
+    y: _rt.Operand[TensorDescriptor],
+    scale: _rt.Operand[TensorDescriptor],
+    bias: _rt.Operand[TensorDescriptor],
     *,
     alpha: float = 1,
     beta: float = 0,
     exp_avg_factor: float = 0.1,
-    running_mean: Operand[TensorDescriptor] | None = None,
-    running_variance: Operand[TensorDescriptor] | None = None,
+    running_mean: _rt.Operand[TensorDescriptor] | None = None,
+    running_variance: _rt.Operand[TensorDescriptor] | None = None,
     epsilon: float = 1e-05,
-    saved_mean: Operand[TensorDescriptor] | None = None,
-    saved_inv_variance: Operand[TensorDescriptor] | None = None,
+    saved_mean: _rt.Operand[TensorDescriptor] | None = None,
+    saved_inv_variance: _rt.Operand[TensorDescriptor] | None = None,
 ) -> None:
     """The same as `batch_normalization_forward_training`.
 
@@ -630,105 +888,159 @@ def batch_normalization_forward_training_v2(
         void* resultRunningVariance, double epsilon, void* resultSaveMean,
         void* resultSaveInvVariance)
     """
-    with Launch(Handle, handle, "handle") as call:
-        mode = check.enum(mode, BatchNormMode, "mode")
-        alpha_value = check.scalar(alpha, "float32", "alpha")
-        if alpha != 1:
-            raise ValueError("alpha must be 1: this call ignores or refuses other values")
-        beta_value = check.scalar(beta, "float32", "beta")
-        if beta != 0:
-            raise ValueError("beta must be 0: this call ignores or refuses other values")
-        x_desc, x_data = call.operand(x, TensorDescriptor, "x")
-        y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
-        scale_desc, scale_data = call.operand(scale, TensorDescriptor, "scale")
-        bias_desc, bias_data = call.operand(bias, TensorDescriptor, "bias")
-        exp_avg_factor = check.real(
-            exp_avg_factor, c_double, "exp_avg_factor", minimum=0, maximum=1
+    _rt.launch(
+        _check_miopenBatchNormalizationForwardTraining_V2,
+        (
+            handle,
+            mode,
+            x,
+            y,
+            scale,
+            bias,
+            alpha,
+            beta,
+            exp_avg_factor,
+            running_mean,
+            running_variance,
+            epsilon,
+            saved_mean,
+            saved_inv_variance,
+        ),
+        handle,
+        objects=(),
+        memory=(x, y, scale, bias, running_mean, running_variance, saved_mean, saved_inv_variance),
+        scalars=(alpha, beta, exp_avg_factor, epsilon),
+        values=(mode,),
+        outcomes=(),
+        stream=None,
+    )
+
+
+def _check_miopenBatchNormForwardTrainingActivation(
+    handle: Handle,
+    mode: BatchNormMode,
+    x: _rt.Operand[TensorDescriptor],
+    y: _rt.Operand[TensorDescriptor],
+    scale: _rt.Operand[TensorDescriptor],
+    bias: _rt.Operand[TensorDescriptor],
+    activation: ActivationDescriptor,
+    alpha: float,
+    beta: float,
+    exp_avg_factor: float,
+    running_mean: _rt.Operand[TensorDescriptor] | None,
+    running_variance: _rt.Operand[TensorDescriptor] | None,
+    epsilon: float,
+    saved_mean: _rt.Operand[TensorDescriptor] | None,
+    saved_inv_variance: _rt.Operand[TensorDescriptor] | None,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    mode = _rt.check.enum(mode, BatchNormMode, "mode")
+    alpha_value = _rt.ByPointer("float32", "alpha", only=1).set(alpha)
+    beta_value = _rt.ByPointer("float32", "beta", only=0).set(beta)
+    x_desc, x_data = call.operand(x, TensorDescriptor, "x")
+    y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
+    scale_desc, scale_data = call.operand(scale, TensorDescriptor, "scale")
+    bias_desc, bias_data = call.operand(bias, TensorDescriptor, "bias")
+    exp_avg_factor_value = _rt.ByValue(_rt.check.real, c_double, "exp_avg_factor", 0, 1)
+    exp_avg_factor = exp_avg_factor_value.set(exp_avg_factor)
+    epsilon_value = _rt.ByValue(_rt.check.real, c_double, "epsilon", 0)
+    epsilon = epsilon_value.set(epsilon)
+    activation = call.instance(activation, ActivationDescriptor, "activation")
+    scale_desc._expect_("scale", {"_contiguous": True, "_dtype": "float32"})
+    bias_desc._expect_("bias", {"_contiguous": True})
+    if x_desc._rank not in (4, 5):
+        raise _rt.refusal("The rank must be 4 or 5", x=x_desc)
+    if x_desc._dtype not in ("float32", "float16", "bfloat16"):
+        raise _rt.refusal("The type must be float32, float16 or bfloat16", x=x_desc)
+    row_major = x_desc._layout.strides == _rt.packed(x_desc._shape)
+    channels_last = (
+        not row_major
+        and x_desc._rank in (4, 5)
+        and (
+            (x_desc._layout.strides[0], *x_desc._layout.strides[2:], x_desc._layout.strides[1])
+            == _rt.packed((x_desc._shape[0], *x_desc._shape[2:], x_desc._shape[1]))
         )
-        epsilon = check.real(epsilon, c_double, "epsilon", minimum=0)
-        scale_desc._expect("scale", contiguous=True, dtype="float32")
-        bias_desc._expect("bias", contiguous=True)
-        if x_desc._rank not in (4, 5):
-            raise check.refusal("The rank must be 4 or 5", x=x_desc)
-        if x_desc._dtype not in ("float32", "float16", "bfloat16"):
-            raise check.refusal("The type must be float32, float16 or bfloat16", x=x_desc)
-        row_major = x_desc._layout.strides == shapes.packed(x_desc._shape)
-        channels_last = (
-            not row_major
-            and x_desc._rank in (4, 5)
-            and (
-                (
-                    x_desc._layout.strides[0],
-                    *x_desc._layout.strides[2:],
-                    x_desc._layout.strides[1],
-                ) == shapes.packed((x_desc._shape[0], *x_desc._shape[2:], x_desc._shape[1]))
+    )
+    per_channel = mode == BatchNormMode.SPATIAL
+    if not (row_major or (channels_last and per_channel and (x_desc._shape[-1] > 1))):
+        raise _rt.refusal(
+            "x must be row-major or, in SPATIAL mode, channels-last with a width above 1",
+            row_major=row_major,
+            channels_last=channels_last,
+            per_channel=per_channel,
+            x=x_desc,
+        )
+    if not (row_major or x_desc._rank == 4 or get_version() >= (3, 5)):
+        raise _rt.refusal("Channels-last volumes need ROCm 7", row_major=row_major, x=x_desc)
+    if not x_desc._size <= 2147483647:
+        raise _rt.refusal("MIOpen counts these elements in 31 bits", x=x_desc)
+    scale_shape = (1, x_desc._shape[1], *(1 if per_channel else size for size in x_desc._shape[2:]))
+    if not x_desc._size > _rt.prod(scale_shape):
+        raise _rt.refusal(
+            "Statistics need more than one value each", x=x_desc, scale_shape=scale_shape
+        )
+    pixels = _rt.prod(x_desc._shape[2:]) if per_channel and row_major else 0
+    if not (pixels < 4096 or pixels % 4 == 0):
+        raise _rt.refusal(
+            "MIOpen misreads row-major planes of over 4096 pixels, unless they are a multiple of 4",
+            pixels=pixels,
+        )
+    running_mean_data = (
+        _rt.NULL
+        if running_mean is None
+        else call.described(running_mean, scale_desc, "running_mean", writes=True)
+    )
+    running_variance_data = (
+        _rt.NULL
+        if running_variance is None
+        else call.described(running_variance, scale_desc, "running_variance", writes=True)
+    )
+    if (running_mean is None) != (running_variance is None):
+        raise _rt.refusal("Give both running statistics, or neither")
+    saved_mean_data = (
+        _rt.NULL
+        if saved_mean is None
+        else call.described(saved_mean, scale_desc, "saved_mean", writes=True)
+    )
+    saved_inv_variance_data = (
+        _rt.NULL
+        if saved_inv_variance is None
+        else call.described(saved_inv_variance, scale_desc, "saved_inv_variance", writes=True)
+    )
+    if (saved_mean is None) != (saved_inv_variance is None):
+        raise _rt.refusal("Give both saved statistics, or neither")
+    if not (per_channel or activation._settings.mode == ActivationMode.PASTHRU):
+        raise _rt.refusal(
+            "MIOpen skips the activation unless the mode is SPATIAL",
+            per_channel=per_channel,
+            activation=activation,
+        )
+    y_desc._expect_(
+        "y",
+        {
+            "_layout": x_desc._layout,
+            "_dtype": x_desc._dtype,
+            "_shape": x_desc._shape,
+            "_strides": x_desc._strides,
+        },
+    )
+    scale_desc._expect_("scale", {"_shape": scale_shape})
+    bias_desc._expect_(
+        "bias",
+        {"_dtype": scale_desc._dtype, "_shape": scale_desc._shape, "_strides": scale_desc._strides},
+    )
+    mean_desc = scale_desc
+    variance_desc = scale_desc
+    handle._remember_(
+        {
+            "activation_bounds": _formula_bounds_after(
+                handle._activation_bounds, x_desc._shape, activation
             )
-        )
-        per_channel = mode == BatchNormMode.SPATIAL
-        if not (row_major or (channels_last and per_channel and (x_desc._shape[-1] > 1))):
-            raise check.refusal(
-                "x must be row-major or, in SPATIAL mode, channels-last with a width above 1",
-                row_major=row_major,
-                channels_last=channels_last,
-                per_channel=per_channel,
-                x=x_desc,
-            )
-        if not (row_major or x_desc._rank == 4 or get_version() >= (3, 5)):
-            raise check.refusal("Channels-last volumes need ROCm 7", row_major=row_major, x=x_desc)
-        if not x_desc._size <= 2147483647:
-            raise check.refusal("MIOpen counts these elements in 31 bits", x=x_desc)
-        scale_shape = (
-            1, x_desc._shape[1], *(1 if per_channel else size for size in x_desc._shape[2:])
-        )
-        if not x_desc._size > shapes.prod(scale_shape):
-            raise check.refusal(
-                "Statistics need more than one value each", x=x_desc, scale_shape=scale_shape
-            )
-        pixels = shapes.prod(x_desc._shape[2:]) if per_channel and row_major else 0
-        if not (pixels < 4096 or pixels % 4 == 0):
-            raise check.refusal(
-                "MIOpen misreads row-major planes of over 4096 pixels, unless they are a multiple of 4",
-                pixels=pixels,
-            )
-        running_mean_data = (
-            NULL
-            if running_mean is None
-            else call.described(running_mean, scale_desc, "running_mean", writes=True)
-        )
-        running_variance_data = (
-            NULL
-            if running_variance is None
-            else call.described(running_variance, scale_desc, "running_variance", writes=True)
-        )
-        if (running_mean is None) != (running_variance is None):
-            raise check.refusal("Give both running statistics, or neither")
-        saved_mean_data = (
-            NULL
-            if saved_mean is None
-            else call.described(saved_mean, scale_desc, "saved_mean", writes=True)
-        )
-        saved_inv_variance_data = (
-            NULL
-            if saved_inv_variance is None
-            else call.described(saved_inv_variance, scale_desc, "saved_inv_variance", writes=True)
-        )
-        if (saved_mean is None) != (saved_inv_variance is None):
-            raise check.refusal("Give both saved statistics, or neither")
-        y_desc._expect(
-            "y",
-            layout=x_desc._layout,
-            dtype=x_desc._dtype,
-            shape=x_desc._shape,
-            strides=x_desc._strides,
-        )
-        scale_desc._expect("scale", shape=scale_shape)
-        bias_desc._expect(
-            "bias", dtype=scale_desc._dtype, shape=scale_desc._shape, strides=scale_desc._strides
-        )
-        mean_desc = scale_desc
-        variance_desc = scale_desc
-        call.run(
-            raw.miopenBatchNormalizationForwardTraining_V2,
+        }
+    )
+    return call.of(
+        raw.miopenBatchNormForwardTrainingActivation,
+        (
             handle,
             mode,
             alpha_value,
@@ -743,33 +1055,41 @@ def batch_normalization_forward_training_v2(
             variance_desc,
             scale_data,
             bias_data,
-            exp_avg_factor,
+            exp_avg_factor_value,
             running_mean_data,
             running_variance_data,
-            epsilon,
+            epsilon_value,
             saved_mean_data,
             saved_inv_variance_data,
-        )
+            activation,
+        ),
+        {
+            "alpha": alpha_value,
+            "beta": beta_value,
+            "exp_avg_factor": exp_avg_factor_value,
+            "epsilon": epsilon_value,
+        },
+    )
 
 
-@preparable(library)
+@_rt.checked_by(_check_miopenBatchNormForwardTrainingActivation)
 def batch_norm_forward_training_activation(
     handle: Handle,
     mode: BatchNormMode,
-    x: Operand[TensorDescriptor],
-    y: Operand[TensorDescriptor],
-    scale: Operand[TensorDescriptor],
-    bias: Operand[TensorDescriptor],
+    x: _rt.Operand[TensorDescriptor],
+    y: _rt.Operand[TensorDescriptor],
+    scale: _rt.Operand[TensorDescriptor],
+    bias: _rt.Operand[TensorDescriptor],
     activation: ActivationDescriptor,
     *,
     alpha: float = 1,
     beta: float = 0,
     exp_avg_factor: float = 0.1,
-    running_mean: Operand[TensorDescriptor] | None = None,
-    running_variance: Operand[TensorDescriptor] | None = None,
+    running_mean: _rt.Operand[TensorDescriptor] | None = None,
+    running_variance: _rt.Operand[TensorDescriptor] | None = None,
     epsilon: float = 1e-05,
-    saved_mean: Operand[TensorDescriptor] | None = None,
-    saved_inv_variance: Operand[TensorDescriptor] | None = None,
+    saved_mean: _rt.Operand[TensorDescriptor] | None = None,
+    saved_inv_variance: _rt.Operand[TensorDescriptor] | None = None,
 ) -> None:
     """Like `batch_normalization_forward_training`, followed by an activation.
 
@@ -806,157 +1126,200 @@ def batch_norm_forward_training_activation(
         void* resultRunningVariance, double epsilon, void* resultSaveMean,
         void* resultSaveInvVariance, miopenActivationDescriptor_t activDesc)
     """
-    with Launch(Handle, handle, "handle") as call:
-        mode = check.enum(mode, BatchNormMode, "mode")
-        alpha_value = check.scalar(alpha, "float32", "alpha")
-        if alpha != 1:
-            raise ValueError("alpha must be 1: this call ignores or refuses other values")
-        beta_value = check.scalar(beta, "float32", "beta")
-        if beta != 0:
-            raise ValueError("beta must be 0: this call ignores or refuses other values")
-        x_desc, x_data = call.operand(x, TensorDescriptor, "x")
-        y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
-        scale_desc, scale_data = call.operand(scale, TensorDescriptor, "scale")
-        bias_desc, bias_data = call.operand(bias, TensorDescriptor, "bias")
-        exp_avg_factor = check.real(
-            exp_avg_factor, c_double, "exp_avg_factor", minimum=0, maximum=1
-        )
-        epsilon = check.real(epsilon, c_double, "epsilon", minimum=0)
-        activation = call.instance(activation, ActivationDescriptor, "activation")
-        scale_desc._expect("scale", contiguous=True, dtype="float32")
-        bias_desc._expect("bias", contiguous=True)
-        if x_desc._rank not in (4, 5):
-            raise check.refusal("The rank must be 4 or 5", x=x_desc)
-        if x_desc._dtype not in ("float32", "float16", "bfloat16"):
-            raise check.refusal("The type must be float32, float16 or bfloat16", x=x_desc)
-        row_major = x_desc._layout.strides == shapes.packed(x_desc._shape)
-        channels_last = (
-            not row_major
-            and x_desc._rank in (4, 5)
-            and (
-                (
-                    x_desc._layout.strides[0],
-                    *x_desc._layout.strides[2:],
-                    x_desc._layout.strides[1],
-                ) == shapes.packed((x_desc._shape[0], *x_desc._shape[2:], x_desc._shape[1]))
-            )
-        )
-        per_channel = mode == BatchNormMode.SPATIAL
-        if not (row_major or (channels_last and per_channel and (x_desc._shape[-1] > 1))):
-            raise check.refusal(
-                "x must be row-major or, in SPATIAL mode, channels-last with a width above 1",
-                row_major=row_major,
-                channels_last=channels_last,
-                per_channel=per_channel,
-                x=x_desc,
-            )
-        if not (row_major or x_desc._rank == 4 or get_version() >= (3, 5)):
-            raise check.refusal("Channels-last volumes need ROCm 7", row_major=row_major, x=x_desc)
-        if not x_desc._size <= 2147483647:
-            raise check.refusal("MIOpen counts these elements in 31 bits", x=x_desc)
-        scale_shape = (
-            1, x_desc._shape[1], *(1 if per_channel else size for size in x_desc._shape[2:])
-        )
-        if not x_desc._size > shapes.prod(scale_shape):
-            raise check.refusal(
-                "Statistics need more than one value each", x=x_desc, scale_shape=scale_shape
-            )
-        pixels = shapes.prod(x_desc._shape[2:]) if per_channel and row_major else 0
-        if not (pixels < 4096 or pixels % 4 == 0):
-            raise check.refusal(
-                "MIOpen misreads row-major planes of over 4096 pixels, unless they are a multiple of 4",
-                pixels=pixels,
-            )
-        running_mean_data = (
-            NULL
-            if running_mean is None
-            else call.described(running_mean, scale_desc, "running_mean", writes=True)
-        )
-        running_variance_data = (
-            NULL
-            if running_variance is None
-            else call.described(running_variance, scale_desc, "running_variance", writes=True)
-        )
-        if (running_mean is None) != (running_variance is None):
-            raise check.refusal("Give both running statistics, or neither")
-        saved_mean_data = (
-            NULL
-            if saved_mean is None
-            else call.described(saved_mean, scale_desc, "saved_mean", writes=True)
-        )
-        saved_inv_variance_data = (
-            NULL
-            if saved_inv_variance is None
-            else call.described(saved_inv_variance, scale_desc, "saved_inv_variance", writes=True)
-        )
-        if (saved_mean is None) != (saved_inv_variance is None):
-            raise check.refusal("Give both saved statistics, or neither")
-        if not (per_channel or activation._settings.mode == ActivationMode.PASTHRU):
-            raise check.refusal(
-                "MIOpen skips the activation unless the mode is SPATIAL",
-                per_channel=per_channel,
-                activation=activation,
-            )
-        y_desc._expect(
-            "y",
-            layout=x_desc._layout,
-            dtype=x_desc._dtype,
-            shape=x_desc._shape,
-            strides=x_desc._strides,
-        )
-        scale_desc._expect("scale", shape=scale_shape)
-        bias_desc._expect(
-            "bias", dtype=scale_desc._dtype, shape=scale_desc._shape, strides=scale_desc._strides
-        )
-        mean_desc = scale_desc
-        variance_desc = scale_desc
-        handle._remember(
-            activation_bounds=_bounds_after(handle._activation_bounds, x_desc._shape, activation)
-        )
-        call.run(
-            raw.miopenBatchNormForwardTrainingActivation,
+    _rt.launch(
+        _check_miopenBatchNormForwardTrainingActivation,
+        (
             handle,
             mode,
-            alpha_value,
-            beta_value,
+            x,
+            y,
+            scale,
+            bias,
+            activation,
+            alpha,
+            beta,
+            exp_avg_factor,
+            running_mean,
+            running_variance,
+            epsilon,
+            saved_mean,
+            saved_inv_variance,
+        ),
+        handle,
+        objects=(activation,),
+        memory=(x, y, scale, bias, running_mean, running_variance, saved_mean, saved_inv_variance),
+        scalars=(alpha, beta, exp_avg_factor, epsilon),
+        values=(mode,),
+        outcomes=(),
+        stream=None,
+    )
+
+
+def _check_miopenBatchNormalizationBackward(
+    handle: Handle,
+    mode: BatchNormMode,
+    x: _rt.Operand[TensorDescriptor],
+    dy: _rt.Operand[TensorDescriptor],
+    dx: _rt.Operand[TensorDescriptor],
+    scale: _rt.Operand[TensorDescriptor],
+    dscale: _rt.Operand[TensorDescriptor],
+    dbias: _rt.Operand[TensorDescriptor],
+    alpha_data_diff: float,
+    beta_data_diff: float,
+    alpha_param_diff: float,
+    beta_param_diff: float,
+    epsilon: float,
+    saved_mean: _rt.Operand[TensorDescriptor] | None,
+    saved_inv_variance: _rt.Operand[TensorDescriptor] | None,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    mode = _rt.check.enum(mode, BatchNormMode, "mode")
+    alpha_data_diff_value = _rt.ByPointer("float32", "alpha_data_diff", only=1).set(alpha_data_diff)
+    beta_data_diff_value = _rt.ByPointer("float32", "beta_data_diff", only=0).set(beta_data_diff)
+    alpha_param_diff_value = _rt.ByPointer("float32", "alpha_param_diff", only=1).set(
+        alpha_param_diff
+    )
+    beta_param_diff_value = _rt.ByPointer("float32", "beta_param_diff", only=0).set(beta_param_diff)
+    x_desc, x_data = call.operand(x, TensorDescriptor, "x")
+    dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
+    dx_desc, dx_data = call.operand(dx, TensorDescriptor, "dx", writes=True)
+    scale_desc, scale_data = call.operand(scale, TensorDescriptor, "scale")
+    epsilon_value = _rt.ByValue(_rt.check.real, c_double, "epsilon", 0)
+    epsilon = epsilon_value.set(epsilon)
+    scale_desc._expect_("scale", {"_contiguous": True, "_dtype": "float32"})
+    if x_desc._rank not in (4, 5):
+        raise _rt.refusal("The rank must be 4 or 5", x=x_desc)
+    if x_desc._dtype not in ("float32", "float16", "bfloat16"):
+        raise _rt.refusal("The type must be float32, float16 or bfloat16", x=x_desc)
+    row_major = x_desc._layout.strides == _rt.packed(x_desc._shape)
+    channels_last = (
+        not row_major
+        and x_desc._rank in (4, 5)
+        and (
+            (x_desc._layout.strides[0], *x_desc._layout.strides[2:], x_desc._layout.strides[1])
+            == _rt.packed((x_desc._shape[0], *x_desc._shape[2:], x_desc._shape[1]))
+        )
+    )
+    per_channel = mode == BatchNormMode.SPATIAL
+    if not (row_major or (channels_last and per_channel and (x_desc._shape[-1] > 1))):
+        raise _rt.refusal(
+            "x must be row-major or, in SPATIAL mode, channels-last with a width above 1",
+            row_major=row_major,
+            channels_last=channels_last,
+            per_channel=per_channel,
+            x=x_desc,
+        )
+    if not (row_major or x_desc._rank == 4 or get_version() >= (3, 5)):
+        raise _rt.refusal("Channels-last volumes need ROCm 7", row_major=row_major, x=x_desc)
+    if not x_desc._size <= 2147483647:
+        raise _rt.refusal("MIOpen counts these elements in 31 bits", x=x_desc)
+    scale_shape = (1, x_desc._shape[1], *(1 if per_channel else size for size in x_desc._shape[2:]))
+    if not x_desc._size > _rt.prod(scale_shape):
+        raise _rt.refusal(
+            "Statistics need more than one value each", x=x_desc, scale_shape=scale_shape
+        )
+    saved_mean_data = (
+        _rt.NULL if saved_mean is None else call.described(saved_mean, scale_desc, "saved_mean")
+    )
+    saved_inv_variance_data = (
+        _rt.NULL
+        if saved_inv_variance is None
+        else call.described(saved_inv_variance, scale_desc, "saved_inv_variance")
+    )
+    if (saved_mean is None) != (saved_inv_variance is None):
+        raise _rt.refusal("Give both saved statistics, or neither")
+    pixels = _rt.prod(x_desc._shape[2:]) if per_channel and row_major else 0
+    if not (
+        pixels % 4 == 0
+        or not (
+            pixels > 1024
+            or (pixels > 512 and x_desc._shape[0] >= 32)
+            or (60 < pixels < 200 and x_desc._dtype == "float16")
+        )
+    ):
+        raise _rt.refusal(
+            "MIOpen misreads row-major planes of this size, unless their pixels are a multiple of 4",
+            pixels=pixels,
+            x=x_desc,
+        )
+    if not (saved_mean is not None or pixels < 4096 or x_desc._shape[0] * pixels % 4096 == 0):
+        raise _rt.refusal(
+            "MIOpen needs the saved statistics for row-major planes of this size",
+            pixels=pixels,
+            x=x_desc,
+        )
+    dy_desc._expect_(
+        "dy",
+        {
+            "_layout": x_desc._layout,
+            "_dtype": x_desc._dtype,
+            "_shape": x_desc._shape,
+            "_strides": x_desc._strides,
+        },
+    )
+    dx_desc._expect_(
+        "dx",
+        {
+            "_layout": x_desc._layout,
+            "_dtype": x_desc._dtype,
+            "_shape": x_desc._shape,
+            "_strides": x_desc._strides,
+        },
+    )
+    scale_desc._expect_("scale", {"_shape": scale_shape})
+    dscale_data = call.described(dscale, scale_desc, "dscale", writes=True)
+    dbias_data = call.described(dbias, scale_desc, "dbias", writes=True)
+    return call.of(
+        raw.miopenBatchNormalizationBackward,
+        (
+            handle,
+            mode,
+            alpha_data_diff_value,
+            beta_data_diff_value,
+            alpha_param_diff_value,
+            beta_param_diff_value,
             x_desc,
             x_data,
-            y_desc,
-            y_data,
+            dy_desc,
+            dy_data,
+            dx_desc,
+            dx_data,
             scale_desc,
-            bias_desc,
-            mean_desc,
-            variance_desc,
             scale_data,
-            bias_data,
-            exp_avg_factor,
-            running_mean_data,
-            running_variance_data,
-            epsilon,
+            dscale_data,
+            dbias_data,
+            epsilon_value,
             saved_mean_data,
             saved_inv_variance_data,
-            activation,
-        )
+        ),
+        {
+            "alpha_data_diff": alpha_data_diff_value,
+            "beta_data_diff": beta_data_diff_value,
+            "alpha_param_diff": alpha_param_diff_value,
+            "beta_param_diff": beta_param_diff_value,
+            "epsilon": epsilon_value,
+        },
+    )
 
 
-@preparable(library)
+@_rt.checked_by(_check_miopenBatchNormalizationBackward)
 def batch_normalization_backward(
     handle: Handle,
     mode: BatchNormMode,
-    x: Operand[TensorDescriptor],
-    dy: Operand[TensorDescriptor],
-    dx: Operand[TensorDescriptor],
-    scale: Operand[TensorDescriptor],
-    dscale: Operand[TensorDescriptor],
-    dbias: Operand[TensorDescriptor],
+    x: _rt.Operand[TensorDescriptor],
+    dy: _rt.Operand[TensorDescriptor],
+    dx: _rt.Operand[TensorDescriptor],
+    scale: _rt.Operand[TensorDescriptor],
+    dscale: _rt.Operand[TensorDescriptor],
+    dbias: _rt.Operand[TensorDescriptor],
     *,
     alpha_data_diff: float = 1,
     beta_data_diff: float = 0,
     alpha_param_diff: float = 1,
     beta_param_diff: float = 0,
     epsilon: float = 1e-05,
-    saved_mean: Operand[TensorDescriptor] | None = None,
-    saved_inv_variance: Operand[TensorDescriptor] | None = None,
+    saved_mean: _rt.Operand[TensorDescriptor] | None = None,
+    saved_inv_variance: _rt.Operand[TensorDescriptor] | None = None,
 ) -> None:
     """Compute `dx`, `dscale` and `dbias`. Without saved statistics, it computes them again.
 
@@ -993,113 +1356,159 @@ def batch_normalization_backward(
         void* resultBnScaleDiff, void* resultBnBiasDiff, double epsilon,
         const void* savedMean, const void* savedInvVariance)
     """
-    with Launch(Handle, handle, "handle") as call:
-        mode = check.enum(mode, BatchNormMode, "mode")
-        alpha_data_diff_value = check.scalar(alpha_data_diff, "float32", "alpha_data_diff")
-        if alpha_data_diff != 1:
-            raise ValueError("alpha_data_diff must be 1: this call ignores or refuses other values")
-        beta_data_diff_value = check.scalar(beta_data_diff, "float32", "beta_data_diff")
-        if beta_data_diff != 0:
-            raise ValueError("beta_data_diff must be 0: this call ignores or refuses other values")
-        alpha_param_diff_value = check.scalar(alpha_param_diff, "float32", "alpha_param_diff")
-        if alpha_param_diff != 1:
-            raise ValueError(
-                "alpha_param_diff must be 1: this call ignores or refuses other values"
-            )
-        beta_param_diff_value = check.scalar(beta_param_diff, "float32", "beta_param_diff")
-        if beta_param_diff != 0:
-            raise ValueError("beta_param_diff must be 0: this call ignores or refuses other values")
-        x_desc, x_data = call.operand(x, TensorDescriptor, "x")
-        dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
-        dx_desc, dx_data = call.operand(dx, TensorDescriptor, "dx", writes=True)
-        scale_desc, scale_data = call.operand(scale, TensorDescriptor, "scale")
-        epsilon = check.real(epsilon, c_double, "epsilon", minimum=0)
-        scale_desc._expect("scale", contiguous=True, dtype="float32")
-        if x_desc._rank not in (4, 5):
-            raise check.refusal("The rank must be 4 or 5", x=x_desc)
-        if x_desc._dtype not in ("float32", "float16", "bfloat16"):
-            raise check.refusal("The type must be float32, float16 or bfloat16", x=x_desc)
-        row_major = x_desc._layout.strides == shapes.packed(x_desc._shape)
-        channels_last = (
-            not row_major
-            and x_desc._rank in (4, 5)
-            and (
-                (
-                    x_desc._layout.strides[0],
-                    *x_desc._layout.strides[2:],
-                    x_desc._layout.strides[1],
-                ) == shapes.packed((x_desc._shape[0], *x_desc._shape[2:], x_desc._shape[1]))
-            )
+    _rt.launch(
+        _check_miopenBatchNormalizationBackward,
+        (
+            handle,
+            mode,
+            x,
+            dy,
+            dx,
+            scale,
+            dscale,
+            dbias,
+            alpha_data_diff,
+            beta_data_diff,
+            alpha_param_diff,
+            beta_param_diff,
+            epsilon,
+            saved_mean,
+            saved_inv_variance,
+        ),
+        handle,
+        objects=(),
+        memory=(x, dy, dx, scale, dscale, dbias, saved_mean, saved_inv_variance),
+        scalars=(alpha_data_diff, beta_data_diff, alpha_param_diff, beta_param_diff, epsilon),
+        values=(mode,),
+        outcomes=(),
+        stream=None,
+    )
+
+
+def _check_miopenBatchNormalizationBackward_V2(
+    handle: Handle,
+    mode: BatchNormMode,
+    x: _rt.Operand[TensorDescriptor],
+    dy: _rt.Operand[TensorDescriptor],
+    dx: _rt.Operand[TensorDescriptor],
+    scale: _rt.Operand[TensorDescriptor],
+    dscale: _rt.Operand[TensorDescriptor],
+    dbias: _rt.Operand[TensorDescriptor],
+    alpha_data_diff: float,
+    beta_data_diff: float,
+    alpha_param_diff: float,
+    beta_param_diff: float,
+    epsilon: float,
+    saved_mean: _rt.Operand[TensorDescriptor] | None,
+    saved_inv_variance: _rt.Operand[TensorDescriptor] | None,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    mode = _rt.check.enum(mode, BatchNormMode, "mode")
+    alpha_data_diff_value = _rt.ByPointer("float32", "alpha_data_diff", only=1).set(alpha_data_diff)
+    beta_data_diff_value = _rt.ByPointer("float32", "beta_data_diff", only=0).set(beta_data_diff)
+    alpha_param_diff_value = _rt.ByPointer("float32", "alpha_param_diff", only=1).set(
+        alpha_param_diff
+    )
+    beta_param_diff_value = _rt.ByPointer("float32", "beta_param_diff", only=0).set(beta_param_diff)
+    x_desc, x_data = call.operand(x, TensorDescriptor, "x")
+    dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
+    dx_desc, dx_data = call.operand(dx, TensorDescriptor, "dx", writes=True)
+    scale_desc, scale_data = call.operand(scale, TensorDescriptor, "scale")
+    dbias_desc, dbias_data = call.operand(dbias, TensorDescriptor, "dbias", writes=True)
+    epsilon_value = _rt.ByValue(_rt.check.real, c_double, "epsilon", 0)
+    epsilon = epsilon_value.set(epsilon)
+    scale_desc._expect_("scale", {"_contiguous": True, "_dtype": "float32"})
+    dbias_desc._expect_("dbias", {"_contiguous": True})
+    if x_desc._rank not in (4, 5):
+        raise _rt.refusal("The rank must be 4 or 5", x=x_desc)
+    if x_desc._dtype not in ("float32", "float16", "bfloat16"):
+        raise _rt.refusal("The type must be float32, float16 or bfloat16", x=x_desc)
+    row_major = x_desc._layout.strides == _rt.packed(x_desc._shape)
+    channels_last = (
+        not row_major
+        and x_desc._rank in (4, 5)
+        and (
+            (x_desc._layout.strides[0], *x_desc._layout.strides[2:], x_desc._layout.strides[1])
+            == _rt.packed((x_desc._shape[0], *x_desc._shape[2:], x_desc._shape[1]))
         )
-        per_channel = mode == BatchNormMode.SPATIAL
-        if not (row_major or (channels_last and per_channel and (x_desc._shape[-1] > 1))):
-            raise check.refusal(
-                "x must be row-major or, in SPATIAL mode, channels-last with a width above 1",
-                row_major=row_major,
-                channels_last=channels_last,
-                per_channel=per_channel,
-                x=x_desc,
-            )
-        if not (row_major or x_desc._rank == 4 or get_version() >= (3, 5)):
-            raise check.refusal("Channels-last volumes need ROCm 7", row_major=row_major, x=x_desc)
-        if not x_desc._size <= 2147483647:
-            raise check.refusal("MIOpen counts these elements in 31 bits", x=x_desc)
-        scale_shape = (
-            1, x_desc._shape[1], *(1 if per_channel else size for size in x_desc._shape[2:])
+    )
+    per_channel = mode == BatchNormMode.SPATIAL
+    if not (row_major or (channels_last and per_channel and (x_desc._shape[-1] > 1))):
+        raise _rt.refusal(
+            "x must be row-major or, in SPATIAL mode, channels-last with a width above 1",
+            row_major=row_major,
+            channels_last=channels_last,
+            per_channel=per_channel,
+            x=x_desc,
         )
-        if not x_desc._size > shapes.prod(scale_shape):
-            raise check.refusal(
-                "Statistics need more than one value each", x=x_desc, scale_shape=scale_shape
-            )
-        saved_mean_data = (
-            NULL if saved_mean is None else call.described(saved_mean, scale_desc, "saved_mean")
+    if not (row_major or x_desc._rank == 4 or get_version() >= (3, 5)):
+        raise _rt.refusal("Channels-last volumes need ROCm 7", row_major=row_major, x=x_desc)
+    if not x_desc._size <= 2147483647:
+        raise _rt.refusal("MIOpen counts these elements in 31 bits", x=x_desc)
+    scale_shape = (1, x_desc._shape[1], *(1 if per_channel else size for size in x_desc._shape[2:]))
+    if not x_desc._size > _rt.prod(scale_shape):
+        raise _rt.refusal(
+            "Statistics need more than one value each", x=x_desc, scale_shape=scale_shape
         )
-        saved_inv_variance_data = (
-            NULL
-            if saved_inv_variance is None
-            else call.described(saved_inv_variance, scale_desc, "saved_inv_variance")
+    saved_mean_data = (
+        _rt.NULL if saved_mean is None else call.described(saved_mean, scale_desc, "saved_mean")
+    )
+    saved_inv_variance_data = (
+        _rt.NULL
+        if saved_inv_variance is None
+        else call.described(saved_inv_variance, scale_desc, "saved_inv_variance")
+    )
+    if (saved_mean is None) != (saved_inv_variance is None):
+        raise _rt.refusal("Give both saved statistics, or neither")
+    pixels = _rt.prod(x_desc._shape[2:]) if per_channel and row_major else 0
+    if not (
+        pixels % 4 == 0
+        or not (
+            pixels > 1024
+            or (pixels > 512 and x_desc._shape[0] >= 32)
+            or (60 < pixels < 200 and x_desc._dtype == "float16")
         )
-        if (saved_mean is None) != (saved_inv_variance is None):
-            raise check.refusal("Give both saved statistics, or neither")
-        pixels = shapes.prod(x_desc._shape[2:]) if per_channel and row_major else 0
-        if not (
-            pixels % 4 == 0
-            or not (
-                pixels > 1024
-                or (pixels > 512 and x_desc._shape[0] >= 32)
-                or (60 < pixels < 200 and x_desc._dtype == "float16")
-            )
-        ):
-            raise check.refusal(
-                "MIOpen misreads row-major planes of this size, unless their pixels are a multiple of 4",
-                pixels=pixels,
-                x=x_desc,
-            )
-        if not (saved_mean is not None or pixels < 4096 or x_desc._shape[0] * pixels % 4096 == 0):
-            raise check.refusal(
-                "MIOpen needs the saved statistics for row-major planes of this size",
-                pixels=pixels,
-                x=x_desc,
-            )
-        dy_desc._expect(
-            "dy",
-            layout=x_desc._layout,
-            dtype=x_desc._dtype,
-            shape=x_desc._shape,
-            strides=x_desc._strides,
+    ):
+        raise _rt.refusal(
+            "MIOpen misreads row-major planes of this size, unless their pixels are a multiple of 4",
+            pixels=pixels,
+            x=x_desc,
         )
-        dx_desc._expect(
-            "dx",
-            layout=x_desc._layout,
-            dtype=x_desc._dtype,
-            shape=x_desc._shape,
-            strides=x_desc._strides,
+    if not (saved_mean is not None or pixels < 4096 or x_desc._shape[0] * pixels % 4096 == 0):
+        raise _rt.refusal(
+            "MIOpen needs the saved statistics for row-major planes of this size",
+            pixels=pixels,
+            x=x_desc,
         )
-        scale_desc._expect("scale", shape=scale_shape)
-        dscale_data = call.described(dscale, scale_desc, "dscale", writes=True)
-        dbias_data = call.described(dbias, scale_desc, "dbias", writes=True)
-        call.run(
-            raw.miopenBatchNormalizationBackward,
+    dy_desc._expect_(
+        "dy",
+        {
+            "_layout": x_desc._layout,
+            "_dtype": x_desc._dtype,
+            "_shape": x_desc._shape,
+            "_strides": x_desc._strides,
+        },
+    )
+    dx_desc._expect_(
+        "dx",
+        {
+            "_layout": x_desc._layout,
+            "_dtype": x_desc._dtype,
+            "_shape": x_desc._shape,
+            "_strides": x_desc._strides,
+        },
+    )
+    scale_desc._expect_("scale", {"_shape": scale_shape})
+    dbias_desc._expect_(
+        "dbias",
+        {"_dtype": scale_desc._dtype, "_shape": scale_desc._shape, "_strides": scale_desc._strides},
+    )
+    mean_desc = scale_desc
+    variance_desc = scale_desc
+    dscale_data = call.described(dscale, scale_desc, "dscale", writes=True)
+    return call.of(
+        raw.miopenBatchNormalizationBackward_V2,
+        (
             handle,
             mode,
             alpha_data_diff_value,
@@ -1113,33 +1522,44 @@ def batch_normalization_backward(
             dx_desc,
             dx_data,
             scale_desc,
+            dbias_desc,
+            mean_desc,
+            variance_desc,
             scale_data,
             dscale_data,
             dbias_data,
-            epsilon,
+            epsilon_value,
             saved_mean_data,
             saved_inv_variance_data,
-        )
+        ),
+        {
+            "alpha_data_diff": alpha_data_diff_value,
+            "beta_data_diff": beta_data_diff_value,
+            "alpha_param_diff": alpha_param_diff_value,
+            "beta_param_diff": beta_param_diff_value,
+            "epsilon": epsilon_value,
+        },
+    )
 
 
-@preparable(library)
+@_rt.checked_by(_check_miopenBatchNormalizationBackward_V2)
 def batch_normalization_backward_v2(
     handle: Handle,
     mode: BatchNormMode,
-    x: Operand[TensorDescriptor],
-    dy: Operand[TensorDescriptor],
-    dx: Operand[TensorDescriptor],
-    scale: Operand[TensorDescriptor],
-    dscale: Operand[TensorDescriptor],
-    dbias: Operand[TensorDescriptor],
+    x: _rt.Operand[TensorDescriptor],
+    dy: _rt.Operand[TensorDescriptor],
+    dx: _rt.Operand[TensorDescriptor],
+    scale: _rt.Operand[TensorDescriptor],
+    dscale: _rt.Operand[TensorDescriptor],
+    dbias: _rt.Operand[TensorDescriptor],
     *,
     alpha_data_diff: float = 1,
     beta_data_diff: float = 0,
     alpha_param_diff: float = 1,
     beta_param_diff: float = 0,
     epsilon: float = 1e-05,
-    saved_mean: Operand[TensorDescriptor] | None = None,
-    saved_inv_variance: Operand[TensorDescriptor] | None = None,
+    saved_mean: _rt.Operand[TensorDescriptor] | None = None,
+    saved_inv_variance: _rt.Operand[TensorDescriptor] | None = None,
 ) -> None:
     """The same as `batch_normalization_backward`.
 
@@ -1177,119 +1597,176 @@ def batch_normalization_backward_v2(
         void* resultBnBiasDiff, double epsilon, const void* savedMean,
         const void* savedInvVariance)
     """
-    with Launch(Handle, handle, "handle") as call:
-        mode = check.enum(mode, BatchNormMode, "mode")
-        alpha_data_diff_value = check.scalar(alpha_data_diff, "float32", "alpha_data_diff")
-        if alpha_data_diff != 1:
-            raise ValueError("alpha_data_diff must be 1: this call ignores or refuses other values")
-        beta_data_diff_value = check.scalar(beta_data_diff, "float32", "beta_data_diff")
-        if beta_data_diff != 0:
-            raise ValueError("beta_data_diff must be 0: this call ignores or refuses other values")
-        alpha_param_diff_value = check.scalar(alpha_param_diff, "float32", "alpha_param_diff")
-        if alpha_param_diff != 1:
-            raise ValueError(
-                "alpha_param_diff must be 1: this call ignores or refuses other values"
-            )
-        beta_param_diff_value = check.scalar(beta_param_diff, "float32", "beta_param_diff")
-        if beta_param_diff != 0:
-            raise ValueError("beta_param_diff must be 0: this call ignores or refuses other values")
-        x_desc, x_data = call.operand(x, TensorDescriptor, "x")
-        dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
-        dx_desc, dx_data = call.operand(dx, TensorDescriptor, "dx", writes=True)
-        scale_desc, scale_data = call.operand(scale, TensorDescriptor, "scale")
-        dbias_desc, dbias_data = call.operand(dbias, TensorDescriptor, "dbias", writes=True)
-        epsilon = check.real(epsilon, c_double, "epsilon", minimum=0)
-        scale_desc._expect("scale", contiguous=True, dtype="float32")
-        dbias_desc._expect("dbias", contiguous=True)
-        if x_desc._rank not in (4, 5):
-            raise check.refusal("The rank must be 4 or 5", x=x_desc)
-        if x_desc._dtype not in ("float32", "float16", "bfloat16"):
-            raise check.refusal("The type must be float32, float16 or bfloat16", x=x_desc)
-        row_major = x_desc._layout.strides == shapes.packed(x_desc._shape)
-        channels_last = (
-            not row_major
-            and x_desc._rank in (4, 5)
-            and (
-                (
-                    x_desc._layout.strides[0],
-                    *x_desc._layout.strides[2:],
-                    x_desc._layout.strides[1],
-                ) == shapes.packed((x_desc._shape[0], *x_desc._shape[2:], x_desc._shape[1]))
-            )
+    _rt.launch(
+        _check_miopenBatchNormalizationBackward_V2,
+        (
+            handle,
+            mode,
+            x,
+            dy,
+            dx,
+            scale,
+            dscale,
+            dbias,
+            alpha_data_diff,
+            beta_data_diff,
+            alpha_param_diff,
+            beta_param_diff,
+            epsilon,
+            saved_mean,
+            saved_inv_variance,
+        ),
+        handle,
+        objects=(),
+        memory=(x, dy, dx, scale, dscale, dbias, saved_mean, saved_inv_variance),
+        scalars=(alpha_data_diff, beta_data_diff, alpha_param_diff, beta_param_diff, epsilon),
+        values=(mode,),
+        outcomes=(),
+        stream=None,
+    )
+
+
+def _check_miopenBatchNormBackwardActivation(
+    handle: Handle,
+    mode: BatchNormMode,
+    x: _rt.Operand[TensorDescriptor],
+    dy: _rt.Operand[TensorDescriptor],
+    dx: _rt.Operand[TensorDescriptor],
+    scale: _rt.Operand[TensorDescriptor],
+    bias: _rt.Operand[TensorDescriptor],
+    dscale: _rt.Operand[TensorDescriptor],
+    dbias: _rt.Operand[TensorDescriptor],
+    activation: ActivationDescriptor,
+    alpha_data_diff: float,
+    beta_data_diff: float,
+    alpha_param_diff: float,
+    beta_param_diff: float,
+    epsilon: float,
+    saved_mean: _rt.Operand[TensorDescriptor] | None,
+    saved_inv_variance: _rt.Operand[TensorDescriptor] | None,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    mode = _rt.check.enum(mode, BatchNormMode, "mode")
+    alpha_data_diff_value = _rt.ByPointer("float32", "alpha_data_diff", only=1).set(alpha_data_diff)
+    beta_data_diff_value = _rt.ByPointer("float32", "beta_data_diff", only=0).set(beta_data_diff)
+    alpha_param_diff_value = _rt.ByPointer("float32", "alpha_param_diff", only=1).set(
+        alpha_param_diff
+    )
+    beta_param_diff_value = _rt.ByPointer("float32", "beta_param_diff", only=0).set(beta_param_diff)
+    x_desc, x_data = call.operand(x, TensorDescriptor, "x")
+    dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
+    dx_desc, dx_data = call.operand(dx, TensorDescriptor, "dx", writes=True)
+    scale_desc, scale_data = call.operand(scale, TensorDescriptor, "scale")
+    bias_desc, bias_data = call.operand(bias, TensorDescriptor, "bias")
+    epsilon_value = _rt.ByValue(_rt.check.real, c_double, "epsilon", 0)
+    epsilon = epsilon_value.set(epsilon)
+    activation = call.instance(activation, ActivationDescriptor, "activation")
+    scale_desc._expect_("scale", {"_contiguous": True, "_dtype": "float32"})
+    bias_desc._expect_("bias", {"_contiguous": True})
+    if x_desc._rank not in (4, 5):
+        raise _rt.refusal("The rank must be 4 or 5", x=x_desc)
+    if x_desc._dtype not in ("float32", "float16", "bfloat16"):
+        raise _rt.refusal("The type must be float32, float16 or bfloat16", x=x_desc)
+    row_major = x_desc._layout.strides == _rt.packed(x_desc._shape)
+    channels_last = (
+        not row_major
+        and x_desc._rank in (4, 5)
+        and (
+            (x_desc._layout.strides[0], *x_desc._layout.strides[2:], x_desc._layout.strides[1])
+            == _rt.packed((x_desc._shape[0], *x_desc._shape[2:], x_desc._shape[1]))
         )
-        per_channel = mode == BatchNormMode.SPATIAL
-        if not (row_major or (channels_last and per_channel and (x_desc._shape[-1] > 1))):
-            raise check.refusal(
-                "x must be row-major or, in SPATIAL mode, channels-last with a width above 1",
-                row_major=row_major,
-                channels_last=channels_last,
-                per_channel=per_channel,
-                x=x_desc,
+    )
+    per_channel = mode == BatchNormMode.SPATIAL
+    if not (row_major or (channels_last and per_channel and (x_desc._shape[-1] > 1))):
+        raise _rt.refusal(
+            "x must be row-major or, in SPATIAL mode, channels-last with a width above 1",
+            row_major=row_major,
+            channels_last=channels_last,
+            per_channel=per_channel,
+            x=x_desc,
+        )
+    if not (row_major or x_desc._rank == 4 or get_version() >= (3, 5)):
+        raise _rt.refusal("Channels-last volumes need ROCm 7", row_major=row_major, x=x_desc)
+    if not x_desc._size <= 2147483647:
+        raise _rt.refusal("MIOpen counts these elements in 31 bits", x=x_desc)
+    scale_shape = (1, x_desc._shape[1], *(1 if per_channel else size for size in x_desc._shape[2:]))
+    if not x_desc._size > _rt.prod(scale_shape):
+        raise _rt.refusal(
+            "Statistics need more than one value each", x=x_desc, scale_shape=scale_shape
+        )
+    saved_mean_data = (
+        _rt.NULL if saved_mean is None else call.described(saved_mean, scale_desc, "saved_mean")
+    )
+    saved_inv_variance_data = (
+        _rt.NULL
+        if saved_inv_variance is None
+        else call.described(saved_inv_variance, scale_desc, "saved_inv_variance")
+    )
+    if (saved_mean is None) != (saved_inv_variance is None):
+        raise _rt.refusal("Give both saved statistics, or neither")
+    pixels = _rt.prod(x_desc._shape[2:]) if per_channel and row_major else 0
+    if not (
+        pixels % 4 == 0
+        or not (
+            pixels > 1024
+            or (pixels > 512 and x_desc._shape[0] >= 32)
+            or (60 < pixels < 200 and x_desc._dtype == "float16")
+        )
+    ):
+        raise _rt.refusal(
+            "MIOpen misreads row-major planes of this size, unless their pixels are a multiple of 4",
+            pixels=pixels,
+            x=x_desc,
+        )
+    if not (saved_mean is not None or pixels < 4096 or x_desc._shape[0] * pixels % 4096 == 0):
+        raise _rt.refusal(
+            "MIOpen needs the saved statistics for row-major planes of this size",
+            pixels=pixels,
+            x=x_desc,
+        )
+    if not (per_channel or activation._settings.mode == ActivationMode.PASTHRU):
+        raise _rt.refusal(
+            "MIOpen skips the activation unless the mode is SPATIAL",
+            per_channel=per_channel,
+            activation=activation,
+        )
+    dy_desc._expect_(
+        "dy",
+        {
+            "_layout": x_desc._layout,
+            "_dtype": x_desc._dtype,
+            "_shape": x_desc._shape,
+            "_strides": x_desc._strides,
+        },
+    )
+    dx_desc._expect_(
+        "dx",
+        {
+            "_layout": x_desc._layout,
+            "_dtype": x_desc._dtype,
+            "_shape": x_desc._shape,
+            "_strides": x_desc._strides,
+        },
+    )
+    scale_desc._expect_("scale", {"_shape": scale_shape})
+    bias_desc._expect_(
+        "bias",
+        {"_dtype": scale_desc._dtype, "_shape": scale_desc._shape, "_strides": scale_desc._strides},
+    )
+    mean_desc = scale_desc
+    variance_desc = scale_desc
+    dscale_data = call.described(dscale, scale_desc, "dscale", writes=True)
+    dbias_data = call.described(dbias, bias_desc, "dbias", writes=True)
+    handle._remember_(
+        {
+            "activation_bounds": _formula_bounds_after(
+                handle._activation_bounds, x_desc._shape, activation
             )
-        if not (row_major or x_desc._rank == 4 or get_version() >= (3, 5)):
-            raise check.refusal("Channels-last volumes need ROCm 7", row_major=row_major, x=x_desc)
-        if not x_desc._size <= 2147483647:
-            raise check.refusal("MIOpen counts these elements in 31 bits", x=x_desc)
-        scale_shape = (
-            1, x_desc._shape[1], *(1 if per_channel else size for size in x_desc._shape[2:])
-        )
-        if not x_desc._size > shapes.prod(scale_shape):
-            raise check.refusal(
-                "Statistics need more than one value each", x=x_desc, scale_shape=scale_shape
-            )
-        saved_mean_data = (
-            NULL if saved_mean is None else call.described(saved_mean, scale_desc, "saved_mean")
-        )
-        saved_inv_variance_data = (
-            NULL
-            if saved_inv_variance is None
-            else call.described(saved_inv_variance, scale_desc, "saved_inv_variance")
-        )
-        if (saved_mean is None) != (saved_inv_variance is None):
-            raise check.refusal("Give both saved statistics, or neither")
-        pixels = shapes.prod(x_desc._shape[2:]) if per_channel and row_major else 0
-        if not (
-            pixels % 4 == 0
-            or not (
-                pixels > 1024
-                or (pixels > 512 and x_desc._shape[0] >= 32)
-                or (60 < pixels < 200 and x_desc._dtype == "float16")
-            )
-        ):
-            raise check.refusal(
-                "MIOpen misreads row-major planes of this size, unless their pixels are a multiple of 4",
-                pixels=pixels,
-                x=x_desc,
-            )
-        if not (saved_mean is not None or pixels < 4096 or x_desc._shape[0] * pixels % 4096 == 0):
-            raise check.refusal(
-                "MIOpen needs the saved statistics for row-major planes of this size",
-                pixels=pixels,
-                x=x_desc,
-            )
-        dy_desc._expect(
-            "dy",
-            layout=x_desc._layout,
-            dtype=x_desc._dtype,
-            shape=x_desc._shape,
-            strides=x_desc._strides,
-        )
-        dx_desc._expect(
-            "dx",
-            layout=x_desc._layout,
-            dtype=x_desc._dtype,
-            shape=x_desc._shape,
-            strides=x_desc._strides,
-        )
-        scale_desc._expect("scale", shape=scale_shape)
-        dbias_desc._expect(
-            "dbias", dtype=scale_desc._dtype, shape=scale_desc._shape, strides=scale_desc._strides
-        )
-        mean_desc = scale_desc
-        variance_desc = scale_desc
-        dscale_data = call.described(dscale, scale_desc, "dscale", writes=True)
-        call.run(
-            raw.miopenBatchNormalizationBackward_V2,
+        }
+    )
+    return call.of(
+        raw.miopenBatchNormBackwardActivation,
+        (
             handle,
             mode,
             alpha_data_diff_value,
@@ -1303,29 +1780,39 @@ def batch_normalization_backward_v2(
             dx_desc,
             dx_data,
             scale_desc,
-            dbias_desc,
+            bias_desc,
             mean_desc,
             variance_desc,
             scale_data,
+            bias_data,
             dscale_data,
             dbias_data,
-            epsilon,
+            epsilon_value,
             saved_mean_data,
             saved_inv_variance_data,
-        )
+            activation,
+        ),
+        {
+            "alpha_data_diff": alpha_data_diff_value,
+            "beta_data_diff": beta_data_diff_value,
+            "alpha_param_diff": alpha_param_diff_value,
+            "beta_param_diff": beta_param_diff_value,
+            "epsilon": epsilon_value,
+        },
+    )
 
 
-@preparable(library)
+@_rt.checked_by(_check_miopenBatchNormBackwardActivation)
 def batch_norm_backward_activation(
     handle: Handle,
     mode: BatchNormMode,
-    x: Operand[TensorDescriptor],
-    dy: Operand[TensorDescriptor],
-    dx: Operand[TensorDescriptor],
-    scale: Operand[TensorDescriptor],
-    bias: Operand[TensorDescriptor],
-    dscale: Operand[TensorDescriptor],
-    dbias: Operand[TensorDescriptor],
+    x: _rt.Operand[TensorDescriptor],
+    dy: _rt.Operand[TensorDescriptor],
+    dx: _rt.Operand[TensorDescriptor],
+    scale: _rt.Operand[TensorDescriptor],
+    bias: _rt.Operand[TensorDescriptor],
+    dscale: _rt.Operand[TensorDescriptor],
+    dbias: _rt.Operand[TensorDescriptor],
     activation: ActivationDescriptor,
     *,
     alpha_data_diff: float = 1,
@@ -1333,8 +1820,8 @@ def batch_norm_backward_activation(
     alpha_param_diff: float = 1,
     beta_param_diff: float = 0,
     epsilon: float = 1e-05,
-    saved_mean: Operand[TensorDescriptor] | None = None,
-    saved_inv_variance: Operand[TensorDescriptor] | None = None,
+    saved_mean: _rt.Operand[TensorDescriptor] | None = None,
+    saved_inv_variance: _rt.Operand[TensorDescriptor] | None = None,
 ) -> None:
     """Like `batch_normalization_backward`, where `dy` is the gradient after an activation.
 
@@ -1376,162 +1863,40 @@ def batch_norm_backward_activation(
         const void* savedMean, const void* savedInvVariance,
         miopenActivationDescriptor_t activDesc)
     """
-    with Launch(Handle, handle, "handle") as call:
-        mode = check.enum(mode, BatchNormMode, "mode")
-        alpha_data_diff_value = check.scalar(alpha_data_diff, "float32", "alpha_data_diff")
-        if alpha_data_diff != 1:
-            raise ValueError("alpha_data_diff must be 1: this call ignores or refuses other values")
-        beta_data_diff_value = check.scalar(beta_data_diff, "float32", "beta_data_diff")
-        if beta_data_diff != 0:
-            raise ValueError("beta_data_diff must be 0: this call ignores or refuses other values")
-        alpha_param_diff_value = check.scalar(alpha_param_diff, "float32", "alpha_param_diff")
-        if alpha_param_diff != 1:
-            raise ValueError(
-                "alpha_param_diff must be 1: this call ignores or refuses other values"
-            )
-        beta_param_diff_value = check.scalar(beta_param_diff, "float32", "beta_param_diff")
-        if beta_param_diff != 0:
-            raise ValueError("beta_param_diff must be 0: this call ignores or refuses other values")
-        x_desc, x_data = call.operand(x, TensorDescriptor, "x")
-        dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
-        dx_desc, dx_data = call.operand(dx, TensorDescriptor, "dx", writes=True)
-        scale_desc, scale_data = call.operand(scale, TensorDescriptor, "scale")
-        bias_desc, bias_data = call.operand(bias, TensorDescriptor, "bias")
-        epsilon = check.real(epsilon, c_double, "epsilon", minimum=0)
-        activation = call.instance(activation, ActivationDescriptor, "activation")
-        scale_desc._expect("scale", contiguous=True, dtype="float32")
-        bias_desc._expect("bias", contiguous=True)
-        if x_desc._rank not in (4, 5):
-            raise check.refusal("The rank must be 4 or 5", x=x_desc)
-        if x_desc._dtype not in ("float32", "float16", "bfloat16"):
-            raise check.refusal("The type must be float32, float16 or bfloat16", x=x_desc)
-        row_major = x_desc._layout.strides == shapes.packed(x_desc._shape)
-        channels_last = (
-            not row_major
-            and x_desc._rank in (4, 5)
-            and (
-                (
-                    x_desc._layout.strides[0],
-                    *x_desc._layout.strides[2:],
-                    x_desc._layout.strides[1],
-                ) == shapes.packed((x_desc._shape[0], *x_desc._shape[2:], x_desc._shape[1]))
-            )
-        )
-        per_channel = mode == BatchNormMode.SPATIAL
-        if not (row_major or (channels_last and per_channel and (x_desc._shape[-1] > 1))):
-            raise check.refusal(
-                "x must be row-major or, in SPATIAL mode, channels-last with a width above 1",
-                row_major=row_major,
-                channels_last=channels_last,
-                per_channel=per_channel,
-                x=x_desc,
-            )
-        if not (row_major or x_desc._rank == 4 or get_version() >= (3, 5)):
-            raise check.refusal("Channels-last volumes need ROCm 7", row_major=row_major, x=x_desc)
-        if not x_desc._size <= 2147483647:
-            raise check.refusal("MIOpen counts these elements in 31 bits", x=x_desc)
-        scale_shape = (
-            1, x_desc._shape[1], *(1 if per_channel else size for size in x_desc._shape[2:])
-        )
-        if not x_desc._size > shapes.prod(scale_shape):
-            raise check.refusal(
-                "Statistics need more than one value each", x=x_desc, scale_shape=scale_shape
-            )
-        saved_mean_data = (
-            NULL if saved_mean is None else call.described(saved_mean, scale_desc, "saved_mean")
-        )
-        saved_inv_variance_data = (
-            NULL
-            if saved_inv_variance is None
-            else call.described(saved_inv_variance, scale_desc, "saved_inv_variance")
-        )
-        if (saved_mean is None) != (saved_inv_variance is None):
-            raise check.refusal("Give both saved statistics, or neither")
-        pixels = shapes.prod(x_desc._shape[2:]) if per_channel and row_major else 0
-        if not (
-            pixels % 4 == 0
-            or not (
-                pixels > 1024
-                or (pixels > 512 and x_desc._shape[0] >= 32)
-                or (60 < pixels < 200 and x_desc._dtype == "float16")
-            )
-        ):
-            raise check.refusal(
-                "MIOpen misreads row-major planes of this size, unless their pixels are a multiple of 4",
-                pixels=pixels,
-                x=x_desc,
-            )
-        if not (saved_mean is not None or pixels < 4096 or x_desc._shape[0] * pixels % 4096 == 0):
-            raise check.refusal(
-                "MIOpen needs the saved statistics for row-major planes of this size",
-                pixels=pixels,
-                x=x_desc,
-            )
-        if not (per_channel or activation._settings.mode == ActivationMode.PASTHRU):
-            raise check.refusal(
-                "MIOpen skips the activation unless the mode is SPATIAL",
-                per_channel=per_channel,
-                activation=activation,
-            )
-        dy_desc._expect(
-            "dy",
-            layout=x_desc._layout,
-            dtype=x_desc._dtype,
-            shape=x_desc._shape,
-            strides=x_desc._strides,
-        )
-        dx_desc._expect(
-            "dx",
-            layout=x_desc._layout,
-            dtype=x_desc._dtype,
-            shape=x_desc._shape,
-            strides=x_desc._strides,
-        )
-        scale_desc._expect("scale", shape=scale_shape)
-        bias_desc._expect(
-            "bias", dtype=scale_desc._dtype, shape=scale_desc._shape, strides=scale_desc._strides
-        )
-        mean_desc = scale_desc
-        variance_desc = scale_desc
-        dscale_data = call.described(dscale, scale_desc, "dscale", writes=True)
-        dbias_data = call.described(dbias, bias_desc, "dbias", writes=True)
-        handle._remember(
-            activation_bounds=_bounds_after(handle._activation_bounds, x_desc._shape, activation)
-        )
-        call.run(
-            raw.miopenBatchNormBackwardActivation,
+    _rt.launch(
+        _check_miopenBatchNormBackwardActivation,
+        (
             handle,
             mode,
-            alpha_data_diff_value,
-            beta_data_diff_value,
-            alpha_param_diff_value,
-            beta_param_diff_value,
-            x_desc,
-            x_data,
-            dy_desc,
-            dy_data,
-            dx_desc,
-            dx_data,
-            scale_desc,
-            bias_desc,
-            mean_desc,
-            variance_desc,
-            scale_data,
-            bias_data,
-            dscale_data,
-            dbias_data,
-            epsilon,
-            saved_mean_data,
-            saved_inv_variance_data,
+            x,
+            dy,
+            dx,
+            scale,
+            bias,
+            dscale,
+            dbias,
             activation,
-        )
+            alpha_data_diff,
+            beta_data_diff,
+            alpha_param_diff,
+            beta_param_diff,
+            epsilon,
+            saved_mean,
+            saved_inv_variance,
+        ),
+        handle,
+        objects=(activation,),
+        memory=(x, dy, dx, scale, bias, dscale, dbias, saved_mean, saved_inv_variance),
+        scalars=(alpha_data_diff, beta_data_diff, alpha_param_diff, beta_param_diff, epsilon),
+        values=(mode,),
+        outcomes=(),
+        stream=None,
+    )
 
 
-def _bounds_after(earlier: Any, shape: Any, activation: ActivationDescriptor) -> Any:
-    """A handle caches batch norm by shape, with the bounds of the activation that it first ran.
-    Gives the handle's `activation_bounds` once this has run."""
+def _formula_bounds_after(earlier: Any, shape: Any, activation: Any) -> Any:
     given = activation._settings
-    key = (given.mode, *shape[:2], shapes.prod(shape[2:]))
+    key = (given.mode, *shape[:2], _rt.prod(shape[2:]))
     bounds = (
         (given.alpha, given.beta)
         if given.mode == ActivationMode.CLAMP
@@ -1540,7 +1905,7 @@ def _bounds_after(earlier: Any, shape: Any, activation: ActivationDescriptor) ->
         else ()
     )
     if not (key not in earlier or earlier[key] == bounds):
-        raise check.refusal(
+        raise _rt.refusal(
             "This handle has run this shape with other bounds for the activation, so use a new handle",
             key=key,
             earlier=earlier,

@@ -7,12 +7,7 @@ from collections.abc import Sequence
 from ctypes import byref, c_int, c_size_t, c_uint, c_uint64, c_void_p
 from typing import Any, NamedTuple, Self, overload
 
-from rocbind.errors import Error
-from rocbind.runtime import attributes, buffers, check, marshal
-from rocbind.runtime.arrays import NULL, Buffer
-from rocbind.runtime.calls import Launch, preparable
-from rocbind.runtime.lifetime import Descriptor, fact
-from rocbind.runtime.operands import Described, Operand
+from rocbind.runtime import packages as _rt
 
 from . import raw
 from ._convolution_enums import (
@@ -25,7 +20,13 @@ from ._convolution_enums import (
     ConvolutionMode,
     F8RoundingMode,
 )
-from ._convolution_shapes import _as_laid, _convolves, _is_output_shape, _lies, _output_channels
+from ._convolution_shapes import (
+    _formula_as_laid,
+    _formula_convolves,
+    _formula_is_output_shape,
+    _formula_lies,
+    _formula_output_channels,
+)
 from ._handle import Handle
 from ._library import library
 from ._tensor import TensorDescriptor
@@ -118,7 +119,329 @@ class ConvolutionOutputDim(NamedTuple):
     width: int
 
 
-class ConvolutionDescriptor(Descriptor):
+def _check_miopenConvolutionForward(
+    self: ConvolutionDescriptor,
+    handle: Handle,
+    x: _rt.Operand[TensorDescriptor],
+    w: _rt.Operand[TensorDescriptor],
+    algo: ConvFwdAlgorithm,
+    y: _rt.Operand[TensorDescriptor],
+    alpha: float,
+    beta: float,
+    workspace: _rt.Buffer | None,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    call.instance(self, ConvolutionDescriptor, "self")
+    x_desc, x_data = call.operand(x, TensorDescriptor, "x")
+    w_desc, w_data = call.operand(w, TensorDescriptor, "w")
+    algo = _rt.check.enum(algo, ConvFwdAlgorithm, "algo")
+    y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
+    workspace_data = (
+        _rt.NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
+    )
+    if not _formula_fits(self, x_desc, w_desc, y_desc):
+        raise _rt.refusal("The tensors must fit the convolution", x=x_desc, w=w_desc, y=y_desc)
+    x_passed = _formula_as_read(x_desc, w_desc, y_desc)
+    w_passed = _formula_as_read(w_desc, x_desc, y_desc)
+    y_passed = _formula_as_read(y_desc, x_desc, w_desc)
+    sizes = _formula_workspace_sizes(
+        self.forward_get_solution(handle, w_desc, x_desc, y_desc, max_solution_count=256), algo
+    )
+    workspace_bytes = sizes[0]
+    workspace_data.require(workspace_bytes)
+    alpha_value = _rt.ByPointer(
+        "float64" if w_desc._dtype == "float64" else "float32", "alpha"
+    ).set(alpha)
+    beta_value = _rt.ByPointer("float64" if w_desc._dtype == "float64" else "float32", "beta").set(
+        beta
+    )
+    if workspace is None:
+        workspace_data = call.scratch(max(workspace_bytes, max(sizes)))
+    return call.of(
+        raw.miopenConvolutionForward,
+        (
+            handle,
+            alpha_value,
+            x_passed,
+            x_data,
+            w_passed,
+            w_data,
+            self,
+            algo,
+            beta_value,
+            y_passed,
+            y_data,
+            workspace_data,
+            workspace_data.size(workspace_bytes),
+        ),
+        {"alpha": alpha_value, "beta": beta_value},
+    )
+
+
+def _check_miopenConvolutionForwardImmediate(
+    self: ConvolutionDescriptor,
+    handle: Handle,
+    w: _rt.Operand[TensorDescriptor],
+    x: _rt.Operand[TensorDescriptor],
+    y: _rt.Operand[TensorDescriptor],
+    solution_id: int,
+    workspace: _rt.Buffer | None,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    call.instance(self, ConvolutionDescriptor, "self")
+    w_desc, w_data = call.operand(w, TensorDescriptor, "w")
+    x_desc, x_data = call.operand(x, TensorDescriptor, "x")
+    y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
+    workspace_data = (
+        _rt.NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
+    )
+    solution_id_value = _rt.ByValue(_rt.check.integer, c_uint64, "solution_id")
+    solution_id = solution_id_value.set(solution_id)
+    w_passed = _formula_as_read(w_desc, x_desc, y_desc)
+    x_passed = _formula_as_read(x_desc, w_desc, y_desc)
+    y_passed = _formula_as_read(y_desc, x_desc, w_desc)
+    workspace_bytes = self.forward_get_solution_workspace_size(
+        handle, w_desc, x_desc, y_desc, solution_id
+    )
+    workspace_data.require(workspace_bytes)
+    if workspace is None:
+        workspace_data = call.scratch(workspace_bytes)
+    return call.of(
+        raw.miopenConvolutionForwardImmediate,
+        (
+            handle,
+            w_passed,
+            w_data,
+            x_passed,
+            x_data,
+            self,
+            y_passed,
+            y_data,
+            workspace_data,
+            workspace_data.size(workspace_bytes),
+            solution_id_value,
+        ),
+        {"solution_id": solution_id_value},
+    )
+
+
+def _check_miopenConvolutionBackwardData(
+    self: ConvolutionDescriptor,
+    handle: Handle,
+    dy: _rt.Operand[TensorDescriptor],
+    w: _rt.Operand[TensorDescriptor],
+    algo: ConvBwdDataAlgorithm,
+    dx: _rt.Operand[TensorDescriptor],
+    alpha: float,
+    beta: float,
+    workspace: _rt.Buffer | None,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    call.instance(self, ConvolutionDescriptor, "self")
+    dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
+    w_desc, w_data = call.operand(w, TensorDescriptor, "w")
+    algo = _rt.check.enum(algo, ConvBwdDataAlgorithm, "algo")
+    dx_desc, dx_data = call.operand(dx, TensorDescriptor, "dx", writes=True)
+    workspace_data = (
+        _rt.NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
+    )
+    if not _formula_fits(self, dx_desc, w_desc, dy_desc):
+        raise _rt.refusal("The tensors must fit the convolution", dx=dx_desc, w=w_desc, dy=dy_desc)
+    dy_passed = _formula_as_read(dy_desc, w_desc, dx_desc)
+    w_passed = _formula_as_read(w_desc, dy_desc, dx_desc)
+    dx_passed = _formula_as_read(dx_desc, dy_desc, w_desc)
+    sizes = _formula_workspace_sizes(
+        self.backward_data_get_solution(handle, dy_desc, w_desc, dx_desc, max_solution_count=256),
+        algo,
+    )
+    workspace_bytes = sizes[0]
+    workspace_data.require(workspace_bytes)
+    alpha_value = _rt.ByPointer(
+        "float64" if w_desc._dtype == "float64" else "float32", "alpha"
+    ).set(alpha)
+    beta_value = _rt.ByPointer("float64" if w_desc._dtype == "float64" else "float32", "beta").set(
+        beta
+    )
+    if workspace is None:
+        workspace_data = call.scratch(max(workspace_bytes, max(sizes)))
+    return call.of(
+        raw.miopenConvolutionBackwardData,
+        (
+            handle,
+            alpha_value,
+            dy_passed,
+            dy_data,
+            w_passed,
+            w_data,
+            self,
+            algo,
+            beta_value,
+            dx_passed,
+            dx_data,
+            workspace_data,
+            workspace_data.size(workspace_bytes),
+        ),
+        {"alpha": alpha_value, "beta": beta_value},
+    )
+
+
+def _check_miopenConvolutionBackwardDataImmediate(
+    self: ConvolutionDescriptor,
+    handle: Handle,
+    dy: _rt.Operand[TensorDescriptor],
+    w: _rt.Operand[TensorDescriptor],
+    dx: _rt.Operand[TensorDescriptor],
+    solution_id: int,
+    workspace: _rt.Buffer | None,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    call.instance(self, ConvolutionDescriptor, "self")
+    dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
+    w_desc, w_data = call.operand(w, TensorDescriptor, "w")
+    dx_desc, dx_data = call.operand(dx, TensorDescriptor, "dx", writes=True)
+    workspace_data = (
+        _rt.NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
+    )
+    solution_id_value = _rt.ByValue(_rt.check.integer, c_uint64, "solution_id")
+    solution_id = solution_id_value.set(solution_id)
+    dy_passed = _formula_as_read(dy_desc, w_desc, dx_desc)
+    w_passed = _formula_as_read(w_desc, dy_desc, dx_desc)
+    dx_passed = _formula_as_read(dx_desc, dy_desc, w_desc)
+    workspace_bytes = self.backward_data_get_solution_workspace_size(
+        handle, dy_desc, w_desc, dx_desc, solution_id
+    )
+    workspace_data.require(workspace_bytes)
+    if workspace is None:
+        workspace_data = call.scratch(workspace_bytes)
+    return call.of(
+        raw.miopenConvolutionBackwardDataImmediate,
+        (
+            handle,
+            dy_passed,
+            dy_data,
+            w_passed,
+            w_data,
+            self,
+            dx_passed,
+            dx_data,
+            workspace_data,
+            workspace_data.size(workspace_bytes),
+            solution_id_value,
+        ),
+        {"solution_id": solution_id_value},
+    )
+
+
+def _check_miopenConvolutionBackwardWeights(
+    self: ConvolutionDescriptor,
+    handle: Handle,
+    dy: _rt.Operand[TensorDescriptor],
+    x: _rt.Operand[TensorDescriptor],
+    algo: ConvBwdWeightsAlgorithm,
+    dw: _rt.Operand[TensorDescriptor],
+    alpha: float,
+    beta: float,
+    workspace: _rt.Buffer | None,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    call.instance(self, ConvolutionDescriptor, "self")
+    dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
+    x_desc, x_data = call.operand(x, TensorDescriptor, "x")
+    algo = _rt.check.enum(algo, ConvBwdWeightsAlgorithm, "algo")
+    dw_desc, dw_data = call.operand(dw, TensorDescriptor, "dw", writes=True)
+    workspace_data = (
+        _rt.NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
+    )
+    if not _formula_fits(self, x_desc, dw_desc, dy_desc):
+        raise _rt.refusal("The tensors must fit the convolution", x=x_desc, dw=dw_desc, dy=dy_desc)
+    dy_passed = _formula_as_read(dy_desc, x_desc, dw_desc)
+    x_passed = _formula_as_read(x_desc, dy_desc, dw_desc)
+    dw_passed = _formula_as_read(dw_desc, dy_desc, x_desc)
+    sizes = _formula_workspace_sizes(
+        self.backward_weights_get_solution(
+            handle, dy_desc, x_desc, dw_desc, max_solution_count=256
+        ),
+        algo,
+    )
+    workspace_bytes = sizes[0]
+    workspace_data.require(workspace_bytes)
+    alpha_value = _rt.ByPointer(
+        "float64" if dw_desc._dtype == "float64" else "float32", "alpha"
+    ).set(alpha)
+    beta_value = _rt.ByPointer("float64" if dw_desc._dtype == "float64" else "float32", "beta").set(
+        beta
+    )
+    if workspace is None:
+        workspace_data = call.scratch(max(workspace_bytes, max(sizes)))
+    return call.of(
+        raw.miopenConvolutionBackwardWeights,
+        (
+            handle,
+            alpha_value,
+            dy_passed,
+            dy_data,
+            x_passed,
+            x_data,
+            self,
+            algo,
+            beta_value,
+            dw_passed,
+            dw_data,
+            workspace_data,
+            workspace_data.size(workspace_bytes),
+        ),
+        {"alpha": alpha_value, "beta": beta_value},
+    )
+
+
+def _check_miopenConvolutionBackwardWeightsImmediate(
+    self: ConvolutionDescriptor,
+    handle: Handle,
+    dy: _rt.Operand[TensorDescriptor],
+    x: _rt.Operand[TensorDescriptor],
+    dw: _rt.Operand[TensorDescriptor],
+    solution_id: int,
+    workspace: _rt.Buffer | None,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    call.instance(self, ConvolutionDescriptor, "self")
+    dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
+    x_desc, x_data = call.operand(x, TensorDescriptor, "x")
+    dw_desc, dw_data = call.operand(dw, TensorDescriptor, "dw", writes=True)
+    workspace_data = (
+        _rt.NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
+    )
+    solution_id_value = _rt.ByValue(_rt.check.integer, c_uint64, "solution_id")
+    solution_id = solution_id_value.set(solution_id)
+    dy_passed = _formula_as_read(dy_desc, x_desc, dw_desc)
+    x_passed = _formula_as_read(x_desc, dy_desc, dw_desc)
+    dw_passed = _formula_as_read(dw_desc, dy_desc, x_desc)
+    workspace_bytes = self.backward_weights_get_solution_workspace_size(
+        handle, dy_desc, x_desc, dw_desc, solution_id
+    )
+    workspace_data.require(workspace_bytes)
+    if workspace is None:
+        workspace_data = call.scratch(workspace_bytes)
+    return call.of(
+        raw.miopenConvolutionBackwardWeightsImmediate,
+        (
+            handle,
+            dy_passed,
+            dy_data,
+            x_passed,
+            x_data,
+            self,
+            dw_passed,
+            dw_data,
+            workspace_data,
+            workspace_data.size(workspace_bytes),
+            solution_id_value,
+        ),
+        {"solution_id": solution_id_value},
+    )
+
+
+class ConvolutionDescriptor(_rt.Descriptor):
     """A convolution (a cross-correlation, as in other frameworks), or its transpose.
 
     `close()`, `with` or collection destroys it, through
@@ -126,35 +449,11 @@ class ConvolutionDescriptor(Descriptor):
     """
 
     __slots__ = ()
-    _library = library
-    _destroy = raw.miopenDestroyConvolutionDescriptor
-    _starts_ready = False
-
-    _attributes = attributes.DirectFamily(
-        ConvolutionAttrib, raw.miopenGetConvolutionAttribute, raw.miopenSetConvolutionAttribute
-    )
-    fp16_alt_impl = attributes.Attribute(
-        _attributes,
-        ConvolutionAttrib.FP16_ALT_IMPL,
-        attributes.Integer(c_int, minimum=-1, maximum=1),
-        "Whether gfx90a computes float16 with a wider range: 1, 0, or -1 for backward only.",
-    )
-    deterministic = attributes.Attribute(
-        _attributes,
-        ConvolutionAttrib.DETERMINISTIC,
-        attributes.Boolean(c_int),
-        "Whether only solvers with repeatable results are considered.",
-    )
-    fp8_rounding_mode = attributes.Attribute(
-        _attributes,
-        ConvolutionAttrib.FP8_ROUNDING_MODE,
-        attributes.Member(c_int, F8RoundingMode),
-        "How results are rounded to float8.",
-    )
+    _library_ = library
+    _starts_ready_ = False
 
     @overload
     def __init__(self) -> None: ...
-
     @overload
     def __init__(
         self,
@@ -166,18 +465,20 @@ class ConvolutionDescriptor(Descriptor):
         dilation_h: int,
         dilation_w: int,
     ) -> None: ...
-
+    @_rt.guarded
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         """Create it unset or, given the arguments of `set`, set.
 
         miopenStatus_t miopenCreateConvolutionDescriptor(miopenConvolutionDescriptor_t* convDesc)
         """
-        created = c_void_p()
-        raw.miopenCreateConvolutionDescriptor.check(byref(created))
-        self._adopt(created.value, raw.miopenCreateConvolutionDescriptor)
+        conv_desc_out = c_void_p()
+        if _status := raw.miopenCreateConvolutionDescriptor.call(byref(conv_desc_out)):
+            raise raw.miopenCreateConvolutionDescriptor.error(_status)
+        self._adopt_(conv_desc_out.value, raw.miopenCreateConvolutionDescriptor)
         if args or kwargs:
             self.set(*args, **kwargs)
 
+    @_rt.guarded
     def set(
         self,
         mode: ConvolutionMode,
@@ -201,20 +502,25 @@ class ConvolutionDescriptor(Descriptor):
             miopenConvolutionMode_t c_mode, int pad_h, int pad_w, int stride_h, int stride_w,
             int dilation_h, int dilation_w)
         """
-        with library.lock:
-            self._use_as(ConvolutionDescriptor, ready=False)
-            mode = check.enum(mode, ConvolutionMode, "mode")
-            pad_h = check.integer(pad_h, c_int, "pad_h", minimum=0)
-            pad_w = check.integer(pad_w, c_int, "pad_w", minimum=0)
-            stride_h = check.integer(stride_h, c_int, "stride_h", minimum=1)
-            stride_w = check.integer(stride_w, c_int, "stride_w", minimum=1)
-            dilation_h = check.integer(dilation_h, c_int, "dilation_h", minimum=1)
-            dilation_w = check.integer(dilation_w, c_int, "dilation_w", minimum=1)
-            raw.miopenInitConvolutionDescriptor.check(
-                self, mode, pad_h, pad_w, stride_h, stride_w, dilation_h, dilation_w
-            )
-            self._changed()
+        _rt.instance(self, ConvolutionDescriptor, "self", ready=False)
+        mode = _rt.check.enum(mode, ConvolutionMode, "mode")
+        pad_h = _rt.check.integer(pad_h, c_int, "pad_h", 0)
+        pad_w = _rt.check.integer(pad_w, c_int, "pad_w", 0)
+        stride_h = _rt.check.integer(stride_h, c_int, "stride_h", 1)
+        stride_w = _rt.check.integer(stride_w, c_int, "stride_w", 1)
+        dilation_h = _rt.check.integer(dilation_h, c_int, "dilation_h", 1)
+        dilation_w = _rt.check.integer(dilation_w, c_int, "dilation_w", 1)
 
+        def _record() -> None:
+            self._mark_set_()
+
+        if _status := _rt.Change(self, _record).make(
+            raw.miopenInitConvolutionDescriptor,
+            (self, mode, pad_h, pad_w, stride_h, stride_w, dilation_h, dilation_w),
+        ):
+            raise raw.miopenInitConvolutionDescriptor.error(_status)
+
+    @_rt.guarded
     def set_nd(
         self,
         pads: Sequence[int],
@@ -233,25 +539,31 @@ class ConvolutionDescriptor(Descriptor):
             int spatialDim, const int* padA, const int* strideA, const int* dilationA,
             miopenConvolutionMode_t c_mode)
         """
-        with library.lock:
-            self._use_as(ConvolutionDescriptor, ready=False)
-            pads = check.integers(pads, c_int, "pads", minimum=0)
-            strides = check.integers(strides, c_int, "strides", minimum=1)
-            dilations = check.integers(dilations, c_int, "dilations", minimum=1)
-            mode = check.enum(mode, ConvolutionMode, "mode")
-            if not len(pads) > 0:
-                raise check.refusal("A convolution has at least one dimension", pads=pads)
-            check.length(strides, len(pads), "strides")
-            check.length(dilations, len(pads), "dilations")
-            raw.miopenInitConvolutionNdDescriptor.check(
+        _rt.instance(self, ConvolutionDescriptor, "self", ready=False)
+        pads = _rt.check.integers(pads, c_int, "pads", 0)
+        strides = _rt.check.integers(strides, c_int, "strides", 1)
+        dilations = _rt.check.integers(dilations, c_int, "dilations", 1)
+        mode = _rt.check.enum(mode, ConvolutionMode, "mode")
+        if not len(pads) > 0:
+            raise _rt.refusal("A convolution has at least one dimension", pads=pads)
+        _rt.check.length(strides, len(pads), "strides")
+        _rt.check.length(dilations, len(pads), "dilations")
+
+        def _record() -> None:
+            self._mark_set_()
+
+        if _status := _rt.Change(self, _record).make(
+            raw.miopenInitConvolutionNdDescriptor,
+            (
                 self,
                 len(pads),
-                marshal.array(c_int, pads),
-                marshal.array(c_int, strides),
-                marshal.array(c_int, dilations),
+                _rt.marshal.array(c_int, pads),
+                _rt.marshal.array(c_int, strides),
+                _rt.marshal.array(c_int, dilations),
                 mode,
-            )
-            self._changed()
+            ),
+        ):
+            raise raw.miopenInitConvolutionNdDescriptor.error(_status)
 
     @classmethod
     def new_nd(
@@ -266,90 +578,7 @@ class ConvolutionDescriptor(Descriptor):
         self.set_nd(pads, strides, dilations, mode)
         return self
 
-    def get(self) -> Convolution2d:
-        """What `set` was given. GROUP_CONV and DEPTHWISE read back as CONVOLUTION.
-
-        The convolution must be 2-D.
-
-        miopenStatus_t miopenGetConvolutionDescriptor(miopenConvolutionDescriptor_t convDesc,
-            miopenConvolutionMode_t* c_mode, int* pad_h, int* pad_w, int* stride_h,
-            int* stride_w, int* dilation_h, int* dilation_w)
-        """
-        with library.lock:
-            self._use_as(ConvolutionDescriptor)
-            if self.get_spatial_dim() != 2:
-                raise check.refusal("The convolution must be 2-D")
-            mode = c_uint()
-            pad_h = c_int()
-            pad_w = c_int()
-            stride_h = c_int()
-            stride_w = c_int()
-            dilation_h = c_int()
-            dilation_w = c_int()
-            raw.miopenGetConvolutionDescriptor.check(
-                self,
-                byref(mode),
-                byref(pad_h),
-                byref(pad_w),
-                byref(stride_h),
-                byref(stride_w),
-                byref(dilation_h),
-                byref(dilation_w),
-            )
-            return Convolution2d(
-                ConvolutionMode._from_c(mode.value),
-                pad_h.value,
-                pad_w.value,
-                stride_h.value,
-                stride_w.value,
-                dilation_h.value,
-                dilation_w.value,
-            )
-
-    def get_nd(self) -> ConvolutionNd:
-        """What `set_nd` was given.
-
-        miopenStatus_t miopenGetConvolutionNdDescriptor(miopenConvolutionDescriptor_t convDesc,
-            int requestedSpatialDim, int* spatialDim, int* padA, int* strideA, int* dilationA,
-            miopenConvolutionMode_t* c_mode)
-        """
-        with library.lock:
-            self._use_as(ConvolutionDescriptor)
-            requested_spatial_dim = self.get_spatial_dim()
-            spatial_dim = c_int()
-            pads = marshal.room(c_int, requested_spatial_dim)
-            strides = marshal.room(c_int, requested_spatial_dim)
-            dilations = marshal.room(c_int, requested_spatial_dim)
-            mode = c_uint()
-            raw.miopenGetConvolutionNdDescriptor.check(
-                self,
-                requested_spatial_dim,
-                byref(spatial_dim),
-                pads,
-                strides,
-                dilations,
-                byref(mode),
-            )
-            return ConvolutionNd(
-                spatial_dim.value,
-                tuple(pads),
-                tuple(strides),
-                tuple(dilations),
-                ConvolutionMode._from_c(mode.value),
-            )
-
-    def get_spatial_dim(self) -> int:
-        """The number of spatial dimensions.
-
-        miopenStatus_t miopenGetConvolutionSpatialDim(miopenConvolutionDescriptor_t convDesc,
-            int* spatialDim)
-        """
-        with library.lock:
-            self._use_as(ConvolutionDescriptor)
-            spatial_dim = c_int()
-            raw.miopenGetConvolutionSpatialDim.check(self, byref(spatial_dim))
-            return spatial_dim.value
-
+    @_rt.guarded
     def set_group_count(self, group_count: int) -> None:
         """Split the channels into groups, each with its own share of the filters.
 
@@ -358,24 +587,18 @@ class ConvolutionDescriptor(Descriptor):
         miopenStatus_t miopenSetConvolutionGroupCount(miopenConvolutionDescriptor_t convDesc,
             int groupCount)
         """
-        with library.lock:
-            self._use_as(ConvolutionDescriptor)
-            group_count = check.integer(group_count, c_int, "group_count", minimum=1)
-            raw.miopenSetConvolutionGroupCount.check(self, group_count)
-            self._changed()
+        _rt.instance(self, ConvolutionDescriptor, "self")
+        group_count = _rt.check.integer(group_count, c_int, "group_count", 1)
 
-    def get_group_count(self) -> int:
-        """The number of groups.
+        def _record() -> None:
+            self._mark_set_()
 
-        miopenStatus_t miopenGetConvolutionGroupCount(miopenConvolutionDescriptor_t convDesc,
-            int* groupCount)
-        """
-        with library.lock:
-            self._use_as(ConvolutionDescriptor)
-            group_count = c_int()
-            raw.miopenGetConvolutionGroupCount.check(self, byref(group_count))
-            return group_count.value
+        if _status := _rt.Change(self, _record).make(
+            raw.miopenSetConvolutionGroupCount, (self, group_count)
+        ):
+            raise raw.miopenSetConvolutionGroupCount.error(_status)
 
+    @_rt.guarded
     def set_transpose_output_padding(self, adj_h: int, adj_w: int) -> None:
         """Add rows and columns to the output shape of a transposed 2-D convolution.
 
@@ -386,15 +609,21 @@ class ConvolutionDescriptor(Descriptor):
         miopenStatus_t miopenSetTransposeConvOutputPadding(miopenConvolutionDescriptor_t convDesc,
             int adj_h, int adj_w)
         """
-        with library.lock:
-            self._use_as(ConvolutionDescriptor)
-            adj_h = check.integer(adj_h, c_int, "adj_h", minimum=0)
-            adj_w = check.integer(adj_w, c_int, "adj_w", minimum=0)
-            if self.get_spatial_dim() != 2:
-                raise check.refusal("The convolution must be 2-D")
-            raw.miopenSetTransposeConvOutputPadding.check(self, adj_h, adj_w)
-            self._changed()
+        _rt.instance(self, ConvolutionDescriptor, "self")
+        adj_h = _rt.check.integer(adj_h, c_int, "adj_h", 0)
+        adj_w = _rt.check.integer(adj_w, c_int, "adj_w", 0)
+        if self.get_spatial_dim() != 2:
+            raise _rt.refusal("The convolution must be 2-D")
 
+        def _record() -> None:
+            self._mark_set_()
+
+        if _status := _rt.Change(self, _record).make(
+            raw.miopenSetTransposeConvOutputPadding, (self, adj_h, adj_w)
+        ):
+            raise raw.miopenSetTransposeConvOutputPadding.error(_status)
+
+    @_rt.guarded
     def set_transpose_nd_output_padding(self, padding: Sequence[int]) -> None:
         """Add to each spatial size of the output shape of a transposed convolution.
 
@@ -404,44 +633,155 @@ class ConvolutionDescriptor(Descriptor):
         miopenStatus_t miopenSetTransposeConvNdOutputPadding(miopenConvolutionDescriptor_t convDesc,
             int spatialDim, const int* adjA)
         """
-        with library.lock:
-            self._use_as(ConvolutionDescriptor)
-            padding = check.integers(padding, c_int, "padding", minimum=0)
-            if len(padding) != len(self._settings.pads):
-                raise check.refusal(
-                    "There is one padding for each spatial dimension", padding=padding
-                )
-            raw.miopenSetTransposeConvNdOutputPadding.check(
-                self, len(padding), marshal.array(c_int, padding)
-            )
-            self._changed()
+        _rt.instance(self, ConvolutionDescriptor, "self")
+        padding = _rt.check.integers(padding, c_int, "padding", 0)
+        if len(padding) != len(self._settings.pads):
+            raise _rt.refusal("There is one padding for each spatial dimension", padding=padding)
 
+        def _record() -> None:
+            self._mark_set_()
+
+        if _status := _rt.Change(self, _record).make(
+            raw.miopenSetTransposeConvNdOutputPadding,
+            (self, len(padding), _rt.marshal.array(c_int, padding)),
+        ):
+            raise raw.miopenSetTransposeConvNdOutputPadding.error(_status)
+
+    @_rt.guarded
     def set_find_mode(self, find_mode: ConvolutionFindMode) -> None:
         """Say how much the Find calls measure, and how much they look up or guess.
 
         miopenStatus_t miopenSetConvolutionFindMode(miopenConvolutionDescriptor_t convDesc,
             miopenConvolutionFindMode_t findMode)
         """
-        with library.lock:
-            self._use_as(ConvolutionDescriptor)
-            find_mode = check.enum(find_mode, ConvolutionFindMode, "find_mode")
-            raw.miopenSetConvolutionFindMode.check(self, find_mode)
-            self._changed()
+        _rt.instance(self, ConvolutionDescriptor, "self")
+        find_mode = _rt.check.enum(find_mode, ConvolutionFindMode, "find_mode")
 
+        def _record() -> None:
+            self._mark_set_()
+
+        if _status := _rt.Change(self, _record).make(
+            raw.miopenSetConvolutionFindMode, (self, find_mode)
+        ):
+            raise raw.miopenSetConvolutionFindMode.error(_status)
+
+    @_rt.guarded
+    def get(self) -> Convolution2d:
+        """What `set` was given. GROUP_CONV and DEPTHWISE read back as CONVOLUTION.
+
+        The convolution must be 2-D.
+
+        miopenStatus_t miopenGetConvolutionDescriptor(miopenConvolutionDescriptor_t convDesc,
+            miopenConvolutionMode_t* c_mode, int* pad_h, int* pad_w, int* stride_h,
+            int* stride_w, int* dilation_h, int* dilation_w)
+        """
+        _rt.instance(self, ConvolutionDescriptor, "self")
+        if self.get_spatial_dim() != 2:
+            raise _rt.refusal("The convolution must be 2-D")
+        mode_out = c_uint()
+        pad_h_out = c_int()
+        pad_w_out = c_int()
+        stride_h_out = c_int()
+        stride_w_out = c_int()
+        dilation_h_out = c_int()
+        dilation_w_out = c_int()
+        if _status := raw.miopenGetConvolutionDescriptor.call(
+            self,
+            byref(mode_out),
+            byref(pad_h_out),
+            byref(pad_w_out),
+            byref(stride_h_out),
+            byref(stride_w_out),
+            byref(dilation_h_out),
+            byref(dilation_w_out),
+        ):
+            raise raw.miopenGetConvolutionDescriptor.error(_status)
+        mode = ConvolutionMode._from_c(mode_out.value)
+        pad_h = pad_h_out.value
+        pad_w = pad_w_out.value
+        stride_h = stride_h_out.value
+        stride_w = stride_w_out.value
+        dilation_h = dilation_h_out.value
+        dilation_w = dilation_w_out.value
+        return Convolution2d(mode, pad_h, pad_w, stride_h, stride_w, dilation_h, dilation_w)
+
+    @_rt.guarded
+    def get_nd(self) -> ConvolutionNd:
+        """What `set_nd` was given.
+
+        miopenStatus_t miopenGetConvolutionNdDescriptor(miopenConvolutionDescriptor_t convDesc,
+            int requestedSpatialDim, int* spatialDim, int* padA, int* strideA, int* dilationA,
+            miopenConvolutionMode_t* c_mode)
+        """
+        _rt.instance(self, ConvolutionDescriptor, "self")
+        requested_spatial_dim = self.get_spatial_dim()
+        spatial_dim_out = c_int()
+        pads_out = _rt.marshal.room(c_int, requested_spatial_dim)
+        strides_out = _rt.marshal.room(c_int, requested_spatial_dim)
+        dilations_out = _rt.marshal.room(c_int, requested_spatial_dim)
+        mode_out = c_uint()
+        if _status := raw.miopenGetConvolutionNdDescriptor.call(
+            self,
+            requested_spatial_dim,
+            byref(spatial_dim_out),
+            pads_out,
+            strides_out,
+            dilations_out,
+            byref(mode_out),
+        ):
+            raise raw.miopenGetConvolutionNdDescriptor.error(_status)
+        spatial_dim = spatial_dim_out.value
+        pads = tuple(pads_out)
+        strides = tuple(strides_out)
+        dilations = tuple(dilations_out)
+        mode = ConvolutionMode._from_c(mode_out.value)
+        return ConvolutionNd(spatial_dim, pads, strides, dilations, mode)
+
+    @_rt.guarded
+    def get_spatial_dim(self) -> int:
+        """The number of spatial dimensions.
+
+        miopenStatus_t miopenGetConvolutionSpatialDim(miopenConvolutionDescriptor_t convDesc,
+            int* spatialDim)
+        """
+        _rt.instance(self, ConvolutionDescriptor, "self")
+        spatial_dim_out = c_int()
+        if _status := raw.miopenGetConvolutionSpatialDim.call(self, byref(spatial_dim_out)):
+            raise raw.miopenGetConvolutionSpatialDim.error(_status)
+        spatial_dim = spatial_dim_out.value
+        return spatial_dim
+
+    @_rt.guarded
+    def get_group_count(self) -> int:
+        """The number of groups.
+
+        miopenStatus_t miopenGetConvolutionGroupCount(miopenConvolutionDescriptor_t convDesc,
+            int* groupCount)
+        """
+        _rt.instance(self, ConvolutionDescriptor, "self")
+        group_count_out = c_int()
+        if _status := raw.miopenGetConvolutionGroupCount.call(self, byref(group_count_out)):
+            raise raw.miopenGetConvolutionGroupCount.error(_status)
+        group_count = group_count_out.value
+        return group_count
+
+    @_rt.guarded
     def get_find_mode(self) -> ConvolutionFindMode:
         """The find mode.
 
         miopenStatus_t miopenGetConvolutionFindMode(miopenConvolutionDescriptor_t convDesc,
             miopenConvolutionFindMode_t* findMode)
         """
-        with library.lock:
-            self._use_as(ConvolutionDescriptor)
-            find_mode = c_uint()
-            raw.miopenGetConvolutionFindMode.check(self, byref(find_mode))
-            return ConvolutionFindMode._from_c(find_mode.value)
+        _rt.instance(self, ConvolutionDescriptor, "self")
+        find_mode_out = c_uint()
+        if _status := raw.miopenGetConvolutionFindMode.call(self, byref(find_mode_out)):
+            raise raw.miopenGetConvolutionFindMode.error(_status)
+        find_mode = ConvolutionFindMode._from_c(find_mode_out.value)
+        return find_mode
 
+    @_rt.guarded
     def get_forward_output_dim(
-        self, x: Described[TensorDescriptor], w: Described[TensorDescriptor]
+        self, x: _rt.Described[TensorDescriptor], w: _rt.Described[TensorDescriptor]
     ) -> ConvolutionOutputDim:
         """The shape of the output of a 2-D convolution.
 
@@ -452,33 +792,36 @@ class ConvolutionDescriptor(Descriptor):
             miopenTensorDescriptor_t inputTensorDesc, miopenTensorDescriptor_t filterDesc,
             int* n, int* c, int* h, int* w)
         """
-        with library.lock:
-            self._use_as(ConvolutionDescriptor)
-            x_desc = TensorDescriptor._of(x, "x")
-            w_desc = TensorDescriptor._of(w, "w")
-            if self.get_spatial_dim() != 2:
-                raise check.refusal("The convolution must be 2-D")
-            x_layout = _lies(x_desc)
-            w_layout = _lies(w_desc)
-            if not _output_channels(self._geometry, x_layout, w_layout) > 0:
-                raise check.refusal("w must suit x", x_layout=x_layout, w_layout=w_layout)
-            n = c_int()
-            c = c_int()
-            height = c_int()
-            width = c_int()
-            raw.miopenGetConvolutionForwardOutputDim.check(
-                self, x_desc, w_desc, byref(n), byref(c), byref(height), byref(width)
+        _rt.instance(self, ConvolutionDescriptor, "self")
+        x_desc = TensorDescriptor._of_(x, "x")
+        w_desc = TensorDescriptor._of_(w, "w")
+        if self.get_spatial_dim() != 2:
+            raise _rt.refusal("The convolution must be 2-D")
+        x_layout = _formula_lies(x_desc)
+        w_layout = _formula_lies(w_desc)
+        if not _formula_output_channels(self._geometry, x_layout, w_layout) > 0:
+            raise _rt.refusal("w must suit x", x_layout=x_layout, w_layout=w_layout)
+        n_out = c_int()
+        c_out = c_int()
+        height_out = c_int()
+        width_out = c_int()
+        if _status := raw.miopenGetConvolutionForwardOutputDim.call(
+            self, x_desc, w_desc, byref(n_out), byref(c_out), byref(height_out), byref(width_out)
+        ):
+            raise raw.miopenGetConvolutionForwardOutputDim.error(_status)
+        n = n_out.value
+        c = c_out.value
+        height = height_out.value
+        width = width_out.value
+        if not _formula_is_output_shape(self._geometry, x_layout, w_layout, (n, c, height, width)):
+            raise _rt.Error(
+                "miopenGetConvolutionForwardOutputDim: a size of the output is under 1, or does not fit in 32 bits"
             )
-            if not _is_output_shape(
-                self._geometry, x_layout, w_layout, (n.value, c.value, height.value, width.value)
-            ):
-                raise Error(
-                    "miopenGetConvolutionForwardOutputDim: a size of the output is under 1, or does not fit in 32 bits"
-                )
-            return ConvolutionOutputDim(n.value, c.value, height.value, width.value)
+        return ConvolutionOutputDim(n, c, height, width)
 
+    @_rt.guarded
     def get_nd_forward_output_dim(
-        self, x: Described[TensorDescriptor], w: Described[TensorDescriptor]
+        self, x: _rt.Described[TensorDescriptor], w: _rt.Described[TensorDescriptor]
     ) -> tuple[int, ...]:
         """The shape of the output.
 
@@ -488,31 +831,33 @@ class ConvolutionDescriptor(Descriptor):
             miopenTensorDescriptor_t inputTensorDesc, miopenTensorDescriptor_t filterDesc,
             int* nDim, int* outputTensorDimA)
         """
-        with library.lock:
-            self._use_as(ConvolutionDescriptor)
-            x_desc = TensorDescriptor._of(x, "x")
-            w_desc = TensorDescriptor._of(w, "w")
-            x_layout = _lies(x_desc)
-            w_layout = _lies(w_desc)
-            if not _output_channels(self._geometry, x_layout, w_layout) > 0:
-                raise check.refusal("w must suit x", x_layout=x_layout, w_layout=w_layout)
-            n_dim = c_int()
-            dims = marshal.room(c_int, x_desc._rank)
-            raw.miopenGetConvolutionNdForwardOutputDim.check(
-                self, x_desc, w_desc, byref(n_dim), dims
+        _rt.instance(self, ConvolutionDescriptor, "self")
+        x_desc = TensorDescriptor._of_(x, "x")
+        w_desc = TensorDescriptor._of_(w, "w")
+        x_layout = _formula_lies(x_desc)
+        w_layout = _formula_lies(w_desc)
+        if not _formula_output_channels(self._geometry, x_layout, w_layout) > 0:
+            raise _rt.refusal("w must suit x", x_layout=x_layout, w_layout=w_layout)
+        n_dim_out = c_int()
+        dims_out = _rt.marshal.room(c_int, x_desc._rank)
+        if _status := raw.miopenGetConvolutionNdForwardOutputDim.call(
+            self, x_desc, w_desc, byref(n_dim_out), dims_out
+        ):
+            raise raw.miopenGetConvolutionNdForwardOutputDim.error(_status)
+        dims = tuple(dims_out[: n_dim_out.value])
+        if not _formula_is_output_shape(self._geometry, x_layout, w_layout, dims):
+            raise _rt.Error(
+                "miopenGetConvolutionNdForwardOutputDim: a size of the output is under 1, or does not fit in 32 bits"
             )
-            if not _is_output_shape(self._geometry, x_layout, w_layout, tuple(dims[:n_dim.value])):
-                raise Error(
-                    "miopenGetConvolutionNdForwardOutputDim: a size of the output is under 1, or does not fit in 32 bits"
-                )
-            return tuple(dims[: n_dim.value])
+        return dims
 
+    @_rt.guarded
     def forward_get_workspace_size(
         self,
         handle: Handle,
-        w: Described[TensorDescriptor],
-        x: Described[TensorDescriptor],
-        y: Described[TensorDescriptor],
+        w: _rt.Described[TensorDescriptor],
+        x: _rt.Described[TensorDescriptor],
+        y: _rt.Described[TensorDescriptor],
     ) -> int:
         """The bytes of scratch that `find_forward_algorithm` can use.
 
@@ -523,34 +868,34 @@ class ConvolutionDescriptor(Descriptor):
             miopenConvolutionDescriptor_t convDesc, miopenTensorDescriptor_t yDesc,
             size_t* workSpaceSize)
         """
-        with library.lock:
-            self._use_as(ConvolutionDescriptor)
-            handle = check.instance(handle, Handle, "handle")
-            w_desc = TensorDescriptor._of(w, "w")
-            x_desc = TensorDescriptor._of(x, "x")
-            y_desc = TensorDescriptor._of(y, "y")
-            if not _fits(self, x_desc, w_desc, y_desc):
-                raise check.refusal(
-                    "The tensors must fit the convolution", x=x_desc, w=w_desc, y=y_desc
-                )
-            w_passed = _as_read(w_desc, x_desc, y_desc)
-            x_passed = _as_read(x_desc, w_desc, y_desc)
-            y_passed = _as_read(y_desc, x_desc, w_desc)
-            workspace_size = c_size_t()
-            raw.miopenConvolutionForwardGetWorkSpaceSize.check(
-                handle, w_passed, x_passed, self, y_passed, byref(workspace_size)
-            )
-            return workspace_size.value
+        _rt.instance(self, ConvolutionDescriptor, "self")
+        handle = _rt.instance(handle, Handle, "handle")
+        w_desc = TensorDescriptor._of_(w, "w")
+        x_desc = TensorDescriptor._of_(x, "x")
+        y_desc = TensorDescriptor._of_(y, "y")
+        if not _formula_fits(self, x_desc, w_desc, y_desc):
+            raise _rt.refusal("The tensors must fit the convolution", x=x_desc, w=w_desc, y=y_desc)
+        w_passed = _formula_as_read(w_desc, x_desc, y_desc)
+        x_passed = _formula_as_read(x_desc, w_desc, y_desc)
+        y_passed = _formula_as_read(y_desc, x_desc, w_desc)
+        workspace_size_out = c_size_t()
+        if _status := raw.miopenConvolutionForwardGetWorkSpaceSize.call(
+            handle, w_passed, x_passed, self, y_passed, byref(workspace_size_out)
+        ):
+            raise raw.miopenConvolutionForwardGetWorkSpaceSize.error(_status)
+        workspace_size = workspace_size_out.value
+        return workspace_size
 
+    @_rt.guarded
     def find_forward_algorithm(
         self,
         handle: Handle,
-        x: Operand[TensorDescriptor],
-        w: Operand[TensorDescriptor],
-        y: Operand[TensorDescriptor],
+        x: _rt.Operand[TensorDescriptor],
+        w: _rt.Operand[TensorDescriptor],
+        y: _rt.Operand[TensorDescriptor],
         *,
         request_algo_count: int = 8,
-        workspace: Buffer | None = None,
+        workspace: _rt.Buffer | None = None,
         exhaustive_search: bool = False,
     ) -> tuple[ConvFwdAlgoPerf, ...]:
         """Compile and time algorithms for `forward`, the fastest first. It overwrites `y`.
@@ -569,38 +914,36 @@ class ConvolutionDescriptor(Descriptor):
             int* returnedAlgoCount, miopenConvAlgoPerf_t* perfResults, void* workSpace,
             size_t workSpaceSize, bool exhaustiveSearch)
         """
-        with Launch(Handle, handle, "handle") as call:
-            call.use(self, ConvolutionDescriptor)
-            x_desc, x_data = call.operand(x, TensorDescriptor, "x")
-            w_desc, w_data = call.operand(w, TensorDescriptor, "w")
-            y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
-            request_algo_count = check.integer(
-                request_algo_count, c_int, "request_algo_count", minimum=1, maximum=1024
-            )
-            workspace_data = (
-                NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
-            )
-            exhaustive_search = check.boolean(exhaustive_search, "exhaustive_search")
-            if not _fits(self, x_desc, w_desc, y_desc):
-                raise check.refusal(
-                    "The tensors must fit the convolution", x=x_desc, w=w_desc, y=y_desc
+        call = _rt.Launch(Handle, handle, "handle")
+        call.instance(self, ConvolutionDescriptor, "self")
+        x_desc, x_data = call.operand(x, TensorDescriptor, "x")
+        w_desc, w_data = call.operand(w, TensorDescriptor, "w")
+        y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
+        request_algo_count = _rt.check.integer(
+            request_algo_count, c_int, "request_algo_count", 1, 1024
+        )
+        workspace_data = (
+            _rt.NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
+        )
+        exhaustive_search = _rt.check.boolean(exhaustive_search, "exhaustive_search")
+        if not _formula_fits(self, x_desc, w_desc, y_desc):
+            raise _rt.refusal("The tensors must fit the convolution", x=x_desc, w=w_desc, y=y_desc)
+        x_passed = _formula_as_read(x_desc, w_desc, y_desc)
+        w_passed = _formula_as_read(w_desc, x_desc, y_desc)
+        y_passed = _formula_as_read(y_desc, x_desc, w_desc)
+        workspace_bytes = 0
+        workspace_data.require(workspace_bytes)
+        returned_algo_count_out = c_int()
+        perf_results_out = _rt.marshal.room(raw.miopenConvAlgoPerf_t, request_algo_count)
+        if workspace is None:
+            workspace_data = call.scratch(
+                max(
+                    workspace_bytes, self.forward_get_workspace_size(handle, w_desc, x_desc, y_desc)
                 )
-            x_passed = _as_read(x_desc, w_desc, y_desc)
-            w_passed = _as_read(w_desc, x_desc, y_desc)
-            y_passed = _as_read(y_desc, x_desc, w_desc)
-            workspace_bytes = 0
-            buffers.require(workspace_data, "workspace", workspace_bytes)
-            returned_algo_count = c_int()
-            perf_results = marshal.room(raw.miopenConvAlgoPerf_t, request_algo_count)
-            if workspace is None:
-                workspace_data = call.scratch(
-                    max(
-                        workspace_bytes,
-                        self.forward_get_workspace_size(handle, w_desc, x_desc, y_desc),
-                    )
-                )
-            call.run(
-                raw.miopenFindConvolutionForwardAlgorithm,
+            )
+        if _status := call.once(
+            raw.miopenFindConvolutionForwardAlgorithm,
+            (
                 handle,
                 x_passed,
                 x_data,
@@ -610,28 +953,32 @@ class ConvolutionDescriptor(Descriptor):
                 y_passed,
                 y_data,
                 request_algo_count,
-                byref(returned_algo_count),
-                perf_results,
+                byref(returned_algo_count_out),
+                perf_results_out,
                 workspace_data,
-                buffers.size(workspace_data, workspace_bytes),
+                workspace_data.size(workspace_bytes),
                 exhaustive_search,
-            )
-            return tuple(
-                ConvFwdAlgoPerf._of(item) for item in perf_results[: returned_algo_count.value]
-            )
+            ),
+        ):
+            raise raw.miopenFindConvolutionForwardAlgorithm.error(_status)
+        perf_results = tuple(
+            ConvFwdAlgoPerf._of(_item)
+            for _item in perf_results_out[: returned_algo_count_out.value]
+        )
+        return perf_results
 
-    @preparable(library)
+    @_rt.checked_by(_check_miopenConvolutionForward)
     def forward(
         self,
         handle: Handle,
-        x: Operand[TensorDescriptor],
-        w: Operand[TensorDescriptor],
+        x: _rt.Operand[TensorDescriptor],
+        w: _rt.Operand[TensorDescriptor],
         algo: ConvFwdAlgorithm,
-        y: Operand[TensorDescriptor],
+        y: _rt.Operand[TensorDescriptor],
         *,
         alpha: float = 1,
         beta: float = 0,
-        workspace: Buffer | None = None,
+        workspace: _rt.Buffer | None = None,
     ) -> None:
         """Convolve `x` with `w` into `y`, by an algorithm that Find gave on this handle.
 
@@ -647,59 +994,25 @@ class ConvolutionDescriptor(Descriptor):
             miopenConvFwdAlgorithm_t algo, const void* beta, miopenTensorDescriptor_t yDesc,
             void* y, void* workSpace, size_t workSpaceSize)
         """
-        with Launch(Handle, handle, "handle") as call:
-            call.use(self, ConvolutionDescriptor)
-            x_desc, x_data = call.operand(x, TensorDescriptor, "x")
-            w_desc, w_data = call.operand(w, TensorDescriptor, "w")
-            algo = check.enum(algo, ConvFwdAlgorithm, "algo")
-            y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
-            workspace_data = (
-                NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
-            )
-            if not _fits(self, x_desc, w_desc, y_desc):
-                raise check.refusal(
-                    "The tensors must fit the convolution", x=x_desc, w=w_desc, y=y_desc
-                )
-            x_passed = _as_read(x_desc, w_desc, y_desc)
-            w_passed = _as_read(w_desc, x_desc, y_desc)
-            y_passed = _as_read(y_desc, x_desc, w_desc)
-            sizes = _workspace_sizes(
-                self.forward_get_solution(handle, w_desc, x_desc, y_desc, max_solution_count=256),
-                algo,
-            )
-            workspace_bytes = sizes[0]
-            buffers.require(workspace_data, "workspace", workspace_bytes)
-            alpha_value = check.scalar(
-                alpha, "float64" if w_desc._dtype == "float64" else "float32", "alpha"
-            )
-            beta_value = check.scalar(
-                beta, "float64" if w_desc._dtype == "float64" else "float32", "beta"
-            )
-            if workspace is None:
-                workspace_data = call.scratch(max(workspace_bytes, max(sizes)))
-            call.run(
-                raw.miopenConvolutionForward,
-                handle,
-                alpha_value,
-                x_passed,
-                x_data,
-                w_passed,
-                w_data,
-                self,
-                algo,
-                beta_value,
-                y_passed,
-                y_data,
-                workspace_data,
-                buffers.size(workspace_data, workspace_bytes),
-            )
+        _rt.launch(
+            _check_miopenConvolutionForward,
+            (self, handle, x, w, algo, y, alpha, beta, workspace),
+            handle,
+            objects=(self,),
+            memory=(x, w, y, workspace),
+            scalars=(alpha, beta),
+            values=(algo,),
+            outcomes=(),
+            stream=None,
+        )
 
+    @_rt.guarded
     def forward_get_solution_count(
         self,
         handle: Handle,
-        w: Described[TensorDescriptor],
-        x: Described[TensorDescriptor],
-        y: Described[TensorDescriptor],
+        w: _rt.Described[TensorDescriptor],
+        x: _rt.Described[TensorDescriptor],
+        y: _rt.Described[TensorDescriptor],
     ) -> int:
         """The most solutions that `forward_get_solution` can give.
 
@@ -710,31 +1023,31 @@ class ConvolutionDescriptor(Descriptor):
             miopenConvolutionDescriptor_t convDesc, miopenTensorDescriptor_t yDesc,
             size_t* solutionCount)
         """
-        with library.lock:
-            self._use_as(ConvolutionDescriptor)
-            handle = check.instance(handle, Handle, "handle")
-            w_desc = TensorDescriptor._of(w, "w")
-            x_desc = TensorDescriptor._of(x, "x")
-            y_desc = TensorDescriptor._of(y, "y")
-            if not _fits(self, x_desc, w_desc, y_desc):
-                raise check.refusal(
-                    "The tensors must fit the convolution", x=x_desc, w=w_desc, y=y_desc
-                )
-            w_passed = _as_read(w_desc, x_desc, y_desc)
-            x_passed = _as_read(x_desc, w_desc, y_desc)
-            y_passed = _as_read(y_desc, x_desc, w_desc)
-            solution_count = c_size_t()
-            raw.miopenConvolutionForwardGetSolutionCount.check(
-                handle, w_passed, x_passed, self, y_passed, byref(solution_count)
-            )
-            return solution_count.value
+        _rt.instance(self, ConvolutionDescriptor, "self")
+        handle = _rt.instance(handle, Handle, "handle")
+        w_desc = TensorDescriptor._of_(w, "w")
+        x_desc = TensorDescriptor._of_(x, "x")
+        y_desc = TensorDescriptor._of_(y, "y")
+        if not _formula_fits(self, x_desc, w_desc, y_desc):
+            raise _rt.refusal("The tensors must fit the convolution", x=x_desc, w=w_desc, y=y_desc)
+        w_passed = _formula_as_read(w_desc, x_desc, y_desc)
+        x_passed = _formula_as_read(x_desc, w_desc, y_desc)
+        y_passed = _formula_as_read(y_desc, x_desc, w_desc)
+        solution_count_out = c_size_t()
+        if _status := raw.miopenConvolutionForwardGetSolutionCount.call(
+            handle, w_passed, x_passed, self, y_passed, byref(solution_count_out)
+        ):
+            raise raw.miopenConvolutionForwardGetSolutionCount.error(_status)
+        solution_count = solution_count_out.value
+        return solution_count
 
+    @_rt.guarded
     def forward_get_solution(
         self,
         handle: Handle,
-        w: Described[TensorDescriptor],
-        x: Described[TensorDescriptor],
-        y: Described[TensorDescriptor],
+        w: _rt.Described[TensorDescriptor],
+        x: _rt.Described[TensorDescriptor],
+        y: _rt.Described[TensorDescriptor],
         *,
         max_solution_count: int = 256,
     ) -> tuple[ConvSolution, ...]:
@@ -748,42 +1061,44 @@ class ConvolutionDescriptor(Descriptor):
             miopenConvolutionDescriptor_t convDesc, miopenTensorDescriptor_t yDesc,
             size_t maxSolutionCount, size_t* solutionCount, miopenConvSolution_t* solutions)
         """
-        with library.lock:
-            self._use_as(ConvolutionDescriptor)
-            handle = check.instance(handle, Handle, "handle")
-            w_desc = TensorDescriptor._of(w, "w")
-            x_desc = TensorDescriptor._of(x, "x")
-            y_desc = TensorDescriptor._of(y, "y")
-            max_solution_count = check.integer(
-                max_solution_count, c_size_t, "max_solution_count", minimum=1, maximum=1024
-            )
-            if not _fits(self, x_desc, w_desc, y_desc):
-                raise check.refusal(
-                    "The tensors must fit the convolution", x=x_desc, w=w_desc, y=y_desc
-                )
-            w_passed = _as_read(w_desc, x_desc, y_desc)
-            x_passed = _as_read(x_desc, w_desc, y_desc)
-            y_passed = _as_read(y_desc, x_desc, w_desc)
-            solution_count = c_size_t()
-            solutions = marshal.room(raw.miopenConvSolution_t, max_solution_count)
-            raw.miopenConvolutionForwardGetSolution.check(
-                handle,
-                w_passed,
-                x_passed,
-                self,
-                y_passed,
-                max_solution_count,
-                byref(solution_count),
-                solutions,
-            )
-            return tuple(ConvSolution._of(item) for item in solutions[: solution_count.value])
+        _rt.instance(self, ConvolutionDescriptor, "self")
+        handle = _rt.instance(handle, Handle, "handle")
+        w_desc = TensorDescriptor._of_(w, "w")
+        x_desc = TensorDescriptor._of_(x, "x")
+        y_desc = TensorDescriptor._of_(y, "y")
+        max_solution_count = _rt.check.integer(
+            max_solution_count, c_size_t, "max_solution_count", 1, 1024
+        )
+        if not _formula_fits(self, x_desc, w_desc, y_desc):
+            raise _rt.refusal("The tensors must fit the convolution", x=x_desc, w=w_desc, y=y_desc)
+        w_passed = _formula_as_read(w_desc, x_desc, y_desc)
+        x_passed = _formula_as_read(x_desc, w_desc, y_desc)
+        y_passed = _formula_as_read(y_desc, x_desc, w_desc)
+        solution_count_out = c_size_t()
+        solutions_out = _rt.marshal.room(raw.miopenConvSolution_t, max_solution_count)
+        if _status := raw.miopenConvolutionForwardGetSolution.call(
+            handle,
+            w_passed,
+            x_passed,
+            self,
+            y_passed,
+            max_solution_count,
+            byref(solution_count_out),
+            solutions_out,
+        ):
+            raise raw.miopenConvolutionForwardGetSolution.error(_status)
+        solutions = tuple(
+            ConvSolution._of(_item) for _item in solutions_out[: solution_count_out.value]
+        )
+        return solutions
 
+    @_rt.guarded
     def forward_get_solution_workspace_size(
         self,
         handle: Handle,
-        w: Described[TensorDescriptor],
-        x: Described[TensorDescriptor],
-        y: Described[TensorDescriptor],
+        w: _rt.Described[TensorDescriptor],
+        x: _rt.Described[TensorDescriptor],
+        y: _rt.Described[TensorDescriptor],
         solution_id: int,
     ) -> int:
         """The bytes of scratch that `forward_immediate` needs with this solution.
@@ -796,49 +1111,47 @@ class ConvolutionDescriptor(Descriptor):
             miopenConvolutionDescriptor_t convDesc, miopenTensorDescriptor_t yDesc,
             uint64_t solution_id, size_t* workSpaceSize)
         """
-        with library.lock:
-            self._use_as(ConvolutionDescriptor)
-            handle = check.instance(handle, Handle, "handle")
-            w_desc = TensorDescriptor._of(w, "w")
-            x_desc = TensorDescriptor._of(x, "x")
-            y_desc = TensorDescriptor._of(y, "y")
-            solution_id = check.integer(solution_id, c_uint64, "solution_id")
-            if not _fits(self, x_desc, w_desc, y_desc):
-                raise check.refusal(
-                    "The tensors must fit the convolution", x=x_desc, w=w_desc, y=y_desc
-                )
-            if not (
-                solution_id == (86 if self._transposed else 85)
-                or _is_listed(
-                    self.forward_get_solution(
-                        handle, w_desc, x_desc, y_desc, max_solution_count=256
-                    ),
-                    solution_id,
-                )
-            ):
-                raise check.refusal(
-                    "The solution must be naive, or one that forward_get_solution gives",
-                    solution_id=solution_id,
-                    handle=handle,
-                    w=w_desc,
-                    x=x_desc,
-                    y=y_desc,
-                )
-            w_passed = _as_read(w_desc, x_desc, y_desc)
-            x_passed = _as_read(x_desc, w_desc, y_desc)
-            y_passed = _as_read(y_desc, x_desc, w_desc)
-            workspace_size = c_size_t()
-            raw.miopenConvolutionForwardGetSolutionWorkspaceSize.check(
-                handle, w_passed, x_passed, self, y_passed, solution_id, byref(workspace_size)
+        _rt.instance(self, ConvolutionDescriptor, "self")
+        handle = _rt.instance(handle, Handle, "handle")
+        w_desc = TensorDescriptor._of_(w, "w")
+        x_desc = TensorDescriptor._of_(x, "x")
+        y_desc = TensorDescriptor._of_(y, "y")
+        solution_id = _rt.check.integer(solution_id, c_uint64, "solution_id")
+        if not _formula_fits(self, x_desc, w_desc, y_desc):
+            raise _rt.refusal("The tensors must fit the convolution", x=x_desc, w=w_desc, y=y_desc)
+        if not (
+            solution_id == (86 if self._transposed else 85)
+            or _formula_is_listed(
+                self.forward_get_solution(handle, w_desc, x_desc, y_desc, max_solution_count=256),
+                solution_id,
             )
-            return workspace_size.value
+        ):
+            raise _rt.refusal(
+                "The solution must be naive, or one that forward_get_solution gives",
+                solution_id=solution_id,
+                handle=handle,
+                w=w_desc,
+                x=x_desc,
+                y=y_desc,
+            )
+        w_passed = _formula_as_read(w_desc, x_desc, y_desc)
+        x_passed = _formula_as_read(x_desc, w_desc, y_desc)
+        y_passed = _formula_as_read(y_desc, x_desc, w_desc)
+        workspace_size_out = c_size_t()
+        if _status := raw.miopenConvolutionForwardGetSolutionWorkspaceSize.call(
+            handle, w_passed, x_passed, self, y_passed, solution_id, byref(workspace_size_out)
+        ):
+            raise raw.miopenConvolutionForwardGetSolutionWorkspaceSize.error(_status)
+        workspace_size = workspace_size_out.value
+        return workspace_size
 
+    @_rt.guarded
     def forward_compile_solution(
         self,
         handle: Handle,
-        w: Described[TensorDescriptor],
-        x: Described[TensorDescriptor],
-        y: Described[TensorDescriptor],
+        w: _rt.Described[TensorDescriptor],
+        x: _rt.Described[TensorDescriptor],
+        y: _rt.Described[TensorDescriptor],
         solution_id: int,
     ) -> None:
         """Compile a solution now, so that the first `forward_immediate` need not.
@@ -851,51 +1164,47 @@ class ConvolutionDescriptor(Descriptor):
             miopenConvolutionDescriptor_t convDesc, miopenTensorDescriptor_t yDesc,
             uint64_t solution_id)
         """
-        with library.lock:
-            self._use_as(ConvolutionDescriptor)
-            handle = check.instance(handle, Handle, "handle")
-            w_desc = TensorDescriptor._of(w, "w")
-            x_desc = TensorDescriptor._of(x, "x")
-            y_desc = TensorDescriptor._of(y, "y")
-            solution_id = check.integer(solution_id, c_uint64, "solution_id")
-            if not _fits(self, x_desc, w_desc, y_desc):
-                raise check.refusal(
-                    "The tensors must fit the convolution", x=x_desc, w=w_desc, y=y_desc
-                )
-            if not (
-                solution_id == (86 if self._transposed else 85)
-                or _is_listed(
-                    self.forward_get_solution(
-                        handle, w_desc, x_desc, y_desc, max_solution_count=256
-                    ),
-                    solution_id,
-                )
-            ):
-                raise check.refusal(
-                    "The solution must be naive, or one that forward_get_solution gives",
-                    solution_id=solution_id,
-                    handle=handle,
-                    w=w_desc,
-                    x=x_desc,
-                    y=y_desc,
-                )
-            w_passed = _as_read(w_desc, x_desc, y_desc)
-            x_passed = _as_read(x_desc, w_desc, y_desc)
-            y_passed = _as_read(y_desc, x_desc, w_desc)
-            raw.miopenConvolutionForwardCompileSolution.check(
-                handle, w_passed, x_passed, self, y_passed, solution_id
+        _rt.instance(self, ConvolutionDescriptor, "self")
+        handle = _rt.instance(handle, Handle, "handle")
+        w_desc = TensorDescriptor._of_(w, "w")
+        x_desc = TensorDescriptor._of_(x, "x")
+        y_desc = TensorDescriptor._of_(y, "y")
+        solution_id = _rt.check.integer(solution_id, c_uint64, "solution_id")
+        if not _formula_fits(self, x_desc, w_desc, y_desc):
+            raise _rt.refusal("The tensors must fit the convolution", x=x_desc, w=w_desc, y=y_desc)
+        if not (
+            solution_id == (86 if self._transposed else 85)
+            or _formula_is_listed(
+                self.forward_get_solution(handle, w_desc, x_desc, y_desc, max_solution_count=256),
+                solution_id,
             )
+        ):
+            raise _rt.refusal(
+                "The solution must be naive, or one that forward_get_solution gives",
+                solution_id=solution_id,
+                handle=handle,
+                w=w_desc,
+                x=x_desc,
+                y=y_desc,
+            )
+        w_passed = _formula_as_read(w_desc, x_desc, y_desc)
+        x_passed = _formula_as_read(x_desc, w_desc, y_desc)
+        y_passed = _formula_as_read(y_desc, x_desc, w_desc)
+        if _status := raw.miopenConvolutionForwardCompileSolution.call(
+            handle, w_passed, x_passed, self, y_passed, solution_id
+        ):
+            raise raw.miopenConvolutionForwardCompileSolution.error(_status)
 
-    @preparable(library)
+    @_rt.checked_by(_check_miopenConvolutionForwardImmediate)
     def forward_immediate(
         self,
         handle: Handle,
-        w: Operand[TensorDescriptor],
-        x: Operand[TensorDescriptor],
-        y: Operand[TensorDescriptor],
+        w: _rt.Operand[TensorDescriptor],
+        x: _rt.Operand[TensorDescriptor],
+        y: _rt.Operand[TensorDescriptor],
         solution_id: int,
         *,
-        workspace: Buffer | None = None,
+        workspace: _rt.Buffer | None = None,
     ) -> None:
         """Convolve `x` with `w` into `y`, by one solution and with no Find call.
 
@@ -910,45 +1219,25 @@ class ConvolutionDescriptor(Descriptor):
             miopenTensorDescriptor_t yDesc, void* y, void* workSpace, size_t workSpaceSize,
             uint64_t solution_id)
         """
-        with Launch(Handle, handle, "handle") as call:
-            call.use(self, ConvolutionDescriptor)
-            w_desc, w_data = call.operand(w, TensorDescriptor, "w")
-            x_desc, x_data = call.operand(x, TensorDescriptor, "x")
-            y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
-            workspace_data = (
-                NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
-            )
-            solution_id = check.integer(solution_id, c_uint64, "solution_id")
-            w_passed = _as_read(w_desc, x_desc, y_desc)
-            x_passed = _as_read(x_desc, w_desc, y_desc)
-            y_passed = _as_read(y_desc, x_desc, w_desc)
-            workspace_bytes = self.forward_get_solution_workspace_size(
-                handle, w_desc, x_desc, y_desc, solution_id
-            )
-            buffers.require(workspace_data, "workspace", workspace_bytes)
-            if workspace is None:
-                workspace_data = call.scratch(workspace_bytes)
-            call.run(
-                raw.miopenConvolutionForwardImmediate,
-                handle,
-                w_passed,
-                w_data,
-                x_passed,
-                x_data,
-                self,
-                y_passed,
-                y_data,
-                workspace_data,
-                buffers.size(workspace_data, workspace_bytes),
-                solution_id,
-            )
+        _rt.launch(
+            _check_miopenConvolutionForwardImmediate,
+            (self, handle, w, x, y, solution_id, workspace),
+            handle,
+            objects=(self,),
+            memory=(w, x, y, workspace),
+            scalars=(solution_id,),
+            values=(solution_id,),
+            outcomes=(),
+            stream=None,
+        )
 
+    @_rt.guarded
     def backward_data_get_workspace_size(
         self,
         handle: Handle,
-        dy: Described[TensorDescriptor],
-        w: Described[TensorDescriptor],
-        dx: Described[TensorDescriptor],
+        dy: _rt.Described[TensorDescriptor],
+        w: _rt.Described[TensorDescriptor],
+        dx: _rt.Described[TensorDescriptor],
     ) -> int:
         """The bytes of scratch that `find_backward_data_algorithm` can use.
 
@@ -959,34 +1248,36 @@ class ConvolutionDescriptor(Descriptor):
             miopenConvolutionDescriptor_t convDesc, miopenTensorDescriptor_t dxDesc,
             size_t* workSpaceSize)
         """
-        with library.lock:
-            self._use_as(ConvolutionDescriptor)
-            handle = check.instance(handle, Handle, "handle")
-            dy_desc = TensorDescriptor._of(dy, "dy")
-            w_desc = TensorDescriptor._of(w, "w")
-            dx_desc = TensorDescriptor._of(dx, "dx")
-            if not _fits(self, dx_desc, w_desc, dy_desc):
-                raise check.refusal(
-                    "The tensors must fit the convolution", dx=dx_desc, w=w_desc, dy=dy_desc
-                )
-            dy_passed = _as_read(dy_desc, w_desc, dx_desc)
-            w_passed = _as_read(w_desc, dy_desc, dx_desc)
-            dx_passed = _as_read(dx_desc, dy_desc, w_desc)
-            workspace_size = c_size_t()
-            raw.miopenConvolutionBackwardDataGetWorkSpaceSize.check(
-                handle, dy_passed, w_passed, self, dx_passed, byref(workspace_size)
+        _rt.instance(self, ConvolutionDescriptor, "self")
+        handle = _rt.instance(handle, Handle, "handle")
+        dy_desc = TensorDescriptor._of_(dy, "dy")
+        w_desc = TensorDescriptor._of_(w, "w")
+        dx_desc = TensorDescriptor._of_(dx, "dx")
+        if not _formula_fits(self, dx_desc, w_desc, dy_desc):
+            raise _rt.refusal(
+                "The tensors must fit the convolution", dx=dx_desc, w=w_desc, dy=dy_desc
             )
-            return workspace_size.value
+        dy_passed = _formula_as_read(dy_desc, w_desc, dx_desc)
+        w_passed = _formula_as_read(w_desc, dy_desc, dx_desc)
+        dx_passed = _formula_as_read(dx_desc, dy_desc, w_desc)
+        workspace_size_out = c_size_t()
+        if _status := raw.miopenConvolutionBackwardDataGetWorkSpaceSize.call(
+            handle, dy_passed, w_passed, self, dx_passed, byref(workspace_size_out)
+        ):
+            raise raw.miopenConvolutionBackwardDataGetWorkSpaceSize.error(_status)
+        workspace_size = workspace_size_out.value
+        return workspace_size
 
+    @_rt.guarded
     def find_backward_data_algorithm(
         self,
         handle: Handle,
-        dy: Operand[TensorDescriptor],
-        w: Operand[TensorDescriptor],
-        dx: Operand[TensorDescriptor],
+        dy: _rt.Operand[TensorDescriptor],
+        w: _rt.Operand[TensorDescriptor],
+        dx: _rt.Operand[TensorDescriptor],
         *,
         request_algo_count: int = 8,
-        workspace: Buffer | None = None,
+        workspace: _rt.Buffer | None = None,
         exhaustive_search: bool = False,
     ) -> tuple[ConvBwdDataAlgoPerf, ...]:
         """Compile and time algorithms for `backward_data`. It overwrites `dx`.
@@ -1005,38 +1296,39 @@ class ConvolutionDescriptor(Descriptor):
             int* returnedAlgoCount, miopenConvAlgoPerf_t* perfResults, void* workSpace,
             size_t workSpaceSize, bool exhaustiveSearch)
         """
-        with Launch(Handle, handle, "handle") as call:
-            call.use(self, ConvolutionDescriptor)
-            dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
-            w_desc, w_data = call.operand(w, TensorDescriptor, "w")
-            dx_desc, dx_data = call.operand(dx, TensorDescriptor, "dx", writes=True)
-            request_algo_count = check.integer(
-                request_algo_count, c_int, "request_algo_count", minimum=1, maximum=1024
+        call = _rt.Launch(Handle, handle, "handle")
+        call.instance(self, ConvolutionDescriptor, "self")
+        dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
+        w_desc, w_data = call.operand(w, TensorDescriptor, "w")
+        dx_desc, dx_data = call.operand(dx, TensorDescriptor, "dx", writes=True)
+        request_algo_count = _rt.check.integer(
+            request_algo_count, c_int, "request_algo_count", 1, 1024
+        )
+        workspace_data = (
+            _rt.NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
+        )
+        exhaustive_search = _rt.check.boolean(exhaustive_search, "exhaustive_search")
+        if not _formula_fits(self, dx_desc, w_desc, dy_desc):
+            raise _rt.refusal(
+                "The tensors must fit the convolution", dx=dx_desc, w=w_desc, dy=dy_desc
             )
-            workspace_data = (
-                NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
+        dy_passed = _formula_as_read(dy_desc, w_desc, dx_desc)
+        w_passed = _formula_as_read(w_desc, dy_desc, dx_desc)
+        dx_passed = _formula_as_read(dx_desc, dy_desc, w_desc)
+        workspace_bytes = 0
+        workspace_data.require(workspace_bytes)
+        returned_algo_count_out = c_int()
+        perf_results_out = _rt.marshal.room(raw.miopenConvAlgoPerf_t, request_algo_count)
+        if workspace is None:
+            workspace_data = call.scratch(
+                max(
+                    workspace_bytes,
+                    self.backward_data_get_workspace_size(handle, dy_desc, w_desc, dx_desc),
+                )
             )
-            exhaustive_search = check.boolean(exhaustive_search, "exhaustive_search")
-            if not _fits(self, dx_desc, w_desc, dy_desc):
-                raise check.refusal(
-                    "The tensors must fit the convolution", dx=dx_desc, w=w_desc, dy=dy_desc
-                )
-            dy_passed = _as_read(dy_desc, w_desc, dx_desc)
-            w_passed = _as_read(w_desc, dy_desc, dx_desc)
-            dx_passed = _as_read(dx_desc, dy_desc, w_desc)
-            workspace_bytes = 0
-            buffers.require(workspace_data, "workspace", workspace_bytes)
-            returned_algo_count = c_int()
-            perf_results = marshal.room(raw.miopenConvAlgoPerf_t, request_algo_count)
-            if workspace is None:
-                workspace_data = call.scratch(
-                    max(
-                        workspace_bytes,
-                        self.backward_data_get_workspace_size(handle, dy_desc, w_desc, dx_desc),
-                    )
-                )
-            call.run(
-                raw.miopenFindConvolutionBackwardDataAlgorithm,
+        if _status := call.once(
+            raw.miopenFindConvolutionBackwardDataAlgorithm,
+            (
                 handle,
                 dy_passed,
                 dy_data,
@@ -1046,28 +1338,32 @@ class ConvolutionDescriptor(Descriptor):
                 dx_passed,
                 dx_data,
                 request_algo_count,
-                byref(returned_algo_count),
-                perf_results,
+                byref(returned_algo_count_out),
+                perf_results_out,
                 workspace_data,
-                buffers.size(workspace_data, workspace_bytes),
+                workspace_data.size(workspace_bytes),
                 exhaustive_search,
-            )
-            return tuple(
-                ConvBwdDataAlgoPerf._of(item) for item in perf_results[: returned_algo_count.value]
-            )
+            ),
+        ):
+            raise raw.miopenFindConvolutionBackwardDataAlgorithm.error(_status)
+        perf_results = tuple(
+            ConvBwdDataAlgoPerf._of(_item)
+            for _item in perf_results_out[: returned_algo_count_out.value]
+        )
+        return perf_results
 
-    @preparable(library)
+    @_rt.checked_by(_check_miopenConvolutionBackwardData)
     def backward_data(
         self,
         handle: Handle,
-        dy: Operand[TensorDescriptor],
-        w: Operand[TensorDescriptor],
+        dy: _rt.Operand[TensorDescriptor],
+        w: _rt.Operand[TensorDescriptor],
         algo: ConvBwdDataAlgorithm,
-        dx: Operand[TensorDescriptor],
+        dx: _rt.Operand[TensorDescriptor],
         *,
         alpha: float = 1,
         beta: float = 0,
-        workspace: Buffer | None = None,
+        workspace: _rt.Buffer | None = None,
     ) -> None:
         """Compute the gradient `dx`, by an algorithm that Find gave on this handle.
 
@@ -1084,61 +1380,25 @@ class ConvolutionDescriptor(Descriptor):
             const void* beta, miopenTensorDescriptor_t dxDesc, void* dx, void* workSpace,
             size_t workSpaceSize)
         """
-        with Launch(Handle, handle, "handle") as call:
-            call.use(self, ConvolutionDescriptor)
-            dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
-            w_desc, w_data = call.operand(w, TensorDescriptor, "w")
-            algo = check.enum(algo, ConvBwdDataAlgorithm, "algo")
-            dx_desc, dx_data = call.operand(dx, TensorDescriptor, "dx", writes=True)
-            workspace_data = (
-                NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
-            )
-            if not _fits(self, dx_desc, w_desc, dy_desc):
-                raise check.refusal(
-                    "The tensors must fit the convolution", dx=dx_desc, w=w_desc, dy=dy_desc
-                )
-            dy_passed = _as_read(dy_desc, w_desc, dx_desc)
-            w_passed = _as_read(w_desc, dy_desc, dx_desc)
-            dx_passed = _as_read(dx_desc, dy_desc, w_desc)
-            sizes = _workspace_sizes(
-                self.backward_data_get_solution(
-                    handle, dy_desc, w_desc, dx_desc, max_solution_count=256
-                ),
-                algo,
-            )
-            workspace_bytes = sizes[0]
-            buffers.require(workspace_data, "workspace", workspace_bytes)
-            alpha_value = check.scalar(
-                alpha, "float64" if w_desc._dtype == "float64" else "float32", "alpha"
-            )
-            beta_value = check.scalar(
-                beta, "float64" if w_desc._dtype == "float64" else "float32", "beta"
-            )
-            if workspace is None:
-                workspace_data = call.scratch(max(workspace_bytes, max(sizes)))
-            call.run(
-                raw.miopenConvolutionBackwardData,
-                handle,
-                alpha_value,
-                dy_passed,
-                dy_data,
-                w_passed,
-                w_data,
-                self,
-                algo,
-                beta_value,
-                dx_passed,
-                dx_data,
-                workspace_data,
-                buffers.size(workspace_data, workspace_bytes),
-            )
+        _rt.launch(
+            _check_miopenConvolutionBackwardData,
+            (self, handle, dy, w, algo, dx, alpha, beta, workspace),
+            handle,
+            objects=(self,),
+            memory=(dy, w, dx, workspace),
+            scalars=(alpha, beta),
+            values=(algo,),
+            outcomes=(),
+            stream=None,
+        )
 
+    @_rt.guarded
     def backward_data_get_solution_count(
         self,
         handle: Handle,
-        dy: Described[TensorDescriptor],
-        w: Described[TensorDescriptor],
-        dx: Described[TensorDescriptor],
+        dy: _rt.Described[TensorDescriptor],
+        w: _rt.Described[TensorDescriptor],
+        dx: _rt.Described[TensorDescriptor],
     ) -> int:
         """The most solutions that `backward_data_get_solution` can give.
 
@@ -1149,31 +1409,33 @@ class ConvolutionDescriptor(Descriptor):
             miopenConvolutionDescriptor_t convDesc, miopenTensorDescriptor_t dxDesc,
             size_t* solutionCount)
         """
-        with library.lock:
-            self._use_as(ConvolutionDescriptor)
-            handle = check.instance(handle, Handle, "handle")
-            dy_desc = TensorDescriptor._of(dy, "dy")
-            w_desc = TensorDescriptor._of(w, "w")
-            dx_desc = TensorDescriptor._of(dx, "dx")
-            if not _fits(self, dx_desc, w_desc, dy_desc):
-                raise check.refusal(
-                    "The tensors must fit the convolution", dx=dx_desc, w=w_desc, dy=dy_desc
-                )
-            dy_passed = _as_read(dy_desc, w_desc, dx_desc)
-            w_passed = _as_read(w_desc, dy_desc, dx_desc)
-            dx_passed = _as_read(dx_desc, dy_desc, w_desc)
-            solution_count = c_size_t()
-            raw.miopenConvolutionBackwardDataGetSolutionCount.check(
-                handle, dy_passed, w_passed, self, dx_passed, byref(solution_count)
+        _rt.instance(self, ConvolutionDescriptor, "self")
+        handle = _rt.instance(handle, Handle, "handle")
+        dy_desc = TensorDescriptor._of_(dy, "dy")
+        w_desc = TensorDescriptor._of_(w, "w")
+        dx_desc = TensorDescriptor._of_(dx, "dx")
+        if not _formula_fits(self, dx_desc, w_desc, dy_desc):
+            raise _rt.refusal(
+                "The tensors must fit the convolution", dx=dx_desc, w=w_desc, dy=dy_desc
             )
-            return solution_count.value
+        dy_passed = _formula_as_read(dy_desc, w_desc, dx_desc)
+        w_passed = _formula_as_read(w_desc, dy_desc, dx_desc)
+        dx_passed = _formula_as_read(dx_desc, dy_desc, w_desc)
+        solution_count_out = c_size_t()
+        if _status := raw.miopenConvolutionBackwardDataGetSolutionCount.call(
+            handle, dy_passed, w_passed, self, dx_passed, byref(solution_count_out)
+        ):
+            raise raw.miopenConvolutionBackwardDataGetSolutionCount.error(_status)
+        solution_count = solution_count_out.value
+        return solution_count
 
+    @_rt.guarded
     def backward_data_get_solution(
         self,
         handle: Handle,
-        dy: Described[TensorDescriptor],
-        w: Described[TensorDescriptor],
-        dx: Described[TensorDescriptor],
+        dy: _rt.Described[TensorDescriptor],
+        w: _rt.Described[TensorDescriptor],
+        dx: _rt.Described[TensorDescriptor],
         *,
         max_solution_count: int = 256,
     ) -> tuple[ConvSolution, ...]:
@@ -1187,42 +1449,46 @@ class ConvolutionDescriptor(Descriptor):
             miopenConvolutionDescriptor_t convDesc, miopenTensorDescriptor_t dxDesc,
             size_t maxSolutionCount, size_t* solutionCount, miopenConvSolution_t* solutions)
         """
-        with library.lock:
-            self._use_as(ConvolutionDescriptor)
-            handle = check.instance(handle, Handle, "handle")
-            dy_desc = TensorDescriptor._of(dy, "dy")
-            w_desc = TensorDescriptor._of(w, "w")
-            dx_desc = TensorDescriptor._of(dx, "dx")
-            max_solution_count = check.integer(
-                max_solution_count, c_size_t, "max_solution_count", minimum=1, maximum=1024
+        _rt.instance(self, ConvolutionDescriptor, "self")
+        handle = _rt.instance(handle, Handle, "handle")
+        dy_desc = TensorDescriptor._of_(dy, "dy")
+        w_desc = TensorDescriptor._of_(w, "w")
+        dx_desc = TensorDescriptor._of_(dx, "dx")
+        max_solution_count = _rt.check.integer(
+            max_solution_count, c_size_t, "max_solution_count", 1, 1024
+        )
+        if not _formula_fits(self, dx_desc, w_desc, dy_desc):
+            raise _rt.refusal(
+                "The tensors must fit the convolution", dx=dx_desc, w=w_desc, dy=dy_desc
             )
-            if not _fits(self, dx_desc, w_desc, dy_desc):
-                raise check.refusal(
-                    "The tensors must fit the convolution", dx=dx_desc, w=w_desc, dy=dy_desc
-                )
-            dy_passed = _as_read(dy_desc, w_desc, dx_desc)
-            w_passed = _as_read(w_desc, dy_desc, dx_desc)
-            dx_passed = _as_read(dx_desc, dy_desc, w_desc)
-            solution_count = c_size_t()
-            solutions = marshal.room(raw.miopenConvSolution_t, max_solution_count)
-            raw.miopenConvolutionBackwardDataGetSolution.check(
-                handle,
-                dy_passed,
-                w_passed,
-                self,
-                dx_passed,
-                max_solution_count,
-                byref(solution_count),
-                solutions,
-            )
-            return tuple(ConvSolution._of(item) for item in solutions[: solution_count.value])
+        dy_passed = _formula_as_read(dy_desc, w_desc, dx_desc)
+        w_passed = _formula_as_read(w_desc, dy_desc, dx_desc)
+        dx_passed = _formula_as_read(dx_desc, dy_desc, w_desc)
+        solution_count_out = c_size_t()
+        solutions_out = _rt.marshal.room(raw.miopenConvSolution_t, max_solution_count)
+        if _status := raw.miopenConvolutionBackwardDataGetSolution.call(
+            handle,
+            dy_passed,
+            w_passed,
+            self,
+            dx_passed,
+            max_solution_count,
+            byref(solution_count_out),
+            solutions_out,
+        ):
+            raise raw.miopenConvolutionBackwardDataGetSolution.error(_status)
+        solutions = tuple(
+            ConvSolution._of(_item) for _item in solutions_out[: solution_count_out.value]
+        )
+        return solutions
 
+    @_rt.guarded
     def backward_data_get_solution_workspace_size(
         self,
         handle: Handle,
-        dy: Described[TensorDescriptor],
-        w: Described[TensorDescriptor],
-        dx: Described[TensorDescriptor],
+        dy: _rt.Described[TensorDescriptor],
+        w: _rt.Described[TensorDescriptor],
+        dx: _rt.Described[TensorDescriptor],
         solution_id: int,
     ) -> int:
         """The bytes of scratch that `backward_data_immediate` needs with this solution.
@@ -1235,49 +1501,51 @@ class ConvolutionDescriptor(Descriptor):
             miopenConvolutionDescriptor_t convDesc, miopenTensorDescriptor_t dxDesc,
             uint64_t solution_id, size_t* workSpaceSize)
         """
-        with library.lock:
-            self._use_as(ConvolutionDescriptor)
-            handle = check.instance(handle, Handle, "handle")
-            dy_desc = TensorDescriptor._of(dy, "dy")
-            w_desc = TensorDescriptor._of(w, "w")
-            dx_desc = TensorDescriptor._of(dx, "dx")
-            solution_id = check.integer(solution_id, c_uint64, "solution_id")
-            if not _fits(self, dx_desc, w_desc, dy_desc):
-                raise check.refusal(
-                    "The tensors must fit the convolution", dx=dx_desc, w=w_desc, dy=dy_desc
-                )
-            if not (
-                solution_id == (85 if self._transposed else 86)
-                or _is_listed(
-                    self.backward_data_get_solution(
-                        handle, dy_desc, w_desc, dx_desc, max_solution_count=256
-                    ),
-                    solution_id,
-                )
-            ):
-                raise check.refusal(
-                    "The solution must be naive, or one that backward_data_get_solution gives",
-                    solution_id=solution_id,
-                    handle=handle,
-                    dy=dy_desc,
-                    w=w_desc,
-                    dx=dx_desc,
-                )
-            dy_passed = _as_read(dy_desc, w_desc, dx_desc)
-            w_passed = _as_read(w_desc, dy_desc, dx_desc)
-            dx_passed = _as_read(dx_desc, dy_desc, w_desc)
-            workspace_size = c_size_t()
-            raw.miopenConvolutionBackwardDataGetSolutionWorkspaceSize.check(
-                handle, dy_passed, w_passed, self, dx_passed, solution_id, byref(workspace_size)
+        _rt.instance(self, ConvolutionDescriptor, "self")
+        handle = _rt.instance(handle, Handle, "handle")
+        dy_desc = TensorDescriptor._of_(dy, "dy")
+        w_desc = TensorDescriptor._of_(w, "w")
+        dx_desc = TensorDescriptor._of_(dx, "dx")
+        solution_id = _rt.check.integer(solution_id, c_uint64, "solution_id")
+        if not _formula_fits(self, dx_desc, w_desc, dy_desc):
+            raise _rt.refusal(
+                "The tensors must fit the convolution", dx=dx_desc, w=w_desc, dy=dy_desc
             )
-            return workspace_size.value
+        if not (
+            solution_id == (85 if self._transposed else 86)
+            or _formula_is_listed(
+                self.backward_data_get_solution(
+                    handle, dy_desc, w_desc, dx_desc, max_solution_count=256
+                ),
+                solution_id,
+            )
+        ):
+            raise _rt.refusal(
+                "The solution must be naive, or one that backward_data_get_solution gives",
+                solution_id=solution_id,
+                handle=handle,
+                dy=dy_desc,
+                w=w_desc,
+                dx=dx_desc,
+            )
+        dy_passed = _formula_as_read(dy_desc, w_desc, dx_desc)
+        w_passed = _formula_as_read(w_desc, dy_desc, dx_desc)
+        dx_passed = _formula_as_read(dx_desc, dy_desc, w_desc)
+        workspace_size_out = c_size_t()
+        if _status := raw.miopenConvolutionBackwardDataGetSolutionWorkspaceSize.call(
+            handle, dy_passed, w_passed, self, dx_passed, solution_id, byref(workspace_size_out)
+        ):
+            raise raw.miopenConvolutionBackwardDataGetSolutionWorkspaceSize.error(_status)
+        workspace_size = workspace_size_out.value
+        return workspace_size
 
+    @_rt.guarded
     def backward_data_compile_solution(
         self,
         handle: Handle,
-        dy: Described[TensorDescriptor],
-        w: Described[TensorDescriptor],
-        dx: Described[TensorDescriptor],
+        dy: _rt.Described[TensorDescriptor],
+        w: _rt.Described[TensorDescriptor],
+        dx: _rt.Described[TensorDescriptor],
         solution_id: int,
     ) -> None:
         """Compile a solution now, so that the first `backward_data_immediate` need not.
@@ -1290,51 +1558,51 @@ class ConvolutionDescriptor(Descriptor):
             miopenConvolutionDescriptor_t convDesc, miopenTensorDescriptor_t dxDesc,
             uint64_t solution_id)
         """
-        with library.lock:
-            self._use_as(ConvolutionDescriptor)
-            handle = check.instance(handle, Handle, "handle")
-            dy_desc = TensorDescriptor._of(dy, "dy")
-            w_desc = TensorDescriptor._of(w, "w")
-            dx_desc = TensorDescriptor._of(dx, "dx")
-            solution_id = check.integer(solution_id, c_uint64, "solution_id")
-            if not _fits(self, dx_desc, w_desc, dy_desc):
-                raise check.refusal(
-                    "The tensors must fit the convolution", dx=dx_desc, w=w_desc, dy=dy_desc
-                )
-            if not (
-                solution_id == (85 if self._transposed else 86)
-                or _is_listed(
-                    self.backward_data_get_solution(
-                        handle, dy_desc, w_desc, dx_desc, max_solution_count=256
-                    ),
-                    solution_id,
-                )
-            ):
-                raise check.refusal(
-                    "The solution must be naive, or one that backward_data_get_solution gives",
-                    solution_id=solution_id,
-                    handle=handle,
-                    dy=dy_desc,
-                    w=w_desc,
-                    dx=dx_desc,
-                )
-            dy_passed = _as_read(dy_desc, w_desc, dx_desc)
-            w_passed = _as_read(w_desc, dy_desc, dx_desc)
-            dx_passed = _as_read(dx_desc, dy_desc, w_desc)
-            raw.miopenConvolutionBackwardDataCompileSolution.check(
-                handle, dy_passed, w_passed, self, dx_passed, solution_id
+        _rt.instance(self, ConvolutionDescriptor, "self")
+        handle = _rt.instance(handle, Handle, "handle")
+        dy_desc = TensorDescriptor._of_(dy, "dy")
+        w_desc = TensorDescriptor._of_(w, "w")
+        dx_desc = TensorDescriptor._of_(dx, "dx")
+        solution_id = _rt.check.integer(solution_id, c_uint64, "solution_id")
+        if not _formula_fits(self, dx_desc, w_desc, dy_desc):
+            raise _rt.refusal(
+                "The tensors must fit the convolution", dx=dx_desc, w=w_desc, dy=dy_desc
             )
+        if not (
+            solution_id == (85 if self._transposed else 86)
+            or _formula_is_listed(
+                self.backward_data_get_solution(
+                    handle, dy_desc, w_desc, dx_desc, max_solution_count=256
+                ),
+                solution_id,
+            )
+        ):
+            raise _rt.refusal(
+                "The solution must be naive, or one that backward_data_get_solution gives",
+                solution_id=solution_id,
+                handle=handle,
+                dy=dy_desc,
+                w=w_desc,
+                dx=dx_desc,
+            )
+        dy_passed = _formula_as_read(dy_desc, w_desc, dx_desc)
+        w_passed = _formula_as_read(w_desc, dy_desc, dx_desc)
+        dx_passed = _formula_as_read(dx_desc, dy_desc, w_desc)
+        if _status := raw.miopenConvolutionBackwardDataCompileSolution.call(
+            handle, dy_passed, w_passed, self, dx_passed, solution_id
+        ):
+            raise raw.miopenConvolutionBackwardDataCompileSolution.error(_status)
 
-    @preparable(library)
+    @_rt.checked_by(_check_miopenConvolutionBackwardDataImmediate)
     def backward_data_immediate(
         self,
         handle: Handle,
-        dy: Operand[TensorDescriptor],
-        w: Operand[TensorDescriptor],
-        dx: Operand[TensorDescriptor],
+        dy: _rt.Operand[TensorDescriptor],
+        w: _rt.Operand[TensorDescriptor],
+        dx: _rt.Operand[TensorDescriptor],
         solution_id: int,
         *,
-        workspace: Buffer | None = None,
+        workspace: _rt.Buffer | None = None,
     ) -> None:
         """Compute the gradient `dx`, by one solution and with no Find call.
 
@@ -1349,45 +1617,25 @@ class ConvolutionDescriptor(Descriptor):
             miopenTensorDescriptor_t dxDesc, void* dx, void* workSpace, size_t workSpaceSize,
             uint64_t solution_id)
         """
-        with Launch(Handle, handle, "handle") as call:
-            call.use(self, ConvolutionDescriptor)
-            dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
-            w_desc, w_data = call.operand(w, TensorDescriptor, "w")
-            dx_desc, dx_data = call.operand(dx, TensorDescriptor, "dx", writes=True)
-            workspace_data = (
-                NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
-            )
-            solution_id = check.integer(solution_id, c_uint64, "solution_id")
-            dy_passed = _as_read(dy_desc, w_desc, dx_desc)
-            w_passed = _as_read(w_desc, dy_desc, dx_desc)
-            dx_passed = _as_read(dx_desc, dy_desc, w_desc)
-            workspace_bytes = self.backward_data_get_solution_workspace_size(
-                handle, dy_desc, w_desc, dx_desc, solution_id
-            )
-            buffers.require(workspace_data, "workspace", workspace_bytes)
-            if workspace is None:
-                workspace_data = call.scratch(workspace_bytes)
-            call.run(
-                raw.miopenConvolutionBackwardDataImmediate,
-                handle,
-                dy_passed,
-                dy_data,
-                w_passed,
-                w_data,
-                self,
-                dx_passed,
-                dx_data,
-                workspace_data,
-                buffers.size(workspace_data, workspace_bytes),
-                solution_id,
-            )
+        _rt.launch(
+            _check_miopenConvolutionBackwardDataImmediate,
+            (self, handle, dy, w, dx, solution_id, workspace),
+            handle,
+            objects=(self,),
+            memory=(dy, w, dx, workspace),
+            scalars=(solution_id,),
+            values=(solution_id,),
+            outcomes=(),
+            stream=None,
+        )
 
+    @_rt.guarded
     def backward_weights_get_workspace_size(
         self,
         handle: Handle,
-        dy: Described[TensorDescriptor],
-        x: Described[TensorDescriptor],
-        dw: Described[TensorDescriptor],
+        dy: _rt.Described[TensorDescriptor],
+        x: _rt.Described[TensorDescriptor],
+        dw: _rt.Described[TensorDescriptor],
     ) -> int:
         """The bytes of scratch that `find_backward_weights_algorithm` can use.
 
@@ -1398,34 +1646,36 @@ class ConvolutionDescriptor(Descriptor):
             miopenConvolutionDescriptor_t convDesc, miopenTensorDescriptor_t dwDesc,
             size_t* workSpaceSize)
         """
-        with library.lock:
-            self._use_as(ConvolutionDescriptor)
-            handle = check.instance(handle, Handle, "handle")
-            dy_desc = TensorDescriptor._of(dy, "dy")
-            x_desc = TensorDescriptor._of(x, "x")
-            dw_desc = TensorDescriptor._of(dw, "dw")
-            if not _fits(self, x_desc, dw_desc, dy_desc):
-                raise check.refusal(
-                    "The tensors must fit the convolution", x=x_desc, dw=dw_desc, dy=dy_desc
-                )
-            dy_passed = _as_read(dy_desc, x_desc, dw_desc)
-            x_passed = _as_read(x_desc, dy_desc, dw_desc)
-            dw_passed = _as_read(dw_desc, dy_desc, x_desc)
-            workspace_size = c_size_t()
-            raw.miopenConvolutionBackwardWeightsGetWorkSpaceSize.check(
-                handle, dy_passed, x_passed, self, dw_passed, byref(workspace_size)
+        _rt.instance(self, ConvolutionDescriptor, "self")
+        handle = _rt.instance(handle, Handle, "handle")
+        dy_desc = TensorDescriptor._of_(dy, "dy")
+        x_desc = TensorDescriptor._of_(x, "x")
+        dw_desc = TensorDescriptor._of_(dw, "dw")
+        if not _formula_fits(self, x_desc, dw_desc, dy_desc):
+            raise _rt.refusal(
+                "The tensors must fit the convolution", x=x_desc, dw=dw_desc, dy=dy_desc
             )
-            return workspace_size.value
+        dy_passed = _formula_as_read(dy_desc, x_desc, dw_desc)
+        x_passed = _formula_as_read(x_desc, dy_desc, dw_desc)
+        dw_passed = _formula_as_read(dw_desc, dy_desc, x_desc)
+        workspace_size_out = c_size_t()
+        if _status := raw.miopenConvolutionBackwardWeightsGetWorkSpaceSize.call(
+            handle, dy_passed, x_passed, self, dw_passed, byref(workspace_size_out)
+        ):
+            raise raw.miopenConvolutionBackwardWeightsGetWorkSpaceSize.error(_status)
+        workspace_size = workspace_size_out.value
+        return workspace_size
 
+    @_rt.guarded
     def find_backward_weights_algorithm(
         self,
         handle: Handle,
-        dy: Operand[TensorDescriptor],
-        x: Operand[TensorDescriptor],
-        dw: Operand[TensorDescriptor],
+        dy: _rt.Operand[TensorDescriptor],
+        x: _rt.Operand[TensorDescriptor],
+        dw: _rt.Operand[TensorDescriptor],
         *,
         request_algo_count: int = 8,
-        workspace: Buffer | None = None,
+        workspace: _rt.Buffer | None = None,
         exhaustive_search: bool = False,
     ) -> tuple[ConvBwdWeightsAlgoPerf, ...]:
         """Compile and time algorithms for `backward_weights`. It overwrites `dw`.
@@ -1444,38 +1694,39 @@ class ConvolutionDescriptor(Descriptor):
             int* returnedAlgoCount, miopenConvAlgoPerf_t* perfResults, void* workSpace,
             size_t workSpaceSize, bool exhaustiveSearch)
         """
-        with Launch(Handle, handle, "handle") as call:
-            call.use(self, ConvolutionDescriptor)
-            dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
-            x_desc, x_data = call.operand(x, TensorDescriptor, "x")
-            dw_desc, dw_data = call.operand(dw, TensorDescriptor, "dw", writes=True)
-            request_algo_count = check.integer(
-                request_algo_count, c_int, "request_algo_count", minimum=1, maximum=1024
+        call = _rt.Launch(Handle, handle, "handle")
+        call.instance(self, ConvolutionDescriptor, "self")
+        dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
+        x_desc, x_data = call.operand(x, TensorDescriptor, "x")
+        dw_desc, dw_data = call.operand(dw, TensorDescriptor, "dw", writes=True)
+        request_algo_count = _rt.check.integer(
+            request_algo_count, c_int, "request_algo_count", 1, 1024
+        )
+        workspace_data = (
+            _rt.NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
+        )
+        exhaustive_search = _rt.check.boolean(exhaustive_search, "exhaustive_search")
+        if not _formula_fits(self, x_desc, dw_desc, dy_desc):
+            raise _rt.refusal(
+                "The tensors must fit the convolution", x=x_desc, dw=dw_desc, dy=dy_desc
             )
-            workspace_data = (
-                NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
+        dy_passed = _formula_as_read(dy_desc, x_desc, dw_desc)
+        x_passed = _formula_as_read(x_desc, dy_desc, dw_desc)
+        dw_passed = _formula_as_read(dw_desc, dy_desc, x_desc)
+        workspace_bytes = 0
+        workspace_data.require(workspace_bytes)
+        returned_algo_count_out = c_int()
+        perf_results_out = _rt.marshal.room(raw.miopenConvAlgoPerf_t, request_algo_count)
+        if workspace is None:
+            workspace_data = call.scratch(
+                max(
+                    workspace_bytes,
+                    self.backward_weights_get_workspace_size(handle, dy_desc, x_desc, dw_desc),
+                )
             )
-            exhaustive_search = check.boolean(exhaustive_search, "exhaustive_search")
-            if not _fits(self, x_desc, dw_desc, dy_desc):
-                raise check.refusal(
-                    "The tensors must fit the convolution", x=x_desc, dw=dw_desc, dy=dy_desc
-                )
-            dy_passed = _as_read(dy_desc, x_desc, dw_desc)
-            x_passed = _as_read(x_desc, dy_desc, dw_desc)
-            dw_passed = _as_read(dw_desc, dy_desc, x_desc)
-            workspace_bytes = 0
-            buffers.require(workspace_data, "workspace", workspace_bytes)
-            returned_algo_count = c_int()
-            perf_results = marshal.room(raw.miopenConvAlgoPerf_t, request_algo_count)
-            if workspace is None:
-                workspace_data = call.scratch(
-                    max(
-                        workspace_bytes,
-                        self.backward_weights_get_workspace_size(handle, dy_desc, x_desc, dw_desc),
-                    )
-                )
-            call.run(
-                raw.miopenFindConvolutionBackwardWeightsAlgorithm,
+        if _status := call.once(
+            raw.miopenFindConvolutionBackwardWeightsAlgorithm,
+            (
                 handle,
                 dy_passed,
                 dy_data,
@@ -1485,29 +1736,32 @@ class ConvolutionDescriptor(Descriptor):
                 dw_passed,
                 dw_data,
                 request_algo_count,
-                byref(returned_algo_count),
-                perf_results,
+                byref(returned_algo_count_out),
+                perf_results_out,
                 workspace_data,
-                buffers.size(workspace_data, workspace_bytes),
+                workspace_data.size(workspace_bytes),
                 exhaustive_search,
-            )
-            return tuple(
-                ConvBwdWeightsAlgoPerf._of(item)
-                for item in perf_results[: returned_algo_count.value]
-            )
+            ),
+        ):
+            raise raw.miopenFindConvolutionBackwardWeightsAlgorithm.error(_status)
+        perf_results = tuple(
+            ConvBwdWeightsAlgoPerf._of(_item)
+            for _item in perf_results_out[: returned_algo_count_out.value]
+        )
+        return perf_results
 
-    @preparable(library)
+    @_rt.checked_by(_check_miopenConvolutionBackwardWeights)
     def backward_weights(
         self,
         handle: Handle,
-        dy: Operand[TensorDescriptor],
-        x: Operand[TensorDescriptor],
+        dy: _rt.Operand[TensorDescriptor],
+        x: _rt.Operand[TensorDescriptor],
         algo: ConvBwdWeightsAlgorithm,
-        dw: Operand[TensorDescriptor],
+        dw: _rt.Operand[TensorDescriptor],
         *,
         alpha: float = 1,
         beta: float = 0,
-        workspace: Buffer | None = None,
+        workspace: _rt.Buffer | None = None,
     ) -> None:
         """Compute the gradient `dw`, by an algorithm that Find gave on this handle.
 
@@ -1524,61 +1778,25 @@ class ConvolutionDescriptor(Descriptor):
             const void* beta, miopenTensorDescriptor_t dwDesc, void* dw, void* workSpace,
             size_t workSpaceSize)
         """
-        with Launch(Handle, handle, "handle") as call:
-            call.use(self, ConvolutionDescriptor)
-            dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
-            x_desc, x_data = call.operand(x, TensorDescriptor, "x")
-            algo = check.enum(algo, ConvBwdWeightsAlgorithm, "algo")
-            dw_desc, dw_data = call.operand(dw, TensorDescriptor, "dw", writes=True)
-            workspace_data = (
-                NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
-            )
-            if not _fits(self, x_desc, dw_desc, dy_desc):
-                raise check.refusal(
-                    "The tensors must fit the convolution", x=x_desc, dw=dw_desc, dy=dy_desc
-                )
-            dy_passed = _as_read(dy_desc, x_desc, dw_desc)
-            x_passed = _as_read(x_desc, dy_desc, dw_desc)
-            dw_passed = _as_read(dw_desc, dy_desc, x_desc)
-            sizes = _workspace_sizes(
-                self.backward_weights_get_solution(
-                    handle, dy_desc, x_desc, dw_desc, max_solution_count=256
-                ),
-                algo,
-            )
-            workspace_bytes = sizes[0]
-            buffers.require(workspace_data, "workspace", workspace_bytes)
-            alpha_value = check.scalar(
-                alpha, "float64" if dw_desc._dtype == "float64" else "float32", "alpha"
-            )
-            beta_value = check.scalar(
-                beta, "float64" if dw_desc._dtype == "float64" else "float32", "beta"
-            )
-            if workspace is None:
-                workspace_data = call.scratch(max(workspace_bytes, max(sizes)))
-            call.run(
-                raw.miopenConvolutionBackwardWeights,
-                handle,
-                alpha_value,
-                dy_passed,
-                dy_data,
-                x_passed,
-                x_data,
-                self,
-                algo,
-                beta_value,
-                dw_passed,
-                dw_data,
-                workspace_data,
-                buffers.size(workspace_data, workspace_bytes),
-            )
+        _rt.launch(
+            _check_miopenConvolutionBackwardWeights,
+            (self, handle, dy, x, algo, dw, alpha, beta, workspace),
+            handle,
+            objects=(self,),
+            memory=(dy, x, dw, workspace),
+            scalars=(alpha, beta),
+            values=(algo,),
+            outcomes=(),
+            stream=None,
+        )
 
+    @_rt.guarded
     def backward_weights_get_solution_count(
         self,
         handle: Handle,
-        dy: Described[TensorDescriptor],
-        x: Described[TensorDescriptor],
-        dw: Described[TensorDescriptor],
+        dy: _rt.Described[TensorDescriptor],
+        x: _rt.Described[TensorDescriptor],
+        dw: _rt.Described[TensorDescriptor],
     ) -> int:
         """The most solutions that `backward_weights_get_solution` can give.
 
@@ -1589,31 +1807,33 @@ class ConvolutionDescriptor(Descriptor):
             miopenConvolutionDescriptor_t convDesc, miopenTensorDescriptor_t dwDesc,
             size_t* solutionCount)
         """
-        with library.lock:
-            self._use_as(ConvolutionDescriptor)
-            handle = check.instance(handle, Handle, "handle")
-            dy_desc = TensorDescriptor._of(dy, "dy")
-            x_desc = TensorDescriptor._of(x, "x")
-            dw_desc = TensorDescriptor._of(dw, "dw")
-            if not _fits(self, x_desc, dw_desc, dy_desc):
-                raise check.refusal(
-                    "The tensors must fit the convolution", x=x_desc, dw=dw_desc, dy=dy_desc
-                )
-            dy_passed = _as_read(dy_desc, x_desc, dw_desc)
-            x_passed = _as_read(x_desc, dy_desc, dw_desc)
-            dw_passed = _as_read(dw_desc, dy_desc, x_desc)
-            solution_count = c_size_t()
-            raw.miopenConvolutionBackwardWeightsGetSolutionCount.check(
-                handle, dy_passed, x_passed, self, dw_passed, byref(solution_count)
+        _rt.instance(self, ConvolutionDescriptor, "self")
+        handle = _rt.instance(handle, Handle, "handle")
+        dy_desc = TensorDescriptor._of_(dy, "dy")
+        x_desc = TensorDescriptor._of_(x, "x")
+        dw_desc = TensorDescriptor._of_(dw, "dw")
+        if not _formula_fits(self, x_desc, dw_desc, dy_desc):
+            raise _rt.refusal(
+                "The tensors must fit the convolution", x=x_desc, dw=dw_desc, dy=dy_desc
             )
-            return solution_count.value
+        dy_passed = _formula_as_read(dy_desc, x_desc, dw_desc)
+        x_passed = _formula_as_read(x_desc, dy_desc, dw_desc)
+        dw_passed = _formula_as_read(dw_desc, dy_desc, x_desc)
+        solution_count_out = c_size_t()
+        if _status := raw.miopenConvolutionBackwardWeightsGetSolutionCount.call(
+            handle, dy_passed, x_passed, self, dw_passed, byref(solution_count_out)
+        ):
+            raise raw.miopenConvolutionBackwardWeightsGetSolutionCount.error(_status)
+        solution_count = solution_count_out.value
+        return solution_count
 
+    @_rt.guarded
     def backward_weights_get_solution(
         self,
         handle: Handle,
-        dy: Described[TensorDescriptor],
-        x: Described[TensorDescriptor],
-        dw: Described[TensorDescriptor],
+        dy: _rt.Described[TensorDescriptor],
+        x: _rt.Described[TensorDescriptor],
+        dw: _rt.Described[TensorDescriptor],
         *,
         max_solution_count: int = 256,
     ) -> tuple[ConvSolution, ...]:
@@ -1627,42 +1847,46 @@ class ConvolutionDescriptor(Descriptor):
             miopenConvolutionDescriptor_t convDesc, miopenTensorDescriptor_t dwDesc,
             size_t maxSolutionCount, size_t* solutionCount, miopenConvSolution_t* solutions)
         """
-        with library.lock:
-            self._use_as(ConvolutionDescriptor)
-            handle = check.instance(handle, Handle, "handle")
-            dy_desc = TensorDescriptor._of(dy, "dy")
-            x_desc = TensorDescriptor._of(x, "x")
-            dw_desc = TensorDescriptor._of(dw, "dw")
-            max_solution_count = check.integer(
-                max_solution_count, c_size_t, "max_solution_count", minimum=1, maximum=1024
+        _rt.instance(self, ConvolutionDescriptor, "self")
+        handle = _rt.instance(handle, Handle, "handle")
+        dy_desc = TensorDescriptor._of_(dy, "dy")
+        x_desc = TensorDescriptor._of_(x, "x")
+        dw_desc = TensorDescriptor._of_(dw, "dw")
+        max_solution_count = _rt.check.integer(
+            max_solution_count, c_size_t, "max_solution_count", 1, 1024
+        )
+        if not _formula_fits(self, x_desc, dw_desc, dy_desc):
+            raise _rt.refusal(
+                "The tensors must fit the convolution", x=x_desc, dw=dw_desc, dy=dy_desc
             )
-            if not _fits(self, x_desc, dw_desc, dy_desc):
-                raise check.refusal(
-                    "The tensors must fit the convolution", x=x_desc, dw=dw_desc, dy=dy_desc
-                )
-            dy_passed = _as_read(dy_desc, x_desc, dw_desc)
-            x_passed = _as_read(x_desc, dy_desc, dw_desc)
-            dw_passed = _as_read(dw_desc, dy_desc, x_desc)
-            solution_count = c_size_t()
-            solutions = marshal.room(raw.miopenConvSolution_t, max_solution_count)
-            raw.miopenConvolutionBackwardWeightsGetSolution.check(
-                handle,
-                dy_passed,
-                x_passed,
-                self,
-                dw_passed,
-                max_solution_count,
-                byref(solution_count),
-                solutions,
-            )
-            return tuple(ConvSolution._of(item) for item in solutions[: solution_count.value])
+        dy_passed = _formula_as_read(dy_desc, x_desc, dw_desc)
+        x_passed = _formula_as_read(x_desc, dy_desc, dw_desc)
+        dw_passed = _formula_as_read(dw_desc, dy_desc, x_desc)
+        solution_count_out = c_size_t()
+        solutions_out = _rt.marshal.room(raw.miopenConvSolution_t, max_solution_count)
+        if _status := raw.miopenConvolutionBackwardWeightsGetSolution.call(
+            handle,
+            dy_passed,
+            x_passed,
+            self,
+            dw_passed,
+            max_solution_count,
+            byref(solution_count_out),
+            solutions_out,
+        ):
+            raise raw.miopenConvolutionBackwardWeightsGetSolution.error(_status)
+        solutions = tuple(
+            ConvSolution._of(_item) for _item in solutions_out[: solution_count_out.value]
+        )
+        return solutions
 
+    @_rt.guarded
     def backward_weights_get_solution_workspace_size(
         self,
         handle: Handle,
-        dy: Described[TensorDescriptor],
-        x: Described[TensorDescriptor],
-        dw: Described[TensorDescriptor],
+        dy: _rt.Described[TensorDescriptor],
+        x: _rt.Described[TensorDescriptor],
+        dw: _rt.Described[TensorDescriptor],
         solution_id: int,
     ) -> int:
         """The bytes of scratch that `backward_weights_immediate` needs with this solution.
@@ -1675,49 +1899,51 @@ class ConvolutionDescriptor(Descriptor):
             miopenConvolutionDescriptor_t convDesc, miopenTensorDescriptor_t dwDesc,
             uint64_t solution_id, size_t* workSpaceSize)
         """
-        with library.lock:
-            self._use_as(ConvolutionDescriptor)
-            handle = check.instance(handle, Handle, "handle")
-            dy_desc = TensorDescriptor._of(dy, "dy")
-            x_desc = TensorDescriptor._of(x, "x")
-            dw_desc = TensorDescriptor._of(dw, "dw")
-            solution_id = check.integer(solution_id, c_uint64, "solution_id")
-            if not _fits(self, x_desc, dw_desc, dy_desc):
-                raise check.refusal(
-                    "The tensors must fit the convolution", x=x_desc, dw=dw_desc, dy=dy_desc
-                )
-            if not (
-                solution_id == 87
-                or _is_listed(
-                    self.backward_weights_get_solution(
-                        handle, dy_desc, x_desc, dw_desc, max_solution_count=256
-                    ),
-                    solution_id,
-                )
-            ):
-                raise check.refusal(
-                    "The solution must be naive, or one that backward_weights_get_solution gives",
-                    solution_id=solution_id,
-                    handle=handle,
-                    dy=dy_desc,
-                    x=x_desc,
-                    dw=dw_desc,
-                )
-            dy_passed = _as_read(dy_desc, x_desc, dw_desc)
-            x_passed = _as_read(x_desc, dy_desc, dw_desc)
-            dw_passed = _as_read(dw_desc, dy_desc, x_desc)
-            workspace_size = c_size_t()
-            raw.miopenConvolutionBackwardWeightsGetSolutionWorkspaceSize.check(
-                handle, dy_passed, x_passed, self, dw_passed, solution_id, byref(workspace_size)
+        _rt.instance(self, ConvolutionDescriptor, "self")
+        handle = _rt.instance(handle, Handle, "handle")
+        dy_desc = TensorDescriptor._of_(dy, "dy")
+        x_desc = TensorDescriptor._of_(x, "x")
+        dw_desc = TensorDescriptor._of_(dw, "dw")
+        solution_id = _rt.check.integer(solution_id, c_uint64, "solution_id")
+        if not _formula_fits(self, x_desc, dw_desc, dy_desc):
+            raise _rt.refusal(
+                "The tensors must fit the convolution", x=x_desc, dw=dw_desc, dy=dy_desc
             )
-            return workspace_size.value
+        if not (
+            solution_id == 87
+            or _formula_is_listed(
+                self.backward_weights_get_solution(
+                    handle, dy_desc, x_desc, dw_desc, max_solution_count=256
+                ),
+                solution_id,
+            )
+        ):
+            raise _rt.refusal(
+                "The solution must be naive, or one that backward_weights_get_solution gives",
+                solution_id=solution_id,
+                handle=handle,
+                dy=dy_desc,
+                x=x_desc,
+                dw=dw_desc,
+            )
+        dy_passed = _formula_as_read(dy_desc, x_desc, dw_desc)
+        x_passed = _formula_as_read(x_desc, dy_desc, dw_desc)
+        dw_passed = _formula_as_read(dw_desc, dy_desc, x_desc)
+        workspace_size_out = c_size_t()
+        if _status := raw.miopenConvolutionBackwardWeightsGetSolutionWorkspaceSize.call(
+            handle, dy_passed, x_passed, self, dw_passed, solution_id, byref(workspace_size_out)
+        ):
+            raise raw.miopenConvolutionBackwardWeightsGetSolutionWorkspaceSize.error(_status)
+        workspace_size = workspace_size_out.value
+        return workspace_size
 
+    @_rt.guarded
     def backward_weights_compile_solution(
         self,
         handle: Handle,
-        dy: Described[TensorDescriptor],
-        x: Described[TensorDescriptor],
-        dw: Described[TensorDescriptor],
+        dy: _rt.Described[TensorDescriptor],
+        x: _rt.Described[TensorDescriptor],
+        dw: _rt.Described[TensorDescriptor],
         solution_id: int,
     ) -> None:
         """Compile a solution now, so that the first `backward_weights_immediate` need not.
@@ -1730,51 +1956,51 @@ class ConvolutionDescriptor(Descriptor):
             miopenConvolutionDescriptor_t convDesc, miopenTensorDescriptor_t dwDesc,
             uint64_t solution_id)
         """
-        with library.lock:
-            self._use_as(ConvolutionDescriptor)
-            handle = check.instance(handle, Handle, "handle")
-            dy_desc = TensorDescriptor._of(dy, "dy")
-            x_desc = TensorDescriptor._of(x, "x")
-            dw_desc = TensorDescriptor._of(dw, "dw")
-            solution_id = check.integer(solution_id, c_uint64, "solution_id")
-            if not _fits(self, x_desc, dw_desc, dy_desc):
-                raise check.refusal(
-                    "The tensors must fit the convolution", x=x_desc, dw=dw_desc, dy=dy_desc
-                )
-            if not (
-                solution_id == 87
-                or _is_listed(
-                    self.backward_weights_get_solution(
-                        handle, dy_desc, x_desc, dw_desc, max_solution_count=256
-                    ),
-                    solution_id,
-                )
-            ):
-                raise check.refusal(
-                    "The solution must be naive, or one that backward_weights_get_solution gives",
-                    solution_id=solution_id,
-                    handle=handle,
-                    dy=dy_desc,
-                    x=x_desc,
-                    dw=dw_desc,
-                )
-            dy_passed = _as_read(dy_desc, x_desc, dw_desc)
-            x_passed = _as_read(x_desc, dy_desc, dw_desc)
-            dw_passed = _as_read(dw_desc, dy_desc, x_desc)
-            raw.miopenConvolutionBackwardWeightsCompileSolution.check(
-                handle, dy_passed, x_passed, self, dw_passed, solution_id
+        _rt.instance(self, ConvolutionDescriptor, "self")
+        handle = _rt.instance(handle, Handle, "handle")
+        dy_desc = TensorDescriptor._of_(dy, "dy")
+        x_desc = TensorDescriptor._of_(x, "x")
+        dw_desc = TensorDescriptor._of_(dw, "dw")
+        solution_id = _rt.check.integer(solution_id, c_uint64, "solution_id")
+        if not _formula_fits(self, x_desc, dw_desc, dy_desc):
+            raise _rt.refusal(
+                "The tensors must fit the convolution", x=x_desc, dw=dw_desc, dy=dy_desc
             )
+        if not (
+            solution_id == 87
+            or _formula_is_listed(
+                self.backward_weights_get_solution(
+                    handle, dy_desc, x_desc, dw_desc, max_solution_count=256
+                ),
+                solution_id,
+            )
+        ):
+            raise _rt.refusal(
+                "The solution must be naive, or one that backward_weights_get_solution gives",
+                solution_id=solution_id,
+                handle=handle,
+                dy=dy_desc,
+                x=x_desc,
+                dw=dw_desc,
+            )
+        dy_passed = _formula_as_read(dy_desc, x_desc, dw_desc)
+        x_passed = _formula_as_read(x_desc, dy_desc, dw_desc)
+        dw_passed = _formula_as_read(dw_desc, dy_desc, x_desc)
+        if _status := raw.miopenConvolutionBackwardWeightsCompileSolution.call(
+            handle, dy_passed, x_passed, self, dw_passed, solution_id
+        ):
+            raise raw.miopenConvolutionBackwardWeightsCompileSolution.error(_status)
 
-    @preparable(library)
+    @_rt.checked_by(_check_miopenConvolutionBackwardWeightsImmediate)
     def backward_weights_immediate(
         self,
         handle: Handle,
-        dy: Operand[TensorDescriptor],
-        x: Operand[TensorDescriptor],
-        dw: Operand[TensorDescriptor],
+        dy: _rt.Operand[TensorDescriptor],
+        x: _rt.Operand[TensorDescriptor],
+        dw: _rt.Operand[TensorDescriptor],
         solution_id: int,
         *,
-        workspace: Buffer | None = None,
+        workspace: _rt.Buffer | None = None,
     ) -> None:
         """Compute the gradient `dw`, by one solution and with no Find call.
 
@@ -1789,56 +2015,75 @@ class ConvolutionDescriptor(Descriptor):
             miopenTensorDescriptor_t dwDesc, void* dw, void* workSpace, size_t workSpaceSize,
             uint64_t solution_id)
         """
-        with Launch(Handle, handle, "handle") as call:
-            call.use(self, ConvolutionDescriptor)
-            dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
-            x_desc, x_data = call.operand(x, TensorDescriptor, "x")
-            dw_desc, dw_data = call.operand(dw, TensorDescriptor, "dw", writes=True)
-            workspace_data = (
-                NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
-            )
-            solution_id = check.integer(solution_id, c_uint64, "solution_id")
-            dy_passed = _as_read(dy_desc, x_desc, dw_desc)
-            x_passed = _as_read(x_desc, dy_desc, dw_desc)
-            dw_passed = _as_read(dw_desc, dy_desc, x_desc)
-            workspace_bytes = self.backward_weights_get_solution_workspace_size(
-                handle, dy_desc, x_desc, dw_desc, solution_id
-            )
-            buffers.require(workspace_data, "workspace", workspace_bytes)
-            if workspace is None:
-                workspace_data = call.scratch(workspace_bytes)
-            call.run(
-                raw.miopenConvolutionBackwardWeightsImmediate,
-                handle,
-                dy_passed,
-                dy_data,
-                x_passed,
-                x_data,
-                self,
-                dw_passed,
-                dw_data,
-                workspace_data,
-                buffers.size(workspace_data, workspace_bytes),
-                solution_id,
-            )
+        _rt.launch(
+            _check_miopenConvolutionBackwardWeightsImmediate,
+            (self, handle, dy, x, dw, solution_id, workspace),
+            handle,
+            objects=(self,),
+            memory=(dy, x, dw, workspace),
+            scalars=(solution_id,),
+            values=(solution_id,),
+            outcomes=(),
+            stream=None,
+        )
+
+    @staticmethod
+    def _destroy_(pointer: c_void_p) -> None:
+        if _status := raw.miopenDestroyConvolutionDescriptor.call(pointer):
+            raise raw.miopenDestroyConvolutionDescriptor.error(_status)
+
+    def _read_1_(self, attribute: _rt.attributes.Attribute[Any]) -> Any:
+        key = attribute.key._to_c()
+        value = raw.miopenGetConvolutionAttribute.argtypes[2]._type_()
+        if _status := raw.miopenGetConvolutionAttribute.call(self, key, byref(value)):
+            raise raw.miopenGetConvolutionAttribute.error(_status)
+        return value.value
+
+    def _write_1_(
+        self, attribute: _rt.attributes.Attribute[Any], stored: Any, change: _rt.Change
+    ) -> None:
+        key = attribute.key._to_c()
+        if _status := change.make(raw.miopenSetConvolutionAttribute, (self, key, stored)):
+            raise raw.miopenSetConvolutionAttribute.error(_status)
+
+    _family_1_ = _rt.attributes.Family(ConvolutionAttrib, _read_1_, _write_1_)
+
+    fp16_alt_impl = _rt.attributes.Attribute(
+        _family_1_,
+        ConvolutionAttrib.FP16_ALT_IMPL,
+        _rt.attributes.Integer(c_int, -1, 1),
+        "Whether gfx90a computes float16 with a wider range: 1, 0, or -1 for backward only.",
+    )
+    deterministic = _rt.attributes.Attribute(
+        _family_1_,
+        ConvolutionAttrib.DETERMINISTIC,
+        _rt.attributes.Boolean(c_int),
+        "Whether only solvers with repeatable results are considered.",
+    )
+    fp8_rounding_mode = _rt.attributes.Attribute(
+        _family_1_,
+        ConvolutionAttrib.FP8_ROUNDING_MODE,
+        _rt.attributes.Member(c_int, F8RoundingMode),
+        "How results are rounded to float8.",
+    )
 
     def get_attribute(self, attribute: ConvolutionAttrib) -> Any:
         """Read the property that an enumerator names."""
-        return attributes.find(attribute, self._attributes).__get__(self)
+        return _rt.attributes.find(attribute, self._family_1_).__get__(self)
 
     def set_attribute(self, attribute: ConvolutionAttrib, value: Any) -> None:
         """Set the property that an enumerator names."""
-        attributes.find(attribute, self._attributes).__set__(self, value)
+        _rt.attributes.find(attribute, self._family_1_).__set__(self, value)
 
-    @fact
+    @_rt.fact
     def _settings(self) -> Any:
         return self.get_nd()
 
-    @fact
+    @_rt.fact
     def _transposed(self) -> Any:
         return self._settings.mode == ConvolutionMode.TRANSPOSE
 
-    @fact
+    @_rt.fact
     def _geometry(self) -> Any:
         return (
             self._transposed,
@@ -1854,21 +2099,19 @@ class ConvolutionDescriptor(Descriptor):
         )
 
 
-def _fits(
-    conv: ConvolutionDescriptor, x: TensorDescriptor, w: TensorDescriptor, y: TensorDescriptor
-) -> Any:
-    return _convolves(conv._geometry, _lies(x), _lies(w), _lies(y))
+def _formula_fits(conv: Any, x: Any, w: Any, y: Any) -> Any:
+    return _formula_convolves(conv._geometry, _formula_lies(x), _formula_lies(w), _formula_lies(y))
 
 
-def _as_read(tensor: TensorDescriptor, second: TensorDescriptor, third: TensorDescriptor) -> Any:
-    """One of a convolution's three tensors, with the strides that its kernels expect."""
-    return _as_laid(tensor, not (tensor._contiguous and second._contiguous and third._contiguous))
+def _formula_as_read(tensor: Any, second: Any, third: Any) -> Any:
+    return _formula_as_laid(
+        tensor, not (tensor._contiguous and second._contiguous and third._contiguous)
+    )
 
 
-def _workspace_sizes(solutions: Any, algo: Any) -> Any:
-    """The bytes that each solver of an algorithm needs, the fastest first."""
-    return tuple(size for time, size, solver, kind in solutions if kind == algo) or (0,)
+def _formula_workspace_sizes(solutions: Any, algo: Any) -> Any:
+    return tuple((size for time, size, solver, kind in solutions if kind == algo)) or (0,)
 
 
-def _is_listed(solutions: Any, solution_id: Any) -> Any:
-    return any(solver == solution_id for time, size, solver, kind in solutions)
+def _formula_is_listed(solutions: Any, solution_id: Any) -> Any:
+    return any((solver == solution_id for time, size, solver, kind in solutions))

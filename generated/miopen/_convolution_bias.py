@@ -3,27 +3,48 @@
 
 from __future__ import annotations
 
-from os import environ
+import os as _os
 from typing import Any
 
-from rocbind.runtime import check
-from rocbind.runtime.calls import Launch, preparable
-from rocbind.runtime.operands import Operand
+from rocbind.runtime import packages as _rt
 
 from . import raw
 from ._activation import ActivationDescriptor
-from ._convolution import ConvolutionDescriptor, _as_read, _fits
+from ._convolution import ConvolutionDescriptor, _formula_as_read, _formula_fits
 from ._convolution_enums import ConvFwdAlgorithm
 from ._handle import Handle
-from ._library import library
 from ._tensor import TensorDescriptor
 
 
-@preparable(library)
+def _check_miopenConvolutionForwardBias(
+    handle: Handle,
+    b: _rt.Operand[TensorDescriptor],
+    y: _rt.Operand[TensorDescriptor],
+    alpha: float,
+    beta: float,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    alpha_value = _rt.ByPointer("float32", "alpha", only=1).set(alpha)
+    b_desc, b_data = call.operand(b, TensorDescriptor, "b")
+    beta_value = _rt.ByPointer("float32", "beta", only=0).set(beta)
+    y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
+    b_desc._expect_("b", {"_contiguous": True})
+    y_desc._expect_("y", {"_contiguous": True})
+    if not 2 <= y_desc._rank <= 5:
+        raise _rt.refusal("The rank must be from 2 to 5", y=y_desc)
+    b_desc._expect_("b", {"_dtype": y_desc._dtype, "_shape": _formula_per_channel(y_desc._shape)})
+    return call.of(
+        raw.miopenConvolutionForwardBias,
+        (handle, alpha_value, b_desc, b_data, beta_value, y_desc, y_data),
+        {"alpha": alpha_value, "beta": beta_value},
+    )
+
+
+@_rt.checked_by(_check_miopenConvolutionForwardBias)
 def convolution_forward_bias(
     handle: Handle,
-    b: Operand[TensorDescriptor],
-    y: Operand[TensorDescriptor],
+    b: _rt.Operand[TensorDescriptor],
+    y: _rt.Operand[TensorDescriptor],
     *,
     alpha: float = 1,
     beta: float = 0,
@@ -40,37 +61,54 @@ def convolution_forward_bias(
         miopenTensorDescriptor_t bDesc, const void* b, const void* beta,
         miopenTensorDescriptor_t yDesc, void* y)
     """
-    with Launch(Handle, handle, "handle") as call:
-        alpha_value = check.scalar(alpha, "float32", "alpha")
-        if alpha != 1:
-            raise ValueError("alpha must be 1: this call ignores or refuses other values")
-        b_desc, b_data = call.operand(b, TensorDescriptor, "b")
-        beta_value = check.scalar(beta, "float32", "beta")
-        if beta != 0:
-            raise ValueError("beta must be 0: this call ignores or refuses other values")
-        y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
-        b_desc._expect("b", contiguous=True)
-        y_desc._expect("y", contiguous=True)
-        if not 2 <= y_desc._rank <= 5:
-            raise check.refusal("The rank must be from 2 to 5", y=y_desc)
-        b_desc._expect("b", dtype=y_desc._dtype, shape=_per_channel(y_desc._shape))
-        call.run(
-            raw.miopenConvolutionForwardBias,
-            handle,
-            alpha_value,
-            b_desc,
-            b_data,
-            beta_value,
-            y_desc,
-            y_data,
-        )
+    _rt.launch(
+        _check_miopenConvolutionForwardBias,
+        (handle, b, y, alpha, beta),
+        handle,
+        objects=(),
+        memory=(b, y),
+        scalars=(alpha, beta),
+        values=(),
+        outcomes=(),
+        stream=None,
+    )
 
 
-@preparable(library)
+def _check_miopenConvolutionBackwardBias(
+    handle: Handle,
+    dy: _rt.Operand[TensorDescriptor],
+    db: _rt.Operand[TensorDescriptor],
+    alpha: float,
+    beta: float,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    alpha_value = _rt.ByPointer("float32", "alpha", only=1).set(alpha)
+    dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
+    beta_value = _rt.ByPointer("float32", "beta", only=0).set(beta)
+    db_desc, db_data = call.operand(db, TensorDescriptor, "db", writes=True)
+    dy_desc._expect_("dy", {"_contiguous": True})
+    db_desc._expect_("db", {"_contiguous": True})
+    if not dy_desc._rank >= 2:
+        raise _rt.refusal("The rank must be at least 2", dy=dy_desc)
+    if dy_desc._dtype not in ("float32", "float16", "bfloat16"):
+        raise _rt.refusal("The type must be float32, float16 or bfloat16", dy=dy_desc)
+    if not dy_desc._size <= 2147483647:
+        raise _rt.refusal("dy must have under 2^31 elements", dy=dy_desc)
+    db_desc._expect_(
+        "db", {"_dtype": dy_desc._dtype, "_shape": _formula_per_channel(dy_desc._shape)}
+    )
+    return call.of(
+        raw.miopenConvolutionBackwardBias,
+        (handle, alpha_value, dy_desc, dy_data, beta_value, db_desc, db_data),
+        {"alpha": alpha_value, "beta": beta_value},
+    )
+
+
+@_rt.checked_by(_check_miopenConvolutionBackwardBias)
 def convolution_backward_bias(
     handle: Handle,
-    dy: Operand[TensorDescriptor],
-    db: Operand[TensorDescriptor],
+    dy: _rt.Operand[TensorDescriptor],
+    db: _rt.Operand[TensorDescriptor],
     *,
     alpha: float = 1,
     beta: float = 0,
@@ -89,47 +127,105 @@ def convolution_backward_bias(
         miopenTensorDescriptor_t dyDesc, const void* dy, const void* beta,
         miopenTensorDescriptor_t dbDesc, void* db)
     """
-    with Launch(Handle, handle, "handle") as call:
-        alpha_value = check.scalar(alpha, "float32", "alpha")
-        if alpha != 1:
-            raise ValueError("alpha must be 1: this call ignores or refuses other values")
-        dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
-        beta_value = check.scalar(beta, "float32", "beta")
-        if beta != 0:
-            raise ValueError("beta must be 0: this call ignores or refuses other values")
-        db_desc, db_data = call.operand(db, TensorDescriptor, "db", writes=True)
-        dy_desc._expect("dy", contiguous=True)
-        db_desc._expect("db", contiguous=True)
-        if not dy_desc._rank >= 2:
-            raise check.refusal("The rank must be at least 2", dy=dy_desc)
-        if dy_desc._dtype not in ("float32", "float16", "bfloat16"):
-            raise check.refusal("The type must be float32, float16 or bfloat16", dy=dy_desc)
-        if not dy_desc._size <= 2147483647:
-            raise check.refusal("dy must have under 2^31 elements", dy=dy_desc)
-        db_desc._expect("db", dtype=dy_desc._dtype, shape=_per_channel(dy_desc._shape))
-        call.run(
-            raw.miopenConvolutionBackwardBias,
-            handle,
-            alpha_value,
-            dy_desc,
-            dy_data,
-            beta_value,
-            db_desc,
-            db_data,
-        )
+    _rt.launch(
+        _check_miopenConvolutionBackwardBias,
+        (handle, dy, db, alpha, beta),
+        handle,
+        objects=(),
+        memory=(dy, db),
+        scalars=(alpha, beta),
+        values=(),
+        outcomes=(),
+        stream=None,
+    )
 
 
-@preparable(library)
-def convolution_bias_activation_forward(
+def _check_miopenConvolutionBiasActivationForward(
     handle: Handle,
-    x: Operand[TensorDescriptor],
-    w: Operand[TensorDescriptor],
+    x: _rt.Operand[TensorDescriptor],
+    w: _rt.Operand[TensorDescriptor],
     convolution: ConvolutionDescriptor,
     algo: ConvFwdAlgorithm,
-    z: Operand[TensorDescriptor],
-    bias: Operand[TensorDescriptor],
+    z: _rt.Operand[TensorDescriptor],
+    bias: _rt.Operand[TensorDescriptor],
     activation: ActivationDescriptor,
-    y: Operand[TensorDescriptor],
+    y: _rt.Operand[TensorDescriptor],
+    alpha1: float,
+    alpha2: float,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    alpha1_value = _rt.ByPointer("float32", "alpha1").set(alpha1)
+    x_desc, x_data = call.operand(x, TensorDescriptor, "x")
+    w_desc, w_data = call.operand(w, TensorDescriptor, "w")
+    convolution = call.instance(convolution, ConvolutionDescriptor, "convolution")
+    algo = _rt.check.enum(algo, ConvFwdAlgorithm, "algo")
+    workspace = None
+    workspace_size_in_bytes = 0
+    alpha2_value = _rt.ByPointer("float32", "alpha2").set(alpha2)
+    z_desc, z_data = call.operand(z, TensorDescriptor, "z")
+    bias_desc, bias_data = call.operand(bias, TensorDescriptor, "bias")
+    activation = call.instance(activation, ActivationDescriptor, "activation")
+    y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True, in_place=("z",))
+    bias_desc._expect_("bias", {"_contiguous": True})
+    if convolution._transposed:
+        raise _rt.refusal("The convolution must not be transposed", convolution=convolution)
+    if not _formula_fits(convolution, x_desc, w_desc, y_desc):
+        raise _rt.refusal(
+            "The tensors must fit the convolution",
+            convolution=convolution,
+            x=x_desc,
+            w=w_desc,
+            y=y_desc,
+        )
+    x_passed = _formula_as_read(x_desc, w_desc, y_desc)
+    w_passed = _formula_as_read(w_desc, x_desc, y_desc)
+    addend_type = "float32" if x_desc._dtype == "int8" else x_desc._dtype
+    z_desc._expect_(
+        "z", {"_dtype": addend_type, "_shape": y_desc._shape, "_strides": y_desc._strides}
+    )
+    z_passed = _formula_as_read(z_desc, x_desc, w_desc)
+    bias_desc._expect_(
+        "bias", {"_shape": _formula_per_channel(y_desc._shape), "_dtype": addend_type}
+    )
+    y_passed = _formula_as_read(y_desc, x_desc, w_desc)
+    _os.environ.setdefault("MIOPEN_FIND_MODE_FUSION", "NORMAL")
+    return call.of(
+        raw.miopenConvolutionBiasActivationForward,
+        (
+            handle,
+            alpha1_value,
+            x_passed,
+            x_data,
+            w_passed,
+            w_data,
+            convolution,
+            algo,
+            workspace,
+            workspace_size_in_bytes,
+            alpha2_value,
+            z_passed,
+            z_data,
+            bias_desc,
+            bias_data,
+            activation,
+            y_passed,
+            y_data,
+        ),
+        {"alpha1": alpha1_value, "alpha2": alpha2_value},
+    )
+
+
+@_rt.checked_by(_check_miopenConvolutionBiasActivationForward)
+def convolution_bias_activation_forward(
+    handle: Handle,
+    x: _rt.Operand[TensorDescriptor],
+    w: _rt.Operand[TensorDescriptor],
+    convolution: ConvolutionDescriptor,
+    algo: ConvFwdAlgorithm,
+    z: _rt.Operand[TensorDescriptor],
+    bias: _rt.Operand[TensorDescriptor],
+    activation: ActivationDescriptor,
+    y: _rt.Operand[TensorDescriptor],
     *,
     alpha1: float = 1,
     alpha2: float = 1,
@@ -152,61 +248,18 @@ def convolution_bias_activation_forward(
         miopenTensorDescriptor_t biasDesc, const void* bias,
         miopenActivationDescriptor_t activationDesc, miopenTensorDescriptor_t yDesc, void* y)
     """
-    with Launch(Handle, handle, "handle") as call:
-        alpha1_value = check.scalar(alpha1, "float32", "alpha1")
-        x_desc, x_data = call.operand(x, TensorDescriptor, "x")
-        w_desc, w_data = call.operand(w, TensorDescriptor, "w")
-        convolution = call.instance(convolution, ConvolutionDescriptor, "convolution")
-        algo = check.enum(algo, ConvFwdAlgorithm, "algo")
-        workspace = None
-        workspace_size_in_bytes = 0
-        alpha2_value = check.scalar(alpha2, "float32", "alpha2")
-        z_desc, z_data = call.operand(z, TensorDescriptor, "z")
-        bias_desc, bias_data = call.operand(bias, TensorDescriptor, "bias")
-        activation = call.instance(activation, ActivationDescriptor, "activation")
-        y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True, in_place=("z",))
-        bias_desc._expect("bias", contiguous=True)
-        if convolution._transposed:
-            raise check.refusal("The convolution must not be transposed", convolution=convolution)
-        if not _fits(convolution, x_desc, w_desc, y_desc):
-            raise check.refusal(
-                "The tensors must fit the convolution",
-                convolution=convolution,
-                x=x_desc,
-                w=w_desc,
-                y=y_desc,
-            )
-        x_passed = _as_read(x_desc, w_desc, y_desc)
-        w_passed = _as_read(w_desc, x_desc, y_desc)
-        addend_type = "float32" if x_desc._dtype == "int8" else x_desc._dtype
-        z_desc._expect("z", dtype=addend_type, shape=y_desc._shape, strides=y_desc._strides)
-        z_passed = _as_read(z_desc, x_desc, w_desc)
-        bias_desc._expect("bias", shape=_per_channel(y_desc._shape), dtype=addend_type)
-        y_passed = _as_read(y_desc, x_desc, w_desc)
-        environ.setdefault("MIOPEN_FIND_MODE_FUSION", "NORMAL")
-        call.run(
-            raw.miopenConvolutionBiasActivationForward,
-            handle,
-            alpha1_value,
-            x_passed,
-            x_data,
-            w_passed,
-            w_data,
-            convolution,
-            algo,
-            workspace,
-            workspace_size_in_bytes,
-            alpha2_value,
-            z_passed,
-            z_data,
-            bias_desc,
-            bias_data,
-            activation,
-            y_passed,
-            y_data,
-        )
+    _rt.launch(
+        _check_miopenConvolutionBiasActivationForward,
+        (handle, x, w, convolution, algo, z, bias, activation, y, alpha1, alpha2),
+        handle,
+        objects=(convolution, activation),
+        memory=(x, w, z, bias, y),
+        scalars=(alpha1, alpha2),
+        values=(algo,),
+        outcomes=(),
+        stream=None,
+    )
 
 
-def _per_channel(shape: Any) -> Any:
-    """The shape of one value for each channel of a tensor of this shape."""
+def _formula_per_channel(shape: Any) -> Any:
     return (1, *shape[1:2], *(1 for size in shape[2:]))

@@ -6,61 +6,59 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import Any
 
-from rocbind.runtime import check, shapes
-from rocbind.runtime.arrays import Layout, layout_of
+from rocbind.runtime import packages as _rt
 
 from ._tensor import TensorDescriptor
 
 
-def _lies(tensor: TensorDescriptor) -> Any:
-    """How a tensor lies in memory, as a value that outlasts its descriptor."""
+def _formula_lies(tensor: Any) -> Any:
     if tensor._vectorized:
-        raise check.refusal("A vectorized layout cannot be used here", tensor=tensor)
-    return layout_of(tensor._dtype, tensor._shape, tensor._strides)
+        raise _rt.refusal("A vectorized layout cannot be used here", tensor=tensor)
+    return _rt.layout_of(tensor._dtype, tensor._shape, tensor._strides)
 
 
 @lru_cache(maxsize=1024)
-def _usual_strides(shape: Any, channels_last: Any) -> Any:
-    """Kernels go astray unless the axes of size 1 have these strides too."""
-    moved = shapes.packed((shape[0], *shape[2:], *shape[1:2]))
-    return (moved[0], 1, *moved[1:-1]) if channels_last else shapes.packed(shape)
+def _formula_usual_strides(shape: Any, channels_last: Any) -> Any:
+    moved = _rt.packed((shape[0], *shape[2:], *shape[1:2]))
+    return (moved[0], 1, *moved[1:-1]) if channels_last else _rt.packed(shape)
 
 
-def _as_laid(tensor: TensorDescriptor, channels_last: Any) -> Any:
-    """The same tensor, with its usual strides."""
-    strides = _usual_strides(tensor._shape, channels_last)
+def _formula_as_laid(tensor: Any, channels_last: Any) -> Any:
+    strides = _formula_usual_strides(tensor._shape, channels_last)
     is_usual = tensor._layout.strides == strides and (not tensor._vectorized)
-    if not (is_usual or _lies(tensor).strides == shapes.tidy_strides(tensor._shape, strides)):
-        raise check.refusal(
+    if not (is_usual or _formula_lies(tensor).strides == _rt.tidy_strides(tensor._shape, strides)):
+        raise _rt.refusal(
             "The tensors must all be contiguous, or all be channels-last with no gaps",
             is_usual=is_usual,
             tensor=tensor,
             strides=strides,
         )
     if not (is_usual or not tensor._cast):
-        raise check.refusal(
+        raise _rt.refusal(
             "A tensor with a cast type needs the usual strides on its axes of size 1",
             is_usual=is_usual,
             tensor=tensor,
         )
-    return tensor if is_usual else TensorDescriptor._of_shape(tensor._dtype, tensor._shape, strides)
+    return (
+        tensor if is_usual else TensorDescriptor._of_shape_(tensor._dtype, tensor._shape, strides)
+    )
 
 
-def _convolved_sizes(geometry: Any, shape: Any, w: Layout) -> Any:
-    """The spatial sizes that a plain convolution gives; under 1 where `w` is too large."""
+def _formula_convolved_sizes(geometry: Any, shape: Any, w: Any) -> Any:
     return tuple(
-        (size + 2 * pad - dilation * (width - 1) - 1) // stride + 1
-        for (pad, stride, dilation), size, width in zip(
-            geometry[2], shape[2:], w.shape[2:], strict=False
+        (
+            (size + 2 * pad - dilation * (width - 1) - 1) // stride + 1
+            for (pad, stride, dilation), size, width in zip(
+                geometry[2], shape[2:], w.shape[2:], strict=False
+            )
         )
     )
 
 
-def _output_channels(geometry: Any, x: Layout, w: Layout) -> Any:
-    """The channels of the output, once `w` is known to suit `x`."""
+def _formula_output_channels(geometry: Any, x: Any, w: Any) -> Any:
     spatial_dim = len(geometry[2])
     if not len(x.shape) == len(w.shape) == spatial_dim + 2:
-        raise check.refusal(
+        raise _rt.refusal(
             "x and w need two dimensions more than the convolution has",
             x=x,
             w=w,
@@ -68,14 +66,14 @@ def _output_channels(geometry: Any, x: Layout, w: Layout) -> Any:
         )
     groups = geometry[1]
     if w.shape[0] % groups != 0:
-        raise check.refusal("The group count must divide the first size of w", w=w, groups=groups)
+        raise _rt.refusal("The group count must divide the first size of w", w=w, groups=groups)
     transposed = geometry[0]
     if x.shape[1] != (w.shape[0] if transposed else w.shape[1] * groups):
-        raise check.refusal(
+        raise _rt.refusal(
             "w must match the channels of x", x=x, transposed=transposed, w=w, groups=groups
         )
-    if not (transposed or min(_convolved_sizes(geometry, x.shape, w)) > 0):
-        raise check.refusal(
+    if not (transposed or min(_formula_convolved_sizes(geometry, x.shape, w)) > 0):
+        raise _rt.refusal(
             "w must be no larger than x with its padding",
             transposed=transposed,
             geometry=geometry,
@@ -85,26 +83,24 @@ def _output_channels(geometry: Any, x: Layout, w: Layout) -> Any:
     return w.shape[1] * groups if transposed else w.shape[0]
 
 
-def _is_output_shape(geometry: Any, x: Layout, w: Layout, shape: Any) -> Any:
-    """A transposed convolution has several, which differ in their output padding."""
+def _formula_is_output_shape(geometry: Any, x: Any, w: Any, shape: Any) -> Any:
     return (
-        shape[:2] == (x.shape[0], _output_channels(geometry, x, w))
+        shape[:2] == (x.shape[0], _formula_output_channels(geometry, x, w))
         and len(shape) == len(x.shape)
         and (
-            _convolved_sizes(geometry, shape, w) == x.shape[2:]
+            _formula_convolved_sizes(geometry, shape, w) == x.shape[2:]
             if geometry[0]
-            else _convolved_sizes(geometry, x.shape, w) == shape[2:]
+            else _formula_convolved_sizes(geometry, x.shape, w) == shape[2:]
         )
     )
 
 
 @lru_cache(maxsize=1024)
-def _convolves(geometry: Any, x: Layout, w: Layout, y: Layout) -> Any:
-    """Refuse tensors that a kernel would misread."""
+def _formula_convolves(geometry: Any, x: Any, w: Any, y: Any) -> Any:
     if len(geometry[2]) not in (2, 3):
-        raise check.refusal("MIOpen convolves over 2 or 3 dimensions", geometry=geometry)
-    if not _is_output_shape(geometry, x, w, y.shape):
-        raise check.refusal(
+        raise _rt.refusal("MIOpen convolves over 2 or 3 dimensions", geometry=geometry)
+    if not _formula_is_output_shape(geometry, x, w, y.shape):
+        raise _rt.refusal(
             "y must have the shape that x and w give", geometry=geometry, x=x, w=w, y=y
         )
     is_float8 = "float8" in x.dtype or "float8" in y.dtype
@@ -113,7 +109,7 @@ def _convolves(geometry: Any, x: Layout, w: Layout, y: Layout) -> Any:
         or (is_float8 and "float8" in w.dtype)
         or (x.dtype == w.dtype == "int8" and y.dtype in ("int32", "float32"))
     ):
-        raise check.refusal(
+        raise _rt.refusal(
             "x, w and y must have one type, but int8 may give int32 or float32",
             x=x,
             w=w,
@@ -123,11 +119,11 @@ def _convolves(geometry: Any, x: Layout, w: Layout, y: Layout) -> Any:
     if not (
         all(each.contiguous for each in (x, w, y))
         or all(
-            each.strides == shapes.tidy_strides(each.shape, _usual_strides(each.shape, True))
+            each.strides == _rt.tidy_strides(each.shape, _formula_usual_strides(each.shape, True))
             for each in (x, w, y)
         )
     ):
-        raise check.refusal(
+        raise _rt.refusal(
             "x, w and y must all be contiguous, or all be channels-last with no gaps", x=x, w=w, y=y
         )
     return True

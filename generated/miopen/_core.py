@@ -6,7 +6,7 @@ from __future__ import annotations
 from ctypes import byref, c_size_t
 from typing import NamedTuple
 
-from rocbind.runtime import check, marshal
+from rocbind.runtime import packages as _rt
 
 from . import raw
 from ._core_enums import Status
@@ -20,23 +20,29 @@ class Version(NamedTuple):
     patch: int
 
 
+@_rt.guarded
 def get_version() -> Version:
     """The loaded library's own version, which is not that of its ROCm release.
 
     miopenStatus_t miopenGetVersion(size_t* major, size_t* minor, size_t* patch)
     """
-    major = c_size_t()
-    minor = c_size_t()
-    patch = c_size_t()
-    raw.miopenGetVersion.check(byref(major), byref(minor), byref(patch))
-    return Version(major.value, minor.value, patch.value)
+    major_out = c_size_t()
+    minor_out = c_size_t()
+    patch_out = c_size_t()
+    if _status := raw.miopenGetVersion.call(byref(major_out), byref(minor_out), byref(patch_out)):
+        raise raw.miopenGetVersion.error(_status)
+    major = major_out.value
+    minor = minor_out.value
+    patch = patch_out.value
+    return Version(major, minor, patch)
 
 
+@_rt.guarded
 def get_error_string(error: Status) -> str:
     """Describe a status.
 
     const char* miopenGetErrorString(miopenStatus_t error)
     """
-    error = check.enum(error, Status, "error")
-    returned = raw.miopenGetErrorString.call(error)
-    return marshal.text(returned)
+    error = _rt.check.enum(error, Status, "error")
+    _returned = raw.miopenGetErrorString.call(error)
+    return _rt.marshal.text(_returned)

@@ -7,11 +7,7 @@ from collections.abc import Sequence
 from ctypes import byref, c_bool, c_int, c_size_t, c_uint, c_void_p
 from typing import Any, NamedTuple, overload
 
-from rocbind.runtime import buffers, check, marshal, shapes
-from rocbind.runtime.arrays import NULL, Buffer
-from rocbind.runtime.calls import Launch, preparable
-from rocbind.runtime.lifetime import Descriptor, fact
-from rocbind.runtime.operands import Described, Operand
+from rocbind.runtime import packages as _rt
 
 from . import raw
 from ._core_enums import DataType
@@ -29,34 +25,118 @@ class CTCLossSettings(NamedTuple):
     apply_softmax_layer: bool
 
 
-class CTCLossDescriptor(Descriptor):
+def _check_miopenCTCLoss(
+    self: CTCLossDescriptor,
+    handle: Handle,
+    probs: _rt.Operand[TensorDescriptor],
+    labels: Sequence[int],
+    label_lengths: Sequence[int],
+    input_lengths: Sequence[int],
+    losses: _rt.Buffer,
+    gradients: _rt.Operand[TensorDescriptor],
+    algo: CTCLossAlgo,
+    workspace: _rt.Buffer | None,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    call.instance(self, CTCLossDescriptor, "self")
+    probs_desc, probs_data = call.operand(probs, TensorDescriptor, "probs")
+    labels = _rt.check.integers(labels, c_int, "labels", 0)
+    label_lengths = _rt.check.integers(label_lengths, c_int, "label_lengths", 1)
+    input_lengths = _rt.check.integers(input_lengths, c_int, "input_lengths", 1)
+    losses_data = call.buffer(losses, "losses", writes=True)
+    gradients_desc, gradients_data = call.operand(
+        gradients, TensorDescriptor, "gradients", writes=True
+    )
+    algo = _rt.check.enum(algo, CTCLossAlgo, "algo")
+    workspace_data = (
+        _rt.NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
+    )
+    probs_desc._expect_("probs", {"_contiguous": True, "_rank": 3, "_dtype": "float32"})
+    gradients_desc._expect_("gradients", {"_contiguous": True})
+    scores = probs_desc
+    if not self._settings.blank_label_id < scores._shape[2]:
+        raise _rt.refusal("The blank must be one of the classes", scores=scores)
+    if not all(
+        each < scores._shape[2] and each != self._settings.blank_label_id for each in labels
+    ):
+        raise _rt.refusal(
+            "Each label must be a class other than the blank", labels=labels, scores=scores
+        )
+    if not all(each <= scores._shape[0] for each in input_lengths):
+        raise _rt.refusal(
+            "No input can have more steps than the scores",
+            input_lengths=input_lengths,
+            scores=scores,
+        )
+    workspace_bytes = self.get_workspace_size(
+        handle, probs_desc, gradients_desc, labels, label_lengths, input_lengths, algo=algo
+    )
+    if not workspace_bytes <= 4294967295:
+        raise _rt.refusal("The workspace must be under 4 GiB", workspace_bytes=workspace_bytes)
+    _rt.check.length(labels, sum(label_lengths), "labels")
+    _rt.check.length(label_lengths, scores._shape[1], "label_lengths")
+    _rt.check.length(input_lengths, scores._shape[1], "input_lengths")
+    losses_bytes = _rt.size_in_bytes(probs_desc._shape[1], probs_desc._dtype)
+    losses_data.require(losses_bytes, dtype=probs_desc._dtype)
+    gradients_desc._expect_(
+        "gradients",
+        {"_dtype": probs_desc._dtype, "_shape": probs_desc._shape, "_strides": probs_desc._strides},
+    )
+    workspace_bytes_ = workspace_bytes
+    workspace_data.require(workspace_bytes_, alignment=4)
+    if workspace is None:
+        workspace_data = call.scratch(workspace_bytes_)
+    return call.of(
+        raw.miopenCTCLoss,
+        (
+            handle,
+            probs_desc,
+            probs_data,
+            _rt.marshal.array(c_int, labels),
+            _rt.marshal.array(c_int, label_lengths),
+            _rt.marshal.array(c_int, input_lengths),
+            losses_data,
+            gradients_desc,
+            gradients_data,
+            algo,
+            self,
+            workspace_data,
+            workspace_data.size(workspace_bytes_),
+        ),
+        {},
+    )
+
+
+class CTCLossDescriptor(_rt.Descriptor):
     """The CTC loss, over scores of shape (steps, batch, classes).
 
     `close()`, `with` or collection destroys it, through miopenDestroyCTCLossDescriptor.
     """
 
     __slots__ = ()
-    _library = library
-    _destroy = raw.miopenDestroyCTCLossDescriptor
-    _starts_ready = False
+    _library_ = library
+    _starts_ready_ = False
 
     @overload
     def __init__(self) -> None: ...
-
     @overload
-    def __init__(self, data_type: DataType, blank_label_id: int, apply_softmax_layer: bool) -> None: ...
-
+    def __init__(
+        self, data_type: DataType, blank_label_id: int, apply_softmax_layer: bool
+    ) -> None: ...
+    @_rt.guarded
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         """Create it unset or, given the arguments of `set`, set.
 
         miopenStatus_t miopenCreateCTCLossDescriptor(miopenCTCLossDescriptor_t* ctcLossDesc)
         """
-        created = c_void_p()
-        raw.miopenCreateCTCLossDescriptor.check(byref(created))
-        self._adopt(created.value, raw.miopenCreateCTCLossDescriptor)
+        desc_out = c_void_p()
+        if _status := raw.miopenCreateCTCLossDescriptor.call(byref(desc_out)):
+            raise raw.miopenCreateCTCLossDescriptor.error(_status)
+        self._adopt_(desc_out.value, raw.miopenCreateCTCLossDescriptor)
         if args or kwargs:
             self.set(*args, **kwargs)
 
+    @_rt.guarded
     def set(self, data_type: DataType, blank_label_id: int, apply_softmax_layer: bool) -> None:
         """Name the blank class, and say whether the scores are logits or log probabilities.
 
@@ -66,41 +146,47 @@ class CTCLossDescriptor(Descriptor):
         miopenStatus_t miopenSetCTCLossDescriptor(miopenCTCLossDescriptor_t ctcLossDesc,
             miopenDataType_t dataType, int blank_label_id, bool apply_softmax_layer)
         """
-        with library.lock:
-            self._use_as(CTCLossDescriptor, ready=False)
-            data_type = check.enum(data_type, DataType, "data_type")
-            blank_label_id = check.integer(blank_label_id, c_int, "blank_label_id", minimum=0)
-            apply_softmax_layer = check.boolean(apply_softmax_layer, "apply_softmax_layer")
-            if data_type != DataType.FLOAT:
-                raise check.refusal("The type must be FLOAT", data_type=data_type)
-            raw.miopenSetCTCLossDescriptor.check(
-                self, data_type, blank_label_id, apply_softmax_layer
-            )
-            self._changed()
+        _rt.instance(self, CTCLossDescriptor, "self", ready=False)
+        data_type = _rt.check.enum(data_type, DataType, "data_type")
+        blank_label_id = _rt.check.integer(blank_label_id, c_int, "blank_label_id", 0)
+        apply_softmax_layer = _rt.check.boolean(apply_softmax_layer, "apply_softmax_layer")
+        if data_type != DataType.FLOAT:
+            raise _rt.refusal("The type must be FLOAT", data_type=data_type)
 
+        def _record() -> None:
+            self._mark_set_()
+
+        if _status := _rt.Change(self, _record).make(
+            raw.miopenSetCTCLossDescriptor, (self, data_type, blank_label_id, apply_softmax_layer)
+        ):
+            raise raw.miopenSetCTCLossDescriptor.error(_status)
+
+    @_rt.guarded
     def get(self) -> CTCLossSettings:
         """What `set` was given.
 
         miopenStatus_t miopenGetCTCLossDescriptor(miopenCTCLossDescriptor_t ctcLossDesc,
             miopenDataType_t* dataType, int* blank_label_id, bool* apply_softmax_layer)
         """
-        with library.lock:
-            self._use_as(CTCLossDescriptor)
-            data_type = c_uint()
-            blank_label_id = c_int()
-            apply_softmax_layer = c_bool()
-            raw.miopenGetCTCLossDescriptor.check(
-                self, byref(data_type), byref(blank_label_id), byref(apply_softmax_layer)
-            )
-            return CTCLossSettings(
-                DataType._from_c(data_type.value), blank_label_id.value, apply_softmax_layer.value
-            )
+        _rt.instance(self, CTCLossDescriptor, "self")
+        data_type_out = c_uint()
+        blank_label_id_out = c_int()
+        apply_softmax_layer_out = c_bool()
+        if _status := raw.miopenGetCTCLossDescriptor.call(
+            self, byref(data_type_out), byref(blank_label_id_out), byref(apply_softmax_layer_out)
+        ):
+            raise raw.miopenGetCTCLossDescriptor.error(_status)
+        data_type = DataType._from_c(data_type_out.value)
+        blank_label_id = blank_label_id_out.value
+        apply_softmax_layer = bool(apply_softmax_layer_out.value)
+        return CTCLossSettings(data_type, blank_label_id, apply_softmax_layer)
 
+    @_rt.guarded
     def get_workspace_size(
         self,
         handle: Handle,
-        probs: Described[TensorDescriptor],
-        gradients: Described[TensorDescriptor],
+        probs: _rt.Described[TensorDescriptor],
+        gradients: _rt.Described[TensorDescriptor],
         labels: Sequence[int],
         label_lengths: Sequence[int],
         input_lengths: Sequence[int],
@@ -122,62 +208,63 @@ class CTCLossDescriptor(Descriptor):
             miopenCTCLossAlgo_t algo, miopenCTCLossDescriptor_t ctcLossDesc,
             size_t* workSpaceSize)
         """
-        with library.lock:
-            self._use_as(CTCLossDescriptor)
-            handle = check.instance(handle, Handle, "handle")
-            probs_desc = TensorDescriptor._of(probs, "probs")
-            gradients_desc = TensorDescriptor._of(gradients, "gradients")
-            labels = check.integers(labels, c_int, "labels", minimum=0)
-            label_lengths = check.integers(label_lengths, c_int, "label_lengths", minimum=1)
-            input_lengths = check.integers(input_lengths, c_int, "input_lengths", minimum=1)
-            algo = check.enum(algo, CTCLossAlgo, "algo")
-            probs_desc._expect("probs", rank=3, dtype="float32")
-            scores = probs_desc
-            if not self._settings.blank_label_id < scores._shape[2]:
-                raise check.refusal("The blank must be one of the classes", scores=scores)
-            if not all(
-                each < scores._shape[2] and each != self._settings.blank_label_id for each in labels
-            ):
-                raise check.refusal(
-                    "Each label must be a class other than the blank", labels=labels, scores=scores
-                )
-            if not all(each <= scores._shape[0] for each in input_lengths):
-                raise check.refusal(
-                    "No input can have more steps than the scores",
-                    input_lengths=input_lengths,
-                    scores=scores,
-                )
-            gradients_desc._expect("gradients", dtype=scores._dtype, shape=scores._shape)
-            check.length(labels, sum(label_lengths), "labels")
-            check.length(label_lengths, scores._shape[1], "label_lengths")
-            check.length(input_lengths, scores._shape[1], "input_lengths")
-            workspace_size = c_size_t()
-            raw.miopenGetCTCLossWorkspaceSize.check(
-                handle,
-                probs_desc,
-                gradients_desc,
-                marshal.array(c_int, labels),
-                marshal.array(c_int, label_lengths),
-                marshal.array(c_int, input_lengths),
-                algo,
-                self,
-                byref(workspace_size),
+        _rt.instance(self, CTCLossDescriptor, "self")
+        handle = _rt.instance(handle, Handle, "handle")
+        probs_desc = TensorDescriptor._of_(probs, "probs")
+        gradients_desc = TensorDescriptor._of_(gradients, "gradients")
+        labels = _rt.check.integers(labels, c_int, "labels", 0)
+        label_lengths = _rt.check.integers(label_lengths, c_int, "label_lengths", 1)
+        input_lengths = _rt.check.integers(input_lengths, c_int, "input_lengths", 1)
+        algo = _rt.check.enum(algo, CTCLossAlgo, "algo")
+        probs_desc._expect_("probs", {"_rank": 3, "_dtype": "float32"})
+        scores = probs_desc
+        if not self._settings.blank_label_id < scores._shape[2]:
+            raise _rt.refusal("The blank must be one of the classes", scores=scores)
+        if not all(
+            each < scores._shape[2] and each != self._settings.blank_label_id for each in labels
+        ):
+            raise _rt.refusal(
+                "Each label must be a class other than the blank", labels=labels, scores=scores
             )
-            return workspace_size.value
+        if not all(each <= scores._shape[0] for each in input_lengths):
+            raise _rt.refusal(
+                "No input can have more steps than the scores",
+                input_lengths=input_lengths,
+                scores=scores,
+            )
+        gradients_desc._expect_("gradients", {"_dtype": scores._dtype, "_shape": scores._shape})
+        _rt.check.length(labels, sum(label_lengths), "labels")
+        _rt.check.length(label_lengths, scores._shape[1], "label_lengths")
+        _rt.check.length(input_lengths, scores._shape[1], "input_lengths")
+        workspace_size_out = c_size_t()
+        if _status := raw.miopenGetCTCLossWorkspaceSize.call(
+            handle,
+            probs_desc,
+            gradients_desc,
+            _rt.marshal.array(c_int, labels),
+            _rt.marshal.array(c_int, label_lengths),
+            _rt.marshal.array(c_int, input_lengths),
+            algo,
+            self,
+            byref(workspace_size_out),
+        ):
+            raise raw.miopenGetCTCLossWorkspaceSize.error(_status)
+        workspace_size = workspace_size_out.value
+        return workspace_size
 
-    @preparable(library)
+    @_rt.checked_by(_check_miopenCTCLoss)
     def loss(
         self,
         handle: Handle,
-        probs: Operand[TensorDescriptor],
+        probs: _rt.Operand[TensorDescriptor],
         labels: Sequence[int],
         label_lengths: Sequence[int],
         input_lengths: Sequence[int],
-        losses: Buffer,
-        gradients: Operand[TensorDescriptor],
+        losses: _rt.Buffer,
+        gradients: _rt.Operand[TensorDescriptor],
         *,
         algo: CTCLossAlgo = CTCLossAlgo.DETERMINISTIC,
-        workspace: Buffer | None = None,
+        workspace: _rt.Buffer | None = None,
     ) -> None:
         """Compute each sequence's loss and its gradient. `labels` holds all targets in a row.
 
@@ -199,76 +286,34 @@ class CTCLossDescriptor(Descriptor):
             miopenTensorDescriptor_t gradientsDesc, void* gradients, miopenCTCLossAlgo_t algo,
             miopenCTCLossDescriptor_t ctcLossDesc, void* workSpace, size_t workSpaceSize)
         """
-        with Launch(Handle, handle, "handle") as call:
-            call.use(self, CTCLossDescriptor)
-            probs_desc, probs_data = call.operand(probs, TensorDescriptor, "probs")
-            labels = check.integers(labels, c_int, "labels", minimum=0)
-            label_lengths = check.integers(label_lengths, c_int, "label_lengths", minimum=1)
-            input_lengths = check.integers(input_lengths, c_int, "input_lengths", minimum=1)
-            losses_data = call.buffer(losses, "losses", writes=True)
-            gradients_desc, gradients_data = call.operand(
-                gradients, TensorDescriptor, "gradients", writes=True
-            )
-            algo = check.enum(algo, CTCLossAlgo, "algo")
-            workspace_data = (
-                NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
-            )
-            probs_desc._expect("probs", contiguous=True, rank=3, dtype="float32")
-            gradients_desc._expect("gradients", contiguous=True)
-            scores = probs_desc
-            if not self._settings.blank_label_id < scores._shape[2]:
-                raise check.refusal("The blank must be one of the classes", scores=scores)
-            if not all(
-                each < scores._shape[2] and each != self._settings.blank_label_id for each in labels
-            ):
-                raise check.refusal(
-                    "Each label must be a class other than the blank", labels=labels, scores=scores
-                )
-            if not all(each <= scores._shape[0] for each in input_lengths):
-                raise check.refusal(
-                    "No input can have more steps than the scores",
-                    input_lengths=input_lengths,
-                    scores=scores,
-                )
-            workspace_bytes_ = self.get_workspace_size(
-                handle, probs_desc, gradients_desc, labels, label_lengths, input_lengths, algo=algo
-            )
-            if not workspace_bytes_ <= 4294967295:
-                raise check.refusal(
-                    "The workspace must be under 4 GiB", workspace_bytes=workspace_bytes_
-                )
-            check.length(labels, sum(label_lengths), "labels")
-            check.length(label_lengths, scores._shape[1], "label_lengths")
-            check.length(input_lengths, scores._shape[1], "input_lengths")
-            losses_bytes = shapes.size_in_bytes(probs_desc._shape[1], probs_desc._dtype)
-            buffers.require(losses_data, "losses", losses_bytes, dtype=probs_desc._dtype)
-            gradients_desc._expect(
-                "gradients",
-                dtype=probs_desc._dtype,
-                shape=probs_desc._shape,
-                strides=probs_desc._strides,
-            )
-            workspace_bytes = workspace_bytes_
-            buffers.require(workspace_data, "workspace", workspace_bytes, alignment=4)
-            if workspace is None:
-                workspace_data = call.scratch(workspace_bytes)
-            call.run(
-                raw.miopenCTCLoss,
-                handle,
-                probs_desc,
-                probs_data,
-                marshal.array(c_int, labels),
-                marshal.array(c_int, label_lengths),
-                marshal.array(c_int, input_lengths),
-                losses_data,
-                gradients_desc,
-                gradients_data,
-                algo,
+        _rt.launch(
+            _check_miopenCTCLoss,
+            (
                 self,
-                workspace_data,
-                buffers.size(workspace_data, workspace_bytes),
-            )
+                handle,
+                probs,
+                labels,
+                label_lengths,
+                input_lengths,
+                losses,
+                gradients,
+                algo,
+                workspace,
+            ),
+            handle,
+            objects=(self,),
+            memory=(probs, losses, gradients, workspace),
+            scalars=(),
+            values=(labels, label_lengths, input_lengths, algo),
+            outcomes=(),
+            stream=None,
+        )
 
-    @fact
+    @staticmethod
+    def _destroy_(pointer: c_void_p) -> None:
+        if _status := raw.miopenDestroyCTCLossDescriptor.call(pointer):
+            raise raw.miopenDestroyCTCLossDescriptor.error(_status)
+
+    @_rt.fact
     def _settings(self) -> Any:
         return self.get()

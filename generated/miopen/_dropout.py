@@ -6,11 +6,7 @@ from __future__ import annotations
 from ctypes import byref, c_bool, c_float, c_size_t, c_uint, c_ulonglong, c_void_p
 from typing import Any, NamedTuple, overload
 
-from rocbind.runtime import buffers, check
-from rocbind.runtime.arrays import NULL, Buffer
-from rocbind.runtime.calls import Launch, preparable
-from rocbind.runtime.lifetime import Descriptor
-from rocbind.runtime.operands import Described, Operand
+from rocbind.runtime import packages as _rt
 
 from . import raw
 from ._dropout_enums import RNGType
@@ -30,49 +26,147 @@ class DropoutSettings(NamedTuple):
     rng_mode: RNGType
 
 
-class DropoutDescriptor(Descriptor):
+def _check_miopenDropoutForward(
+    self: DropoutDescriptor,
+    handle: Handle,
+    x: _rt.Operand[TensorDescriptor],
+    y: _rt.Operand[TensorDescriptor],
+    reserve_space: _rt.Buffer | None,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    call.instance(self, DropoutDescriptor, "self")
+    x_desc, x_data = call.operand(x, TensorDescriptor, "x")
+    y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True, in_place=("x",))
+    reserve_space_data = (
+        _rt.NULL
+        if reserve_space is None
+        else call.buffer(reserve_space, "reserve_space", writes=True)
+    )
+    x_desc._expect_("x", {"_contiguous": True})
+    y_desc._expect_("y", {"_contiguous": True})
+    source = x_desc
+    if source._dtype not in ("float32", "float16"):
+        raise _rt.refusal("The elements must be float32 or float16", source=source)
+    if not source._rank <= 5:
+        raise _rt.refusal("The rank must be at most 5", source=source)
+    if not source._size <= 2147483647:
+        raise _rt.refusal("There must be under 2^31 elements", source=source)
+    y_desc._expect_(
+        "y", {"_dtype": x_desc._dtype, "_shape": x_desc._shape, "_strides": x_desc._strides}
+    )
+    if reserve_space is None and self.get(handle).use_mask:
+        raise _rt.refusal("reserve_space is required here: this call would read or fill it")
+    reserve_space_bytes = DropoutDescriptor.get_reserve_space_size(source)
+    reserve_space_data.require(reserve_space_bytes)
+    noise_shape = source
+    return call.of(
+        raw.miopenDropoutForward,
+        (
+            handle,
+            self,
+            noise_shape,
+            x_desc,
+            x_data,
+            y_desc,
+            y_data,
+            reserve_space_data,
+            reserve_space_data.size(reserve_space_bytes),
+        ),
+        {},
+    )
+
+
+def _check_miopenDropoutBackward(
+    self: DropoutDescriptor,
+    handle: Handle,
+    dy: _rt.Operand[TensorDescriptor],
+    dx: _rt.Operand[TensorDescriptor],
+    reserve_space: _rt.Buffer | None,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    call.instance(self, DropoutDescriptor, "self")
+    dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
+    dx_desc, dx_data = call.operand(dx, TensorDescriptor, "dx", writes=True, in_place=("dy",))
+    reserve_space_data = (
+        _rt.NULL if reserve_space is None else call.buffer(reserve_space, "reserve_space")
+    )
+    dy_desc._expect_("dy", {"_contiguous": True})
+    dx_desc._expect_("dx", {"_contiguous": True})
+    source = dy_desc
+    if source._dtype not in ("float32", "float16"):
+        raise _rt.refusal("The elements must be float32 or float16", source=source)
+    if not source._rank <= 5:
+        raise _rt.refusal("The rank must be at most 5", source=source)
+    if not source._size <= 2147483647:
+        raise _rt.refusal("There must be under 2^31 elements", source=source)
+    dx_desc._expect_(
+        "dx", {"_dtype": dy_desc._dtype, "_shape": dy_desc._shape, "_strides": dy_desc._strides}
+    )
+    if reserve_space is None and self.get(handle).use_mask:
+        raise _rt.refusal("reserve_space is required here: this call would read or fill it")
+    reserve_space_bytes = DropoutDescriptor.get_reserve_space_size(source)
+    reserve_space_data.require(reserve_space_bytes)
+    noise_shape = source
+    return call.of(
+        raw.miopenDropoutBackward,
+        (
+            handle,
+            self,
+            noise_shape,
+            dy_desc,
+            dy_data,
+            dx_desc,
+            dx_data,
+            reserve_space_data,
+            reserve_space_data.size(reserve_space_bytes),
+        ),
+        {},
+    )
+
+
+class DropoutDescriptor(_rt.Descriptor):
     """Dropout, with the device memory that holds the states of its random generators.
 
     `close()`, `with` or collection destroys it, through miopenDestroyDropoutDescriptor.
     """
 
     __slots__ = ()
-    _library = library
-    _destroy = raw.miopenDestroyDropoutDescriptor
-    _starts_ready = False
+    _library_ = library
+    _starts_ready_ = False
 
     @overload
     def __init__(self) -> None: ...
-
     @overload
     def __init__(
         self,
         handle: Handle,
         dropout: float,
-        states: Buffer,
+        states: _rt.Buffer,
         seed: int,
         *,
         use_mask: bool = False,
         state_evo: bool = False,
         rng_mode: RNGType = RNGType.PSEUDO_XORWOW,
     ) -> None: ...
-
+    @_rt.guarded
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         """Create it unset or, given the arguments of `set`, set.
 
         miopenStatus_t miopenCreateDropoutDescriptor(miopenDropoutDescriptor_t* dropoutDesc)
         """
-        created = c_void_p()
-        raw.miopenCreateDropoutDescriptor.check(byref(created))
-        self._adopt(created.value, raw.miopenCreateDropoutDescriptor)
+        desc_out = c_void_p()
+        if _status := raw.miopenCreateDropoutDescriptor.call(byref(desc_out)):
+            raise raw.miopenCreateDropoutDescriptor.error(_status)
+        self._adopt_(desc_out.value, raw.miopenCreateDropoutDescriptor)
         if args or kwargs:
             self.set(*args, **kwargs)
 
+    @_rt.guarded
     def set(
         self,
         handle: Handle,
         dropout: float,
-        states: Buffer,
+        states: _rt.Buffer,
         seed: int,
         *,
         use_mask: bool = False,
@@ -90,46 +184,53 @@ class DropoutDescriptor(Descriptor):
             miopenHandle_t handle, float dropout, void* states, size_t stateSizeInBytes,
             unsigned long long seed, bool use_mask, bool state_evo, miopenRNGType_t rng_mode)
         """
-        with Launch(Handle, handle, "handle") as call:
-            self._use_as(DropoutDescriptor, ready=False)
-            dropout = check.real(dropout, c_float, "dropout", minimum=0, maximum=1)
-            states_data = call.buffer(states, "states", writes=True)
-            seed = check.integer(seed, c_ulonglong, "seed")
-            use_mask = check.boolean(use_mask, "use_mask")
-            state_evo = check.boolean(state_evo, "state_evo")
-            rng_mode = check.enum(rng_mode, RNGType, "rng_mode")
-            if state_evo:
-                raise check.refusal(
-                    "MIOpen cannot advance the states, so state_evo must be False",
-                    state_evo=state_evo,
-                )
-            if self._internal:
-                raise check.refusal(
-                    "An RNN's built-in dropout cannot be set; give the RNN one with set_v2"
-                )
-            states_bytes = DropoutDescriptor.get_states_size(handle)
-            buffers.require(states_data, "states", states_bytes, alignment=4)
-            call.run(
-                raw.miopenSetDropoutDescriptor,
+        call = _rt.Launch(Handle, handle, "handle")
+        _rt.instance(self, DropoutDescriptor, "self", ready=False)
+        dropout = _rt.check.real(dropout, c_float, "dropout", 0, 1)
+        states_data = call.buffer(states, "states", writes=True)
+        seed = _rt.check.integer(seed, c_ulonglong, "seed")
+        use_mask = _rt.check.boolean(use_mask, "use_mask")
+        state_evo = _rt.check.boolean(state_evo, "state_evo")
+        rng_mode = _rt.check.enum(rng_mode, RNGType, "rng_mode")
+        if state_evo:
+            raise _rt.refusal(
+                "MIOpen cannot advance the states, so state_evo must be False", state_evo=state_evo
+            )
+        if self._internal:
+            raise _rt.refusal(
+                "An RNN's built-in dropout cannot be set; give the RNN one with set_v2"
+            )
+        states_bytes = DropoutDescriptor.get_states_size(handle)
+        states_data.require(states_bytes, alignment=4)
+
+        def _record() -> None:
+            self._mark_set_()
+            self._keep_("states", states_data)
+            self._remember_({"states": states_data.address})
+
+        if _status := _rt.Change(self, _record).make(
+            raw.miopenSetDropoutDescriptor,
+            (
                 self,
                 handle,
                 dropout,
                 states_data,
-                buffers.size(states_data, states_bytes),
+                states_data.size(states_bytes),
                 seed,
                 use_mask,
                 state_evo,
                 rng_mode,
-            )
-            self._changed()
-            self._keep("states", states_data)
-            self._remember(states=states_data.address)
+            ),
+            call.into,
+        ):
+            raise raw.miopenSetDropoutDescriptor.error(_status)
 
+    @_rt.guarded
     def restore(
         self,
         handle: Handle,
         dropout: float,
-        states: Buffer,
+        states: _rt.Buffer,
         seed: int,
         *,
         use_mask: bool = False,
@@ -147,41 +248,48 @@ class DropoutDescriptor(Descriptor):
             miopenHandle_t handle, float dropout, void* states, size_t stateSizeInBytes,
             unsigned long long seed, bool use_mask, bool state_evo, miopenRNGType_t rng_mode)
         """
-        with Launch(Handle, handle, "handle") as call:
-            self._use_as(DropoutDescriptor, ready=False)
-            dropout = check.real(dropout, c_float, "dropout", minimum=0, maximum=1)
-            states_data = call.buffer(states, "states")
-            seed = check.integer(seed, c_ulonglong, "seed")
-            use_mask = check.boolean(use_mask, "use_mask")
-            state_evo = check.boolean(state_evo, "state_evo")
-            rng_mode = check.enum(rng_mode, RNGType, "rng_mode")
-            if state_evo:
-                raise check.refusal(
-                    "MIOpen cannot advance the states, so state_evo must be False",
-                    state_evo=state_evo,
-                )
-            if self._internal:
-                raise check.refusal(
-                    "An RNN's built-in dropout cannot be set; give the RNN one with set_v2"
-                )
-            states_bytes = DropoutDescriptor.get_states_size(handle)
-            buffers.require(states_data, "states", states_bytes, alignment=4)
-            call.run(
-                raw.miopenRestoreDropoutDescriptor,
+        call = _rt.Launch(Handle, handle, "handle")
+        _rt.instance(self, DropoutDescriptor, "self", ready=False)
+        dropout = _rt.check.real(dropout, c_float, "dropout", 0, 1)
+        states_data = call.buffer(states, "states")
+        seed = _rt.check.integer(seed, c_ulonglong, "seed")
+        use_mask = _rt.check.boolean(use_mask, "use_mask")
+        state_evo = _rt.check.boolean(state_evo, "state_evo")
+        rng_mode = _rt.check.enum(rng_mode, RNGType, "rng_mode")
+        if state_evo:
+            raise _rt.refusal(
+                "MIOpen cannot advance the states, so state_evo must be False", state_evo=state_evo
+            )
+        if self._internal:
+            raise _rt.refusal(
+                "An RNN's built-in dropout cannot be set; give the RNN one with set_v2"
+            )
+        states_bytes = DropoutDescriptor.get_states_size(handle)
+        states_data.require(states_bytes, alignment=4)
+
+        def _record() -> None:
+            self._mark_set_()
+            self._keep_("states", states_data)
+            self._remember_({"states": states_data.address})
+
+        if _status := _rt.Change(self, _record).make(
+            raw.miopenRestoreDropoutDescriptor,
+            (
                 self,
                 handle,
                 dropout,
                 states_data,
-                buffers.size(states_data, states_bytes),
+                states_data.size(states_bytes),
                 seed,
                 use_mask,
                 state_evo,
                 rng_mode,
-            )
-            self._changed()
-            self._keep("states", states_data)
-            self._remember(states=states_data.address)
+            ),
+            call.into,
+        ):
+            raise raw.miopenRestoreDropoutDescriptor.error(_status)
 
+    @_rt.guarded
     def get(self, handle: Handle) -> DropoutSettings:
         """What `set` was given. `states` is an address, or 0 if other code set it.
 
@@ -189,68 +297,73 @@ class DropoutDescriptor(Descriptor):
             miopenHandle_t handle, float* dropout, void** states, unsigned long long* seed,
             bool* use_mask, bool* state_evo, miopenRNGType_t* rng_mode)
         """
-        with library.lock:
-            self._use_as(DropoutDescriptor)
-            handle = check.instance(handle, Handle, "handle")
-            dropout = c_float()
-            states = c_void_p()
-            seed = c_ulonglong()
-            use_mask = c_bool()
-            state_evo = c_bool()
-            rng_mode = c_uint()
-            raw.miopenGetDropoutDescriptor.check(
-                self,
-                handle,
-                byref(dropout),
-                byref(states),
-                byref(seed),
-                byref(use_mask),
-                byref(state_evo),
-                byref(rng_mode),
-            )
-            return DropoutSettings(
-                dropout.value,
-                self._states,
-                seed.value,
-                use_mask.value,
-                state_evo.value,
-                RNGType._from_c(rng_mode.value),
-            )
+        _rt.instance(self, DropoutDescriptor, "self")
+        handle = _rt.instance(handle, Handle, "handle")
+        dropout_out = c_float()
+        states_out = c_void_p()
+        seed_out = c_ulonglong()
+        use_mask_out = c_bool()
+        state_evo_out = c_bool()
+        rng_mode_out = c_uint()
+        if _status := raw.miopenGetDropoutDescriptor.call(
+            self,
+            handle,
+            byref(dropout_out),
+            byref(states_out),
+            byref(seed_out),
+            byref(use_mask_out),
+            byref(state_evo_out),
+            byref(rng_mode_out),
+        ):
+            raise raw.miopenGetDropoutDescriptor.error(_status)
+        dropout = dropout_out.value
+        states = self._states
+        seed = seed_out.value
+        use_mask = bool(use_mask_out.value)
+        state_evo = bool(state_evo_out.value)
+        rng_mode = RNGType._from_c(rng_mode_out.value)
+        return DropoutSettings(dropout, states, seed, use_mask, state_evo, rng_mode)
 
     @staticmethod
+    @_rt.guarded
     def get_states_size(handle: Handle) -> int:
         """The bytes of the generators' states.
 
         miopenStatus_t miopenDropoutGetStatesSize(miopenHandle_t handle,
             size_t* stateSizeInBytes)
         """
-        with library.lock:
-            handle = check.instance(handle, Handle, "handle")
-            state_size_in_bytes = c_size_t()
-            raw.miopenDropoutGetStatesSize.check(handle, byref(state_size_in_bytes))
-            return state_size_in_bytes.value
+        handle = _rt.instance(handle, Handle, "handle")
+        state_size_in_bytes_out = c_size_t()
+        if _status := raw.miopenDropoutGetStatesSize.call(handle, byref(state_size_in_bytes_out)):
+            raise raw.miopenDropoutGetStatesSize.error(_status)
+        state_size_in_bytes = state_size_in_bytes_out.value
+        return state_size_in_bytes
 
     @staticmethod
-    def get_reserve_space_size(x: Described[TensorDescriptor]) -> int:
+    @_rt.guarded
+    def get_reserve_space_size(x: _rt.Described[TensorDescriptor]) -> int:
         """The bytes of the mask, which has one for each element.
 
         miopenStatus_t miopenDropoutGetReserveSpaceSize(miopenTensorDescriptor_t xDesc,
             size_t* reserveSpaceSizeInBytes)
         """
-        with library.lock:
-            x_desc = TensorDescriptor._of(x, "x")
-            reserve_space_size_in_bytes = c_size_t()
-            raw.miopenDropoutGetReserveSpaceSize.check(x_desc, byref(reserve_space_size_in_bytes))
-            return reserve_space_size_in_bytes.value
+        x_desc = TensorDescriptor._of_(x, "x")
+        reserve_space_size_in_bytes_out = c_size_t()
+        if _status := raw.miopenDropoutGetReserveSpaceSize.call(
+            x_desc, byref(reserve_space_size_in_bytes_out)
+        ):
+            raise raw.miopenDropoutGetReserveSpaceSize.error(_status)
+        reserve_space_size_in_bytes = reserve_space_size_in_bytes_out.value
+        return reserve_space_size_in_bytes
 
-    @preparable(library)
+    @_rt.checked_by(_check_miopenDropoutForward)
     def forward(
         self,
         handle: Handle,
-        x: Operand[TensorDescriptor],
-        y: Operand[TensorDescriptor],
+        x: _rt.Operand[TensorDescriptor],
+        y: _rt.Operand[TensorDescriptor],
         *,
-        reserve_space: Buffer | None = None,
+        reserve_space: _rt.Buffer | None = None,
     ) -> None:
         """Zero elements at random and scale the rest. `reserve_space` holds the mask.
 
@@ -266,51 +379,26 @@ class DropoutDescriptor(Descriptor):
             miopenTensorDescriptor_t xDesc, const void* x, miopenTensorDescriptor_t yDesc,
             void* y, void* reserveSpace, size_t reserveSpaceSizeInBytes)
         """
-        with Launch(Handle, handle, "handle") as call:
-            call.use(self, DropoutDescriptor)
-            x_desc, x_data = call.operand(x, TensorDescriptor, "x")
-            y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True, in_place=("x",))
-            reserve_space_data = (
-                NULL
-                if reserve_space is None
-                else call.buffer(reserve_space, "reserve_space", writes=True)
-            )
-            x_desc._expect("x", contiguous=True)
-            y_desc._expect("y", contiguous=True)
-            source = x_desc
-            if source._dtype not in ("float32", "float16"):
-                raise check.refusal("The elements must be float32 or float16", source=source)
-            if not source._rank <= 5:
-                raise check.refusal("The rank must be at most 5", source=source)
-            if not source._size <= 2147483647:
-                raise check.refusal("There must be under 2^31 elements", source=source)
-            y_desc._expect("y", dtype=x_desc._dtype, shape=x_desc._shape, strides=x_desc._strides)
-            if reserve_space is None and self.get(handle).use_mask:
-                raise ValueError("reserve_space is required here: this call would read or fill it")
-            reserve_space_bytes = DropoutDescriptor.get_reserve_space_size(source)
-            buffers.require(reserve_space_data, "reserve_space", reserve_space_bytes)
-            noise_shape = source
-            call.run(
-                raw.miopenDropoutForward,
-                handle,
-                self,
-                noise_shape,
-                x_desc,
-                x_data,
-                y_desc,
-                y_data,
-                reserve_space_data,
-                buffers.size(reserve_space_data, reserve_space_bytes),
-            )
+        _rt.launch(
+            _check_miopenDropoutForward,
+            (self, handle, x, y, reserve_space),
+            handle,
+            objects=(self,),
+            memory=(x, y, reserve_space),
+            scalars=(),
+            values=(),
+            outcomes=(),
+            stream=None,
+        )
 
-    @preparable(library)
+    @_rt.checked_by(_check_miopenDropoutBackward)
     def backward(
         self,
         handle: Handle,
-        dy: Operand[TensorDescriptor],
-        dx: Operand[TensorDescriptor],
+        dy: _rt.Operand[TensorDescriptor],
+        dx: _rt.Operand[TensorDescriptor],
         *,
-        reserve_space: Buffer | None = None,
+        reserve_space: _rt.Buffer | None = None,
     ) -> None:
         """Apply the mask of `forward` to `dy`; without `reserve_space` it is drawn again.
 
@@ -326,49 +414,22 @@ class DropoutDescriptor(Descriptor):
             miopenTensorDescriptor_t dyDesc, const void* dy, miopenTensorDescriptor_t dxDesc,
             void* dx, void* reserveSpace, size_t reserveSpaceSizeInBytes)
         """
-        with Launch(Handle, handle, "handle") as call:
-            call.use(self, DropoutDescriptor)
-            dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
-            dx_desc, dx_data = call.operand(
-                dx, TensorDescriptor, "dx", writes=True, in_place=("dy",)
-            )
-            reserve_space_data = (
-                NULL if reserve_space is None else call.buffer(reserve_space, "reserve_space")
-            )
-            dy_desc._expect("dy", contiguous=True)
-            dx_desc._expect("dx", contiguous=True)
-            source = dy_desc
-            if source._dtype not in ("float32", "float16"):
-                raise check.refusal("The elements must be float32 or float16", source=source)
-            if not source._rank <= 5:
-                raise check.refusal("The rank must be at most 5", source=source)
-            if not source._size <= 2147483647:
-                raise check.refusal("There must be under 2^31 elements", source=source)
-            dx_desc._expect(
-                "dx", dtype=dy_desc._dtype, shape=dy_desc._shape, strides=dy_desc._strides
-            )
-            if reserve_space is None and self.get(handle).use_mask:
-                raise ValueError("reserve_space is required here: this call would read or fill it")
-            reserve_space_bytes = DropoutDescriptor.get_reserve_space_size(source)
-            buffers.require(reserve_space_data, "reserve_space", reserve_space_bytes)
-            noise_shape = source
-            call.run(
-                raw.miopenDropoutBackward,
-                handle,
-                self,
-                noise_shape,
-                dy_desc,
-                dy_data,
-                dx_desc,
-                dx_data,
-                reserve_space_data,
-                buffers.size(reserve_space_data, reserve_space_bytes),
-            )
+        _rt.launch(
+            _check_miopenDropoutBackward,
+            (self, handle, dy, dx, reserve_space),
+            handle,
+            objects=(self,),
+            memory=(dy, dx, reserve_space),
+            scalars=(),
+            values=(),
+            outcomes=(),
+            stream=None,
+        )
 
-    @property
-    def _states(self) -> Any:
-        return self._resource.notes.get("states", 0)
+    @staticmethod
+    def _destroy_(pointer: c_void_p) -> None:
+        if _status := raw.miopenDestroyDropoutDescriptor.call(pointer):
+            raise raw.miopenDestroyDropoutDescriptor.error(_status)
 
-    @property
-    def _internal(self) -> Any:
-        return self._resource.notes.get("internal", False)
+    _states = _rt.note("states", 0)
+    _internal = _rt.note("internal", False)

@@ -5,20 +5,47 @@ from __future__ import annotations
 
 from ctypes import byref, c_size_t, c_uint32
 
-from rocbind.runtime import buffers, check
-from rocbind.runtime.arrays import NULL, Buffer
-from rocbind.runtime.calls import Launch, preparable
-from rocbind.runtime.operands import Described, Operand
+from rocbind.runtime import packages as _rt
 
 from . import raw
 from ._handle import Handle
-from ._library import library
 from ._tensor import TensorDescriptor
 
 
-@preparable(library)
+def _check_miopenGLUForward(
+    handle: Handle,
+    input: _rt.Operand[TensorDescriptor],
+    output: _rt.Operand[TensorDescriptor],
+    dim: int,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    input_desc, input_data = call.operand(input, TensorDescriptor, "input")
+    output_desc, output_data = call.operand(output, TensorDescriptor, "output", writes=True)
+    input_desc._expect_("input", {"_contiguous": True})
+    output_desc._expect_("output", {"_contiguous": True})
+    dim_value = _rt.ByValue(_rt.check.integer, c_uint32, "dim", None, input_desc._rank - 1)
+    dim = dim_value.set(dim)
+    if input_desc._shape[dim] % 2 != 0:
+        raise _rt.refusal("The axis must have an even size", input=input_desc, dim=dim)
+    half_shape = (
+        *input_desc._shape[:dim],
+        input_desc._shape[dim] // 2,
+        *input_desc._shape[dim + 1 :],
+    )
+    output_desc._expect_("output", {"_dtype": input_desc._dtype, "_shape": half_shape})
+    return call.of(
+        raw.miopenGLUForward,
+        (handle, input_desc, input_data, output_desc, output_data, dim_value),
+        {"dim": dim_value},
+    )
+
+
+@_rt.checked_by(_check_miopenGLUForward)
 def glu_forward(
-    handle: Handle, input: Operand[TensorDescriptor], output: Operand[TensorDescriptor], dim: int
+    handle: Handle,
+    input: _rt.Operand[TensorDescriptor],
+    output: _rt.Operand[TensorDescriptor],
+    dim: int,
 ) -> None:
     """Multiply the first half of `input` by the sigmoid of its second half.
 
@@ -32,29 +59,71 @@ def glu_forward(
         miopenTensorDescriptor_t inputDesc, const void* input,
         miopenTensorDescriptor_t outputDesc, void* output, uint32_t dim)
     """
-    with Launch(Handle, handle, "handle") as call:
-        input_desc, input_data = call.operand(input, TensorDescriptor, "input")
-        output_desc, output_data = call.operand(output, TensorDescriptor, "output", writes=True)
-        input_desc._expect("input", contiguous=True)
-        output_desc._expect("output", contiguous=True)
-        dim = check.integer(dim, c_uint32, "dim", maximum=input_desc._rank - 1)
-        if input_desc._shape[dim] % 2 != 0:
-            raise check.refusal("The axis must have an even size", input=input_desc, dim=dim)
-        half_shape = (
-            *input_desc._shape[:dim], input_desc._shape[dim] // 2, *input_desc._shape[dim + 1:]
-        )
-        output_desc._expect("output", dtype=input_desc._dtype, shape=half_shape)
-        call.run(
-            raw.miopenGLUForward, handle, input_desc, input_data, output_desc, output_data, dim
-        )
+    _rt.launch(
+        _check_miopenGLUForward,
+        (handle, input, output, dim),
+        handle,
+        objects=(),
+        memory=(input, output),
+        scalars=(dim,),
+        values=(dim,),
+        outcomes=(),
+        stream=None,
+    )
 
 
-@preparable(library)
+def _check_miopenGLUBackward(
+    handle: Handle,
+    input: _rt.Operand[TensorDescriptor],
+    output_grad: _rt.Operand[TensorDescriptor],
+    input_grad: _rt.Operand[TensorDescriptor],
+    dim: int,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    input_desc, input_data = call.operand(input, TensorDescriptor, "input")
+    output_grad_desc, output_grad_data = call.operand(output_grad, TensorDescriptor, "output_grad")
+    input_grad_desc, input_grad_data = call.operand(
+        input_grad, TensorDescriptor, "input_grad", writes=True
+    )
+    input_desc._expect_("input", {"_contiguous": True})
+    output_grad_desc._expect_("output_grad", {"_contiguous": True})
+    input_grad_desc._expect_("input_grad", {"_contiguous": True})
+    dim_value = _rt.ByValue(_rt.check.integer, c_uint32, "dim", None, input_desc._rank - 1)
+    dim = dim_value.set(dim)
+    if input_desc._shape[dim] % 2 != 0:
+        raise _rt.refusal("The axis must have an even size", input=input_desc, dim=dim)
+    half_shape = (
+        *input_desc._shape[:dim],
+        input_desc._shape[dim] // 2,
+        *input_desc._shape[dim + 1 :],
+    )
+    output_grad_desc._expect_("output_grad", {"_dtype": input_desc._dtype, "_shape": half_shape})
+    input_grad_desc._expect_(
+        "input_grad",
+        {"_dtype": input_desc._dtype, "_shape": input_desc._shape, "_strides": input_desc._strides},
+    )
+    return call.of(
+        raw.miopenGLUBackward,
+        (
+            handle,
+            input_desc,
+            input_data,
+            output_grad_desc,
+            output_grad_data,
+            input_grad_desc,
+            input_grad_data,
+            dim_value,
+        ),
+        {"dim": dim_value},
+    )
+
+
+@_rt.checked_by(_check_miopenGLUBackward)
 def glu_backward(
     handle: Handle,
-    input: Operand[TensorDescriptor],
-    output_grad: Operand[TensorDescriptor],
-    input_grad: Operand[TensorDescriptor],
+    input: _rt.Operand[TensorDescriptor],
+    output_grad: _rt.Operand[TensorDescriptor],
+    input_grad: _rt.Operand[TensorDescriptor],
     dim: int,
 ) -> None:
     """Compute the gradient of `glu_forward`.
@@ -71,50 +140,75 @@ def glu_backward(
         miopenTensorDescriptor_t outputGradDesc, const void* outputGrad,
         miopenTensorDescriptor_t inputGradDesc, void* inputGrad, uint32_t dim)
     """
-    with Launch(Handle, handle, "handle") as call:
-        input_desc, input_data = call.operand(input, TensorDescriptor, "input")
-        output_grad_desc, output_grad_data = call.operand(
-            output_grad, TensorDescriptor, "output_grad"
-        )
-        input_grad_desc, input_grad_data = call.operand(
-            input_grad, TensorDescriptor, "input_grad", writes=True
-        )
-        input_desc._expect("input", contiguous=True)
-        output_grad_desc._expect("output_grad", contiguous=True)
-        input_grad_desc._expect("input_grad", contiguous=True)
-        dim = check.integer(dim, c_uint32, "dim", maximum=input_desc._rank - 1)
-        if input_desc._shape[dim] % 2 != 0:
-            raise check.refusal("The axis must have an even size", input=input_desc, dim=dim)
-        half_shape = (
-            *input_desc._shape[:dim], input_desc._shape[dim] // 2, *input_desc._shape[dim + 1:]
-        )
-        output_grad_desc._expect("output_grad", dtype=input_desc._dtype, shape=half_shape)
-        input_grad_desc._expect(
-            "input_grad",
-            dtype=input_desc._dtype,
-            shape=input_desc._shape,
-            strides=input_desc._strides,
-        )
-        call.run(
-            raw.miopenGLUBackward,
-            handle,
-            input_desc,
-            input_data,
-            output_grad_desc,
-            output_grad_data,
-            input_grad_desc,
-            input_grad_data,
-            dim,
-        )
+    _rt.launch(
+        _check_miopenGLUBackward,
+        (handle, input, output_grad, input_grad, dim),
+        handle,
+        objects=(),
+        memory=(input, output_grad, input_grad),
+        scalars=(dim,),
+        values=(dim,),
+        outcomes=(),
+        stream=None,
+    )
 
 
-@preparable(library)
+def _check_miopenRoPEForward(
+    handle: Handle,
+    x: _rt.Operand[TensorDescriptor],
+    cos: _rt.Operand[TensorDescriptor],
+    sin: _rt.Operand[TensorDescriptor],
+    y: _rt.Operand[TensorDescriptor],
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    x_desc, x_data = call.operand(x, TensorDescriptor, "x")
+    cos_desc, cos_data = call.operand(cos, TensorDescriptor, "cos")
+    sin_desc, sin_data = call.operand(sin, TensorDescriptor, "sin")
+    y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
+    x_desc._expect_("x", {"_contiguous": True})
+    cos_desc._expect_("cos", {"_contiguous": True})
+    sin_desc._expect_("sin", {"_contiguous": True})
+    y_desc._expect_("y", {"_contiguous": True})
+    if x_desc._dtype not in ("float32", "float16"):
+        raise _rt.refusal("The type must be float32 or float16", x=x_desc)
+    if x_desc._shape[-1] % 2 != 0:
+        raise _rt.refusal("The last axis must have an even size", x=x_desc)
+    if not (x_desc._size < 256 or x_desc._size % 256 == 0):
+        raise _rt.refusal(
+            "MIOpen leaves the end unwritten unless the size is under 256 or a multiple of it",
+            x=x_desc,
+        )
+    if not (
+        cos_desc._rank <= x_desc._rank
+        and any(
+            cos_desc._shape == (1,) * (cos_desc._rank - count) + x_desc._shape[-count:]
+            for count in range(1, cos_desc._rank + 1)
+        )
+    ):
+        raise _rt.refusal(
+            "cos must have the last sizes of x, after any number of 1s", cos=cos_desc, x=x_desc
+        )
+    cos_desc._expect_("cos", {"_dtype": x_desc._dtype})
+    sin_desc._expect_(
+        "sin", {"_dtype": cos_desc._dtype, "_shape": cos_desc._shape, "_strides": cos_desc._strides}
+    )
+    y_desc._expect_(
+        "y", {"_dtype": x_desc._dtype, "_shape": x_desc._shape, "_strides": x_desc._strides}
+    )
+    return call.of(
+        raw.miopenRoPEForward,
+        (handle, x_desc, x_data, cos_desc, cos_data, sin_desc, sin_data, y_desc, y_data),
+        {},
+    )
+
+
+@_rt.checked_by(_check_miopenRoPEForward)
 def rope_forward(
     handle: Handle,
-    x: Operand[TensorDescriptor],
-    cos: Operand[TensorDescriptor],
-    sin: Operand[TensorDescriptor],
-    y: Operand[TensorDescriptor],
+    x: _rt.Operand[TensorDescriptor],
+    cos: _rt.Operand[TensorDescriptor],
+    sin: _rt.Operand[TensorDescriptor],
+    y: _rt.Operand[TensorDescriptor],
 ) -> None:
     """Rotate each pair of neighbors along the last axis. `cos` and `sin` are broadcast.
 
@@ -133,60 +227,75 @@ def rope_forward(
         const void* cos, miopenTensorDescriptor_t sinDesc, const void* sin,
         miopenTensorDescriptor_t yDesc, void* y)
     """
-    with Launch(Handle, handle, "handle") as call:
-        x_desc, x_data = call.operand(x, TensorDescriptor, "x")
-        cos_desc, cos_data = call.operand(cos, TensorDescriptor, "cos")
-        sin_desc, sin_data = call.operand(sin, TensorDescriptor, "sin")
-        y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
-        x_desc._expect("x", contiguous=True)
-        cos_desc._expect("cos", contiguous=True)
-        sin_desc._expect("sin", contiguous=True)
-        y_desc._expect("y", contiguous=True)
-        if x_desc._dtype not in ("float32", "float16"):
-            raise check.refusal("The type must be float32 or float16", x=x_desc)
-        if x_desc._shape[-1] % 2 != 0:
-            raise check.refusal("The last axis must have an even size", x=x_desc)
-        if not (x_desc._size < 256 or x_desc._size % 256 == 0):
-            raise check.refusal(
-                "MIOpen leaves the end unwritten unless the size is under 256 or a multiple of it",
-                x=x_desc,
-            )
-        if not (
-            cos_desc._rank <= x_desc._rank
-            and any(
-                cos_desc._shape == (1,) * (cos_desc._rank - count) + x_desc._shape[-count:]
-                for count in range(1, cos_desc._rank + 1)
-            )
-        ):
-            raise check.refusal(
-                "cos must have the last sizes of x, after any number of 1s", cos=cos_desc, x=x_desc
-            )
-        cos_desc._expect("cos", dtype=x_desc._dtype)
-        sin_desc._expect(
-            "sin", dtype=cos_desc._dtype, shape=cos_desc._shape, strides=cos_desc._strides
-        )
-        y_desc._expect("y", dtype=x_desc._dtype, shape=x_desc._shape, strides=x_desc._strides)
-        call.run(
-            raw.miopenRoPEForward,
-            handle,
-            x_desc,
-            x_data,
-            cos_desc,
-            cos_data,
-            sin_desc,
-            sin_data,
-            y_desc,
-            y_data,
-        )
+    _rt.launch(
+        _check_miopenRoPEForward,
+        (handle, x, cos, sin, y),
+        handle,
+        objects=(),
+        memory=(x, cos, sin, y),
+        scalars=(),
+        values=(),
+        outcomes=(),
+        stream=None,
+    )
 
 
-@preparable(library)
+def _check_miopenRoPEBackward(
+    handle: Handle,
+    dy: _rt.Operand[TensorDescriptor],
+    cos: _rt.Operand[TensorDescriptor],
+    sin: _rt.Operand[TensorDescriptor],
+    dx: _rt.Operand[TensorDescriptor],
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
+    cos_desc, cos_data = call.operand(cos, TensorDescriptor, "cos")
+    sin_desc, sin_data = call.operand(sin, TensorDescriptor, "sin")
+    dx_desc, dx_data = call.operand(dx, TensorDescriptor, "dx", writes=True)
+    dy_desc._expect_("dy", {"_contiguous": True})
+    cos_desc._expect_("cos", {"_contiguous": True})
+    sin_desc._expect_("sin", {"_contiguous": True})
+    dx_desc._expect_("dx", {"_contiguous": True})
+    x = dy_desc
+    if x._dtype not in ("float32", "float16"):
+        raise _rt.refusal("The type must be float32 or float16", x=x)
+    if x._shape[-1] % 2 != 0:
+        raise _rt.refusal("The last axis must have an even size", x=x)
+    if not (x._size < 256 or x._size % 256 == 0):
+        raise _rt.refusal(
+            "MIOpen leaves the end unwritten unless the size is under 256 or a multiple of it", x=x
+        )
+    if not (
+        cos_desc._rank <= x._rank
+        and any(
+            cos_desc._shape == (1,) * (cos_desc._rank - count) + x._shape[-count:]
+            for count in range(1, cos_desc._rank + 1)
+        )
+    ):
+        raise _rt.refusal(
+            "cos must have the last sizes of x, after any number of 1s", cos=cos_desc, x=x
+        )
+    cos_desc._expect_("cos", {"_dtype": x._dtype})
+    sin_desc._expect_(
+        "sin", {"_dtype": cos_desc._dtype, "_shape": cos_desc._shape, "_strides": cos_desc._strides}
+    )
+    dx_desc._expect_(
+        "dx", {"_dtype": dy_desc._dtype, "_shape": dy_desc._shape, "_strides": dy_desc._strides}
+    )
+    return call.of(
+        raw.miopenRoPEBackward,
+        (handle, dy_desc, dy_data, cos_desc, cos_data, sin_desc, sin_data, dx_desc, dx_data),
+        {},
+    )
+
+
+@_rt.checked_by(_check_miopenRoPEBackward)
 def rope_backward(
     handle: Handle,
-    dy: Operand[TensorDescriptor],
-    cos: Operand[TensorDescriptor],
-    sin: Operand[TensorDescriptor],
-    dx: Operand[TensorDescriptor],
+    dy: _rt.Operand[TensorDescriptor],
+    cos: _rt.Operand[TensorDescriptor],
+    sin: _rt.Operand[TensorDescriptor],
+    dx: _rt.Operand[TensorDescriptor],
 ) -> None:
     """Compute the gradient of `rope_forward`.
 
@@ -205,56 +314,22 @@ def rope_backward(
         const void* cos, miopenTensorDescriptor_t sinDesc, const void* sin,
         miopenTensorDescriptor_t dxDesc, void* dx)
     """
-    with Launch(Handle, handle, "handle") as call:
-        dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
-        cos_desc, cos_data = call.operand(cos, TensorDescriptor, "cos")
-        sin_desc, sin_data = call.operand(sin, TensorDescriptor, "sin")
-        dx_desc, dx_data = call.operand(dx, TensorDescriptor, "dx", writes=True)
-        dy_desc._expect("dy", contiguous=True)
-        cos_desc._expect("cos", contiguous=True)
-        sin_desc._expect("sin", contiguous=True)
-        dx_desc._expect("dx", contiguous=True)
-        x = dy_desc
-        if x._dtype not in ("float32", "float16"):
-            raise check.refusal("The type must be float32 or float16", x=x)
-        if x._shape[-1] % 2 != 0:
-            raise check.refusal("The last axis must have an even size", x=x)
-        if not (x._size < 256 or x._size % 256 == 0):
-            raise check.refusal(
-                "MIOpen leaves the end unwritten unless the size is under 256 or a multiple of it",
-                x=x,
-            )
-        if not (
-            cos_desc._rank <= x._rank
-            and any(
-                cos_desc._shape == (1,) * (cos_desc._rank - count) + x._shape[-count:]
-                for count in range(1, cos_desc._rank + 1)
-            )
-        ):
-            raise check.refusal(
-                "cos must have the last sizes of x, after any number of 1s", cos=cos_desc, x=x
-            )
-        cos_desc._expect("cos", dtype=x._dtype)
-        sin_desc._expect(
-            "sin", dtype=cos_desc._dtype, shape=cos_desc._shape, strides=cos_desc._strides
-        )
-        dx_desc._expect("dx", dtype=dy_desc._dtype, shape=dy_desc._shape, strides=dy_desc._strides)
-        call.run(
-            raw.miopenRoPEBackward,
-            handle,
-            dy_desc,
-            dy_data,
-            cos_desc,
-            cos_data,
-            sin_desc,
-            sin_data,
-            dx_desc,
-            dx_data,
-        )
+    _rt.launch(
+        _check_miopenRoPEBackward,
+        (handle, dy, cos, sin, dx),
+        handle,
+        objects=(),
+        memory=(dy, cos, sin, dx),
+        scalars=(),
+        values=(),
+        outcomes=(),
+        stream=None,
+    )
 
 
+@_rt.guarded
 def get_prelu_backward_workspace_size(
-    handle: Handle, input: Described[TensorDescriptor], weight: Described[TensorDescriptor]
+    handle: Handle, input: _rt.Described[TensorDescriptor], weight: _rt.Described[TensorDescriptor]
 ) -> int:
     """The bytes of scratch that `prelu_backward` needs.
 
@@ -267,38 +342,105 @@ def get_prelu_backward_workspace_size(
         miopenTensorDescriptor_t inputDesc, miopenTensorDescriptor_t weightDesc,
         size_t* sizeInBytes)
     """
-    with library.lock:
-        handle = check.instance(handle, Handle, "handle")
-        input_desc = TensorDescriptor._of(input, "input")
-        weight_desc = TensorDescriptor._of(weight, "weight")
-        input_ = input_desc
-        if input_._dtype not in ("float32", "float16", "bfloat16"):
-            raise check.refusal("The type must be float32, float16 or bfloat16", input=input_)
-        if not input_._rank <= 5:
-            raise check.refusal("The rank must be at most 5", input=input_)
-        weight_ = weight_desc
-        if weight_._shape not in ((1,), input_._shape[1:2]):
-            raise check.refusal(
-                "There must be one weight, or one for each channel", weight=weight_, input=input_
-            )
-        weight_desc._expect("weight", dtype=input_._dtype)
-        size_in_bytes = c_size_t()
-        raw.miopenGetPReLUBackwardWorkspaceSize.check(
-            handle, input_desc, weight_desc, byref(size_in_bytes)
+    handle = _rt.instance(handle, Handle, "handle")
+    input_desc = TensorDescriptor._of_(input, "input")
+    weight_desc = TensorDescriptor._of_(weight, "weight")
+    input_ = input_desc
+    if input_._dtype not in ("float32", "float16", "bfloat16"):
+        raise _rt.refusal("The type must be float32, float16 or bfloat16", input=input_)
+    if not input_._rank <= 5:
+        raise _rt.refusal("The rank must be at most 5", input=input_)
+    weight_ = weight_desc
+    if weight_._shape not in ((1,), input_._shape[1:2]):
+        raise _rt.refusal(
+            "There must be one weight, or one for each channel", weight=weight_, input=input_
         )
-        return size_in_bytes.value
+    weight_desc._expect_("weight", {"_dtype": input_._dtype})
+    size_in_bytes_out = c_size_t()
+    if _status := raw.miopenGetPReLUBackwardWorkspaceSize.call(
+        handle, input_desc, weight_desc, byref(size_in_bytes_out)
+    ):
+        raise raw.miopenGetPReLUBackwardWorkspaceSize.error(_status)
+    size_in_bytes = size_in_bytes_out.value
+    return size_in_bytes
 
 
-@preparable(library)
+def _check_miopenPReLUBackward(
+    handle: Handle,
+    input: _rt.Operand[TensorDescriptor],
+    weight: _rt.Operand[TensorDescriptor],
+    doutput: _rt.Operand[TensorDescriptor],
+    dinput: _rt.Operand[TensorDescriptor],
+    dweight: _rt.Operand[TensorDescriptor],
+    workspace: _rt.Buffer | None,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    workspace_data = (
+        _rt.NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
+    )
+    input_desc, input_data = call.operand(input, TensorDescriptor, "input")
+    weight_desc, weight_data = call.operand(weight, TensorDescriptor, "weight")
+    doutput_desc, doutput_data = call.operand(doutput, TensorDescriptor, "doutput")
+    dinput_desc, dinput_data = call.operand(dinput, TensorDescriptor, "dinput", writes=True)
+    dweight_desc, dweight_data = call.operand(dweight, TensorDescriptor, "dweight", writes=True)
+    weight_desc._expect_("weight", {"_contiguous": True})
+    dweight_desc._expect_("dweight", {"_contiguous": True})
+    if input_desc._dtype not in ("float32", "float16", "bfloat16"):
+        raise _rt.refusal("The type must be float32, float16 or bfloat16", input=input_desc)
+    if not input_desc._rank <= 5:
+        raise _rt.refusal("The rank must be at most 5", input=input_desc)
+    if weight_desc._shape not in ((1,), input_desc._shape[1:2]):
+        raise _rt.refusal(
+            "There must be one weight, or one for each channel",
+            weight=weight_desc,
+            input=input_desc,
+        )
+    workspace_bytes = get_prelu_backward_workspace_size(handle, input_desc, weight_desc)
+    workspace_data.require(workspace_bytes)
+    weight_desc._expect_("weight", {"_dtype": input_desc._dtype})
+    doutput_desc._expect_("doutput", {"_dtype": input_desc._dtype, "_shape": input_desc._shape})
+    dinput_desc._expect_("dinput", {"_dtype": input_desc._dtype, "_shape": input_desc._shape})
+    dweight_desc._expect_(
+        "dweight",
+        {
+            "_dtype": weight_desc._dtype,
+            "_shape": weight_desc._shape,
+            "_strides": weight_desc._strides,
+        },
+    )
+    if workspace is None:
+        workspace_data = call.scratch(workspace_bytes)
+    return call.of(
+        raw.miopenPReLUBackward,
+        (
+            handle,
+            workspace_data,
+            workspace_data.size(workspace_bytes),
+            input_desc,
+            input_data,
+            weight_desc,
+            weight_data,
+            doutput_desc,
+            doutput_data,
+            dinput_desc,
+            dinput_data,
+            dweight_desc,
+            dweight_data,
+        ),
+        {},
+    )
+
+
+@_rt.checked_by(_check_miopenPReLUBackward)
 def prelu_backward(
     handle: Handle,
-    input: Operand[TensorDescriptor],
-    weight: Operand[TensorDescriptor],
-    doutput: Operand[TensorDescriptor],
-    dinput: Operand[TensorDescriptor],
-    dweight: Operand[TensorDescriptor],
+    input: _rt.Operand[TensorDescriptor],
+    weight: _rt.Operand[TensorDescriptor],
+    doutput: _rt.Operand[TensorDescriptor],
+    dinput: _rt.Operand[TensorDescriptor],
+    dweight: _rt.Operand[TensorDescriptor],
     *,
-    workspace: Buffer | None = None,
+    workspace: _rt.Buffer | None = None,
 ) -> None:
     """Compute the gradients of `input if input > 0 else weight * input`.
 
@@ -320,53 +462,14 @@ def prelu_backward(
         miopenTensorDescriptor_t dinputDesc, void* dinput,
         miopenTensorDescriptor_t dweightDesc, void* dweight)
     """
-    with Launch(Handle, handle, "handle") as call:
-        workspace_data = (
-            NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
-        )
-        input_desc, input_data = call.operand(input, TensorDescriptor, "input")
-        weight_desc, weight_data = call.operand(weight, TensorDescriptor, "weight")
-        doutput_desc, doutput_data = call.operand(doutput, TensorDescriptor, "doutput")
-        dinput_desc, dinput_data = call.operand(dinput, TensorDescriptor, "dinput", writes=True)
-        dweight_desc, dweight_data = call.operand(dweight, TensorDescriptor, "dweight", writes=True)
-        weight_desc._expect("weight", contiguous=True)
-        dweight_desc._expect("dweight", contiguous=True)
-        if input_desc._dtype not in ("float32", "float16", "bfloat16"):
-            raise check.refusal("The type must be float32, float16 or bfloat16", input=input_desc)
-        if not input_desc._rank <= 5:
-            raise check.refusal("The rank must be at most 5", input=input_desc)
-        if weight_desc._shape not in ((1,), input_desc._shape[1:2]):
-            raise check.refusal(
-                "There must be one weight, or one for each channel",
-                weight=weight_desc,
-                input=input_desc,
-            )
-        workspace_bytes = get_prelu_backward_workspace_size(handle, input_desc, weight_desc)
-        buffers.require(workspace_data, "workspace", workspace_bytes)
-        weight_desc._expect("weight", dtype=input_desc._dtype)
-        doutput_desc._expect("doutput", dtype=input_desc._dtype, shape=input_desc._shape)
-        dinput_desc._expect("dinput", dtype=input_desc._dtype, shape=input_desc._shape)
-        dweight_desc._expect(
-            "dweight",
-            dtype=weight_desc._dtype,
-            shape=weight_desc._shape,
-            strides=weight_desc._strides,
-        )
-        if workspace is None:
-            workspace_data = call.scratch(workspace_bytes)
-        call.run(
-            raw.miopenPReLUBackward,
-            handle,
-            workspace_data,
-            buffers.size(workspace_data, workspace_bytes),
-            input_desc,
-            input_data,
-            weight_desc,
-            weight_data,
-            doutput_desc,
-            doutput_data,
-            dinput_desc,
-            dinput_data,
-            dweight_desc,
-            dweight_data,
-        )
+    _rt.launch(
+        _check_miopenPReLUBackward,
+        (handle, input, weight, doutput, dinput, dweight, workspace),
+        handle,
+        objects=(),
+        memory=(input, weight, doutput, dinput, dweight, workspace),
+        scalars=(),
+        values=(),
+        outcomes=(),
+        stream=None,
+    )

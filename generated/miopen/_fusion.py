@@ -3,15 +3,11 @@
 
 from __future__ import annotations
 
+import os as _os
 from ctypes import byref, c_int, c_size_t, c_uint, c_void_p
-from os import environ
 from typing import Any
 
-from rocbind.runtime import buffers, check, marshal
-from rocbind.runtime.arrays import NULL, Buffer, Layout, layout_of
-from rocbind.runtime.calls import Launch, preparable
-from rocbind.runtime.lifetime import Descriptor, fact
-from rocbind.runtime.operands import Described, Operand
+from rocbind.runtime import packages as _rt
 
 from . import raw
 from ._activation_enums import ActivationMode
@@ -19,33 +15,117 @@ from ._batch_norm_enums import BatchNormMode
 from ._convolution import ConvolutionDescriptor
 from ._convolution_enums import ConvFwdAlgorithm
 from ._convolution_shapes import (
-    _as_laid,
-    _convolved_sizes,
-    _convolves,
-    _lies,
-    _output_channels,
-    _usual_strides,
+    _formula_as_laid,
+    _formula_convolved_sizes,
+    _formula_convolves,
+    _formula_lies,
+    _formula_output_channels,
+    _formula_usual_strides,
 )
 from ._fusion_enums import FusionDirection
-from ._fusion_ops import FusionOpDescriptor, OperatorArgs, _described
-from ._fusion_rules import _bias_of, _fuses, _statistics
+from ._fusion_ops import FusionOpDescriptor, OperatorArgs, _formula_described
+from ._fusion_rules import _formula_bias_of, _formula_fuses, _formula_statistics
 from ._handle import Handle
 from ._library import library
 from ._problems_enums import ProblemDirection
 from ._tensor import TensorDescriptor
 
 
-class FusionPlanDescriptor(Descriptor):
+def _check_miopenExecuteFusionPlan(
+    self: FusionPlanDescriptor,
+    handle: Handle,
+    x: _rt.Operand[TensorDescriptor],
+    y: _rt.Operand[TensorDescriptor],
+    args: OperatorArgs,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    call.instance(self, FusionPlanDescriptor, "self")
+    x_desc, x_data = call.operand(x, TensorDescriptor, "x")
+    y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
+    args = call.instance(args, OperatorArgs, "args")
+    if not self._compiled:
+        raise _rt.refusal("The plan must be compiled first")
+    missing = tuple(each[0] for each in self._operations if each not in args._operations)
+    if missing:
+        raise _rt.refusal("args must hold the arguments of every op of this plan", missing=missing)
+    x_like = self._x
+    x_desc._expect_(
+        "x", {"_dtype": x_like._dtype, "_shape": x_like._shape, "_strides": x_like._strides}
+    )
+    x_passed = _formula_as_laid(x_desc, not x_like._contiguous)
+    y_like = self._y
+    y_desc._expect_(
+        "y", {"_dtype": y_like._dtype, "_shape": y_like._shape, "_strides": y_like._strides}
+    )
+    y_passed = _formula_as_laid(y_desc, not x_like._contiguous)
+    return call.of(
+        raw.miopenExecuteFusionPlan, (handle, self, x_passed, x_data, y_passed, y_data, args), {}
+    )
+
+
+def _check_miopenExecuteFusionPlan_v2(
+    self: FusionPlanDescriptor,
+    handle: Handle,
+    x: _rt.Operand[TensorDescriptor],
+    y: _rt.Operand[TensorDescriptor],
+    args: OperatorArgs,
+    workspace: _rt.Buffer | None,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    call.instance(self, FusionPlanDescriptor, "self")
+    x_desc, x_data = call.operand(x, TensorDescriptor, "x")
+    y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
+    args = call.instance(args, OperatorArgs, "args")
+    workspace_data = (
+        _rt.NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
+    )
+    if not self._compiled:
+        raise _rt.refusal("The plan must be compiled first")
+    missing = tuple(each[0] for each in self._operations if each not in args._operations)
+    if missing:
+        raise _rt.refusal("args must hold the arguments of every op of this plan", missing=missing)
+    x_like = self._x
+    x_desc._expect_(
+        "x", {"_dtype": x_like._dtype, "_shape": x_like._shape, "_strides": x_like._strides}
+    )
+    x_passed = _formula_as_laid(x_desc, not x_like._contiguous)
+    y_like = self._y
+    y_desc._expect_(
+        "y", {"_dtype": y_like._dtype, "_shape": y_like._shape, "_strides": y_like._strides}
+    )
+    y_passed = _formula_as_laid(y_desc, not x_like._contiguous)
+    workspace_bytes = self.get_workspace_size(handle, algo=ConvFwdAlgorithm.DIRECT)
+    workspace_data.require(workspace_bytes)
+    if workspace is None:
+        workspace_data = call.scratch(workspace_bytes)
+    return call.of(
+        raw.miopenExecuteFusionPlan_v2,
+        (
+            handle,
+            self,
+            x_passed,
+            x_data,
+            y_passed,
+            y_data,
+            args,
+            workspace_data,
+            workspace_data.size(workspace_bytes),
+        ),
+        {},
+    )
+
+
+class FusionPlanDescriptor(_rt.Descriptor):
     """A chain of operations on one input. Add its ops, compile it, then execute it.
 
     `close()`, `with` or collection destroys it, through miopenDestroyFusionPlan.
     """
 
     __slots__ = ()
-    _library = library
-    _destroy = raw.miopenDestroyFusionPlan
+    _library_ = library
 
-    def __init__(self, direction: FusionDirection, x: Described[TensorDescriptor]) -> None:
+    @_rt.guarded
+    def __init__(self, direction: FusionDirection, x: _rt.Described[TensorDescriptor]) -> None:
         """Create the object.
 
         MIOpen fuses vertically whatever it is asked.
@@ -53,21 +133,22 @@ class FusionPlanDescriptor(Descriptor):
         miopenStatus_t miopenCreateFusionPlan(miopenFusionPlanDescriptor_t* fusePlanDesc,
             miopenFusionDirection_t fuseDirection, miopenTensorDescriptor_t inputDesc)
         """
-        with library.lock:
-            direction = check.enum(direction, FusionDirection, "direction")
-            x_desc = TensorDescriptor._of(x, "x")
-            if direction != FusionDirection.VERTICAL:
-                raise check.refusal(
-                    "MIOpen fuses vertically whatever it is asked", direction=direction
-                )
-            x_passed = _as_laid(x_desc, not x_desc._contiguous)
-            created = c_void_p()
-            raw.miopenCreateFusionPlan.check(byref(created), direction, x_passed)
-            self._adopt(created.value, raw.miopenCreateFusionPlan)
-            self._remember(input=_lies(x_desc), output=_lies(x_desc))
+        direction = _rt.check.enum(direction, FusionDirection, "direction")
+        x_desc = TensorDescriptor._of_(x, "x")
+        if direction != FusionDirection.VERTICAL:
+            raise _rt.refusal("MIOpen fuses vertically whatever it is asked", direction=direction)
+        x_passed = _formula_as_laid(x_desc, not x_desc._contiguous)
+        fuse_plan_desc_out = c_void_p()
+        if _status := raw.miopenCreateFusionPlan.call(
+            byref(fuse_plan_desc_out), direction, x_passed
+        ):
+            raise raw.miopenCreateFusionPlan.error(_status)
+        self._adopt_(fuse_plan_desc_out.value, raw.miopenCreateFusionPlan)
+        self._remember_({"input": _formula_lies(x_desc), "output": _formula_lies(x_desc)})
 
+    @_rt.guarded
     def create_op_conv_forward(
-        self, convolution: ConvolutionDescriptor, w: Described[TensorDescriptor]
+        self, convolution: ConvolutionDescriptor, w: _rt.Described[TensorDescriptor]
     ) -> FusionOpDescriptor:
         """Append a convolution with filters like `w`.
 
@@ -78,34 +159,38 @@ class FusionPlanDescriptor(Descriptor):
             miopenFusionOpDescriptor_t* convOp, miopenConvolutionDescriptor_t convDesc,
             miopenTensorDescriptor_t wDesc)
         """
-        with library.lock:
-            self._use_as(FusionPlanDescriptor)
-            convolution = check.instance(convolution, ConvolutionDescriptor, "convolution")
-            w_desc = TensorDescriptor._of(w, "w")
-            if self._input is None:
-                raise check.refusal("The plan must have been created by rocbind")
-            if self._compiled:
-                raise check.refusal("A plan cannot change once it is compiled")
-            w_passed = _as_laid(w_desc, not self._x._contiguous)
-            conv_op_address = c_void_p()
-            output = _fused_output(convolution._geometry, self._output, _lies(w_desc))
-            operation = (
-                "convolution",
-                ProblemDirection.FORWARD,
-                convolution._geometry,
-                len(self._operations),
-                self._output,
-                _lies(w_desc),
-            )
-            raw.miopenCreateOpConvForward.check(self, byref(conv_op_address), convolution, w_passed)
-            conv_op = FusionOpDescriptor._child(
-                conv_op_address.value, self, raw.miopenCreateOpConvForward
-            )
-            conv_op._remember(operation=operation)
-            self._remember(operations=(*self._operations, operation), output=output)
-            return conv_op
+        _rt.instance(self, FusionPlanDescriptor, "self")
+        convolution = _rt.instance(convolution, ConvolutionDescriptor, "convolution")
+        w_desc = TensorDescriptor._of_(w, "w")
+        if self._input is None:
+            raise _rt.refusal("The plan must have been created by rocbind")
+        if self._compiled:
+            raise _rt.refusal("A plan cannot change once it is compiled")
+        w_passed = _formula_as_laid(w_desc, not self._x._contiguous)
+        conv_op_out = c_void_p()
+        output = _formula_fused_output(convolution._geometry, self._output, _formula_lies(w_desc))
+        operation = (
+            "convolution",
+            ProblemDirection.FORWARD,
+            convolution._geometry,
+            len(self._operations),
+            self._output,
+            _formula_lies(w_desc),
+        )
 
-    def create_op_bias_forward(self, b: Described[TensorDescriptor]) -> FusionOpDescriptor:
+        def _record() -> None:
+            self._remember_({"operations": (*self._operations, operation), "output": output})
+
+        if _status := _rt.Change(self, _record).make(
+            raw.miopenCreateOpConvForward, (self, byref(conv_op_out), convolution, w_passed)
+        ):
+            raise raw.miopenCreateOpConvForward.error(_status)
+        conv_op = FusionOpDescriptor._child_(conv_op_out.value, self, raw.miopenCreateOpConvForward)
+        conv_op._remember_({"operation": operation})
+        return conv_op
+
+    @_rt.guarded
+    def create_op_bias_forward(self, b: _rt.Described[TensorDescriptor]) -> FusionOpDescriptor:
         """Append the addition of a bias like `b`, of the shape (1, channels, 1, ...).
 
         The plan must have been created by rocbind.
@@ -114,34 +199,39 @@ class FusionPlanDescriptor(Descriptor):
         miopenStatus_t miopenCreateOpBiasForward(miopenFusionPlanDescriptor_t fusePlanDesc,
             miopenFusionOpDescriptor_t* biasOp, miopenTensorDescriptor_t bDesc)
         """
-        with library.lock:
-            self._use_as(FusionPlanDescriptor)
-            b_desc = TensorDescriptor._of(b, "b")
-            if self._input is None:
-                raise check.refusal("The plan must have been created by rocbind")
-            if self._compiled:
-                raise check.refusal("A plan cannot change once it is compiled")
-            expected = _described(_bias_of(self._output))
-            b_desc._expect(
-                "b", dtype=expected._dtype, shape=expected._shape, strides=expected._strides
-            )
-            bias_op_address = c_void_p()
-            operation = (
-                "bias",
-                ProblemDirection.FORWARD,
-                None,
-                len(self._operations),
-                self._output,
-                _lies(expected),
-            )
-            raw.miopenCreateOpBiasForward.check(self, byref(bias_op_address), b_desc)
-            bias_op = FusionOpDescriptor._child(
-                bias_op_address.value, self, raw.miopenCreateOpBiasForward
-            )
-            bias_op._remember(operation=operation)
-            self._remember(operations=(*self._operations, operation))
-            return bias_op
+        _rt.instance(self, FusionPlanDescriptor, "self")
+        b_desc = TensorDescriptor._of_(b, "b")
+        if self._input is None:
+            raise _rt.refusal("The plan must have been created by rocbind")
+        if self._compiled:
+            raise _rt.refusal("A plan cannot change once it is compiled")
+        expected = _formula_described(_formula_bias_of(self._output))
+        b_desc._expect_(
+            "b",
+            {"_dtype": expected._dtype, "_shape": expected._shape, "_strides": expected._strides},
+        )
+        bias_op_out = c_void_p()
+        operation = (
+            "bias",
+            ProblemDirection.FORWARD,
+            None,
+            len(self._operations),
+            self._output,
+            _formula_lies(expected),
+        )
 
+        def _record() -> None:
+            self._remember_({"operations": (*self._operations, operation)})
+
+        if _status := _rt.Change(self, _record).make(
+            raw.miopenCreateOpBiasForward, (self, byref(bias_op_out), b_desc)
+        ):
+            raise raw.miopenCreateOpBiasForward.error(_status)
+        bias_op = FusionOpDescriptor._child_(bias_op_out.value, self, raw.miopenCreateOpBiasForward)
+        bias_op._remember_({"operation": operation})
+        return bias_op
+
+    @_rt.guarded
     def create_op_activation_forward(self, mode: ActivationMode) -> FusionOpDescriptor:
         """Append an activation.
 
@@ -151,30 +241,36 @@ class FusionPlanDescriptor(Descriptor):
         miopenStatus_t miopenCreateOpActivationForward(miopenFusionPlanDescriptor_t fusePlanDesc,
             miopenFusionOpDescriptor_t* activFwdOp, miopenActivationMode_t mode)
         """
-        with library.lock:
-            self._use_as(FusionPlanDescriptor)
-            mode = check.enum(mode, ActivationMode, "mode")
-            if self._input is None:
-                raise check.refusal("The plan must have been created by rocbind")
-            if self._compiled:
-                raise check.refusal("A plan cannot change once it is compiled")
-            activ_fwd_op_address = c_void_p()
-            operation = (
-                "activation",
-                ProblemDirection.FORWARD,
-                mode,
-                len(self._operations),
-                self._output,
-                None,
-            )
-            raw.miopenCreateOpActivationForward.check(self, byref(activ_fwd_op_address), mode)
-            activ_fwd_op = FusionOpDescriptor._child(
-                activ_fwd_op_address.value, self, raw.miopenCreateOpActivationForward
-            )
-            activ_fwd_op._remember(operation=operation)
-            self._remember(operations=(*self._operations, operation))
-            return activ_fwd_op
+        _rt.instance(self, FusionPlanDescriptor, "self")
+        mode = _rt.check.enum(mode, ActivationMode, "mode")
+        if self._input is None:
+            raise _rt.refusal("The plan must have been created by rocbind")
+        if self._compiled:
+            raise _rt.refusal("A plan cannot change once it is compiled")
+        activ_fwd_op_out = c_void_p()
+        operation = (
+            "activation",
+            ProblemDirection.FORWARD,
+            mode,
+            len(self._operations),
+            self._output,
+            None,
+        )
 
+        def _record() -> None:
+            self._remember_({"operations": (*self._operations, operation)})
+
+        if _status := _rt.Change(self, _record).make(
+            raw.miopenCreateOpActivationForward, (self, byref(activ_fwd_op_out), mode)
+        ):
+            raise raw.miopenCreateOpActivationForward.error(_status)
+        activ_fwd_op = FusionOpDescriptor._child_(
+            activ_fwd_op_out.value, self, raw.miopenCreateOpActivationForward
+        )
+        activ_fwd_op._remember_({"operation": operation})
+        return activ_fwd_op
+
+    @_rt.guarded
     def create_op_activation_backward(self, mode: ActivationMode) -> FusionOpDescriptor:
         """Append the gradient of an activation. It follows that of its batch norm.
 
@@ -184,32 +280,38 @@ class FusionPlanDescriptor(Descriptor):
         miopenStatus_t miopenCreateOpActivationBackward(miopenFusionPlanDescriptor_t fusePlanDesc,
             miopenFusionOpDescriptor_t* activBwdOp, miopenActivationMode_t mode)
         """
-        with library.lock:
-            self._use_as(FusionPlanDescriptor)
-            mode = check.enum(mode, ActivationMode, "mode")
-            if self._input is None:
-                raise check.refusal("The plan must have been created by rocbind")
-            if self._compiled:
-                raise check.refusal("A plan cannot change once it is compiled")
-            activ_bwd_op_address = c_void_p()
-            operation = (
-                "activation",
-                ProblemDirection.BACKWARD,
-                mode,
-                len(self._operations),
-                self._output,
-                None,
-            )
-            raw.miopenCreateOpActivationBackward.check(self, byref(activ_bwd_op_address), mode)
-            activ_bwd_op = FusionOpDescriptor._child(
-                activ_bwd_op_address.value, self, raw.miopenCreateOpActivationBackward
-            )
-            activ_bwd_op._remember(operation=operation)
-            self._remember(operations=(*self._operations, operation))
-            return activ_bwd_op
+        _rt.instance(self, FusionPlanDescriptor, "self")
+        mode = _rt.check.enum(mode, ActivationMode, "mode")
+        if self._input is None:
+            raise _rt.refusal("The plan must have been created by rocbind")
+        if self._compiled:
+            raise _rt.refusal("A plan cannot change once it is compiled")
+        activ_bwd_op_out = c_void_p()
+        operation = (
+            "activation",
+            ProblemDirection.BACKWARD,
+            mode,
+            len(self._operations),
+            self._output,
+            None,
+        )
 
+        def _record() -> None:
+            self._remember_({"operations": (*self._operations, operation)})
+
+        if _status := _rt.Change(self, _record).make(
+            raw.miopenCreateOpActivationBackward, (self, byref(activ_bwd_op_out), mode)
+        ):
+            raise raw.miopenCreateOpActivationBackward.error(_status)
+        activ_bwd_op = FusionOpDescriptor._child_(
+            activ_bwd_op_out.value, self, raw.miopenCreateOpActivationBackward
+        )
+        activ_bwd_op._remember_({"operation": operation})
+        return activ_bwd_op
+
+    @_rt.guarded
     def create_op_batch_norm_inference(
-        self, mode: BatchNormMode, scale: Described[TensorDescriptor]
+        self, mode: BatchNormMode, scale: _rt.Described[TensorDescriptor]
     ) -> FusionOpDescriptor:
         """Append a batch norm by given statistics, which are all like `scale`.
 
@@ -220,35 +322,42 @@ class FusionPlanDescriptor(Descriptor):
             miopenFusionOpDescriptor_t* bnOp, miopenBatchNormMode_t bn_mode,
             miopenTensorDescriptor_t bnScaleBiasMeanVarDesc)
         """
-        with library.lock:
-            self._use_as(FusionPlanDescriptor)
-            mode = check.enum(mode, BatchNormMode, "mode")
-            scale_desc = TensorDescriptor._of(scale, "scale")
-            if self._input is None:
-                raise check.refusal("The plan must have been created by rocbind")
-            if self._compiled:
-                raise check.refusal("A plan cannot change once it is compiled")
-            expected = _described(_statistics(self._output, mode))
-            scale_desc._expect(
-                "scale", dtype=expected._dtype, shape=expected._shape, strides=expected._strides
-            )
-            bn_op_address = c_void_p()
-            operation = (
-                "batch norm",
-                ProblemDirection.INFERENCE,
-                mode,
-                len(self._operations),
-                self._output,
-                _lies(expected),
-            )
-            raw.miopenCreateOpBatchNormInference.check(self, byref(bn_op_address), mode, scale_desc)
-            bn_op = FusionOpDescriptor._child(
-                bn_op_address.value, self, raw.miopenCreateOpBatchNormInference
-            )
-            bn_op._remember(operation=operation)
-            self._remember(operations=(*self._operations, operation))
-            return bn_op
+        _rt.instance(self, FusionPlanDescriptor, "self")
+        mode = _rt.check.enum(mode, BatchNormMode, "mode")
+        scale_desc = TensorDescriptor._of_(scale, "scale")
+        if self._input is None:
+            raise _rt.refusal("The plan must have been created by rocbind")
+        if self._compiled:
+            raise _rt.refusal("A plan cannot change once it is compiled")
+        expected = _formula_described(_formula_statistics(self._output, mode))
+        scale_desc._expect_(
+            "scale",
+            {"_dtype": expected._dtype, "_shape": expected._shape, "_strides": expected._strides},
+        )
+        bn_op_out = c_void_p()
+        operation = (
+            "batch norm",
+            ProblemDirection.INFERENCE,
+            mode,
+            len(self._operations),
+            self._output,
+            _formula_lies(expected),
+        )
 
+        def _record() -> None:
+            self._remember_({"operations": (*self._operations, operation)})
+
+        if _status := _rt.Change(self, _record).make(
+            raw.miopenCreateOpBatchNormInference, (self, byref(bn_op_out), mode, scale_desc)
+        ):
+            raise raw.miopenCreateOpBatchNormInference.error(_status)
+        bn_op = FusionOpDescriptor._child_(
+            bn_op_out.value, self, raw.miopenCreateOpBatchNormInference
+        )
+        bn_op._remember_({"operation": operation})
+        return bn_op
+
+    @_rt.guarded
     def create_op_batch_norm_forward(
         self, mode: BatchNormMode, *, running_mean_variance: bool = True
     ) -> FusionOpDescriptor:
@@ -262,38 +371,43 @@ class FusionPlanDescriptor(Descriptor):
             miopenFusionOpDescriptor_t* bnFwdOp, miopenBatchNormMode_t bn_mode,
             bool runningMeanVariance)
         """
-        with library.lock:
-            self._use_as(FusionPlanDescriptor)
-            mode = check.enum(mode, BatchNormMode, "mode")
-            running_mean_variance = check.boolean(running_mean_variance, "running_mean_variance")
-            if self._input is None:
-                raise check.refusal("The plan must have been created by rocbind")
-            if self._compiled:
-                raise check.refusal("A plan cannot change once it is compiled")
-            if not running_mean_variance:
-                raise check.refusal(
-                    "MIOpen's fused training always updates the running statistics",
-                    running_mean_variance=running_mean_variance,
-                )
-            bn_fwd_op_address = c_void_p()
-            operation = (
-                "batch norm",
-                ProblemDirection.FORWARD,
-                mode,
-                len(self._operations),
-                self._output,
-                _statistics(self._output, mode),
+        _rt.instance(self, FusionPlanDescriptor, "self")
+        mode = _rt.check.enum(mode, BatchNormMode, "mode")
+        running_mean_variance = _rt.check.boolean(running_mean_variance, "running_mean_variance")
+        if self._input is None:
+            raise _rt.refusal("The plan must have been created by rocbind")
+        if self._compiled:
+            raise _rt.refusal("A plan cannot change once it is compiled")
+        if not running_mean_variance:
+            raise _rt.refusal(
+                "MIOpen's fused training always updates the running statistics",
+                running_mean_variance=running_mean_variance,
             )
-            raw.miopenCreateOpBatchNormForward.check(
-                self, byref(bn_fwd_op_address), mode, running_mean_variance
-            )
-            bn_fwd_op = FusionOpDescriptor._child(
-                bn_fwd_op_address.value, self, raw.miopenCreateOpBatchNormForward
-            )
-            bn_fwd_op._remember(operation=operation)
-            self._remember(operations=(*self._operations, operation))
-            return bn_fwd_op
+        bn_fwd_op_out = c_void_p()
+        operation = (
+            "batch norm",
+            ProblemDirection.FORWARD,
+            mode,
+            len(self._operations),
+            self._output,
+            _formula_statistics(self._output, mode),
+        )
 
+        def _record() -> None:
+            self._remember_({"operations": (*self._operations, operation)})
+
+        if _status := _rt.Change(self, _record).make(
+            raw.miopenCreateOpBatchNormForward,
+            (self, byref(bn_fwd_op_out), mode, running_mean_variance),
+        ):
+            raise raw.miopenCreateOpBatchNormForward.error(_status)
+        bn_fwd_op = FusionOpDescriptor._child_(
+            bn_fwd_op_out.value, self, raw.miopenCreateOpBatchNormForward
+        )
+        bn_fwd_op._remember_({"operation": operation})
+        return bn_fwd_op
+
+    @_rt.guarded
     def create_op_batch_norm_backward(self, mode: BatchNormMode) -> FusionOpDescriptor:
         """Append the gradient of a batch norm. The plan then maps `dy` to `dx`.
 
@@ -303,30 +417,36 @@ class FusionPlanDescriptor(Descriptor):
         miopenStatus_t miopenCreateOpBatchNormBackward(miopenFusionPlanDescriptor_t fusePlanDesc,
             miopenFusionOpDescriptor_t* bnBwdOp, miopenBatchNormMode_t bn_mode)
         """
-        with library.lock:
-            self._use_as(FusionPlanDescriptor)
-            mode = check.enum(mode, BatchNormMode, "mode")
-            if self._input is None:
-                raise check.refusal("The plan must have been created by rocbind")
-            if self._compiled:
-                raise check.refusal("A plan cannot change once it is compiled")
-            bn_bwd_op_address = c_void_p()
-            operation = (
-                "batch norm",
-                ProblemDirection.BACKWARD,
-                mode,
-                len(self._operations),
-                self._output,
-                _statistics(self._output, mode),
-            )
-            raw.miopenCreateOpBatchNormBackward.check(self, byref(bn_bwd_op_address), mode)
-            bn_bwd_op = FusionOpDescriptor._child(
-                bn_bwd_op_address.value, self, raw.miopenCreateOpBatchNormBackward
-            )
-            bn_bwd_op._remember(operation=operation)
-            self._remember(operations=(*self._operations, operation))
-            return bn_bwd_op
+        _rt.instance(self, FusionPlanDescriptor, "self")
+        mode = _rt.check.enum(mode, BatchNormMode, "mode")
+        if self._input is None:
+            raise _rt.refusal("The plan must have been created by rocbind")
+        if self._compiled:
+            raise _rt.refusal("A plan cannot change once it is compiled")
+        bn_bwd_op_out = c_void_p()
+        operation = (
+            "batch norm",
+            ProblemDirection.BACKWARD,
+            mode,
+            len(self._operations),
+            self._output,
+            _formula_statistics(self._output, mode),
+        )
 
+        def _record() -> None:
+            self._remember_({"operations": (*self._operations, operation)})
+
+        if _status := _rt.Change(self, _record).make(
+            raw.miopenCreateOpBatchNormBackward, (self, byref(bn_bwd_op_out), mode)
+        ):
+            raise raw.miopenCreateOpBatchNormBackward.error(_status)
+        bn_bwd_op = FusionOpDescriptor._child_(
+            bn_bwd_op_out.value, self, raw.miopenCreateOpBatchNormBackward
+        )
+        bn_bwd_op._remember_({"operation": operation})
+        return bn_bwd_op
+
+    @_rt.guarded
     def get_op(self, index: int) -> FusionOpDescriptor:
         """The op at this position.
 
@@ -335,14 +455,15 @@ class FusionPlanDescriptor(Descriptor):
         miopenStatus_t miopenFusionPlanGetOp(miopenFusionPlanDescriptor_t fusePlanDesc,
             int op_idx, miopenFusionOpDescriptor_t* op)
         """
-        with library.lock:
-            self._use_as(FusionPlanDescriptor)
-            index = check.integer(index, c_int, "index", minimum=0)
-            op_address = c_void_p()
-            raw.miopenFusionPlanGetOp.check(self, index, byref(op_address))
-            op = FusionOpDescriptor._child(op_address.value, self, raw.miopenFusionPlanGetOp)
-            return op
+        _rt.instance(self, FusionPlanDescriptor, "self")
+        index = _rt.check.integer(index, c_int, "index", 0)
+        op_out = c_void_p()
+        if _status := raw.miopenFusionPlanGetOp.call(self, index, byref(op_out)):
+            raise raw.miopenFusionPlanGetOp.error(_status)
+        op = FusionOpDescriptor._child_(op_out.value, self, raw.miopenFusionPlanGetOp)
+        return op
 
+    @_rt.guarded
     def convolution_get_algo(self, *, request_algo_count: int = 8) -> tuple[ConvFwdAlgorithm, ...]:
         """The algorithms that a fused convolution may have, whatever this plan holds.
 
@@ -352,21 +473,23 @@ class FusionPlanDescriptor(Descriptor):
             int requestAlgoCount, int* returnedAlgoCount,
             miopenConvFwdAlgorithm_t* returnedAlgos)
         """
-        with library.lock:
-            self._use_as(FusionPlanDescriptor)
-            request_algo_count = check.integer(
-                request_algo_count, c_int, "request_algo_count", minimum=1, maximum=1024
-            )
-            returned_algo_count = c_int()
-            returned_algos = marshal.room(c_uint, request_algo_count)
-            raw.miopenFusionPlanConvolutionGetAlgo.check(
-                self, request_algo_count, byref(returned_algo_count), returned_algos
-            )
-            return tuple(
-                ConvFwdAlgorithm._from_c(item)
-                for item in returned_algos[: returned_algo_count.value]
-            )
+        _rt.instance(self, FusionPlanDescriptor, "self")
+        request_algo_count = _rt.check.integer(
+            request_algo_count, c_int, "request_algo_count", 1, 1024
+        )
+        returned_algo_count_out = c_int()
+        returned_algos_out = _rt.marshal.room(c_uint, request_algo_count)
+        if _status := raw.miopenFusionPlanConvolutionGetAlgo.call(
+            self, request_algo_count, byref(returned_algo_count_out), returned_algos_out
+        ):
+            raise raw.miopenFusionPlanConvolutionGetAlgo.error(_status)
+        returned_algos = tuple(
+            ConvFwdAlgorithm._from_c(_item)
+            for _item in returned_algos_out[: returned_algo_count_out.value]
+        )
+        return returned_algos
 
+    @_rt.guarded
     def convolution_set_algo(self, algo: ConvFwdAlgorithm) -> None:
         """Ask for one algorithm. MIOpen may take another that it has already compiled.
 
@@ -376,15 +499,16 @@ class FusionPlanDescriptor(Descriptor):
         miopenStatus_t miopenFusionPlanConvolutionSetAlgo(miopenFusionPlanDescriptor_t fusePlanDesc,
             miopenConvFwdAlgorithm_t algo)
         """
-        with library.lock:
-            self._use_as(FusionPlanDescriptor)
-            algo = check.enum(algo, ConvFwdAlgorithm, "algo")
-            if self._input is None:
-                raise check.refusal("The plan must have been created by rocbind")
-            if self._compiled:
-                raise check.refusal("A plan cannot change once it is compiled")
-            raw.miopenFusionPlanConvolutionSetAlgo.check(self, algo)
+        _rt.instance(self, FusionPlanDescriptor, "self")
+        algo = _rt.check.enum(algo, ConvFwdAlgorithm, "algo")
+        if self._input is None:
+            raise _rt.refusal("The plan must have been created by rocbind")
+        if self._compiled:
+            raise _rt.refusal("A plan cannot change once it is compiled")
+        if _status := raw.miopenFusionPlanConvolutionSetAlgo.call(self, algo):
+            raise raw.miopenFusionPlanConvolutionSetAlgo.error(_status)
 
+    @_rt.guarded
     def get_workspace_size(
         self, handle: Handle, *, algo: ConvFwdAlgorithm = ConvFwdAlgorithm.DIRECT
     ) -> int:
@@ -394,14 +518,18 @@ class FusionPlanDescriptor(Descriptor):
             miopenFusionPlanDescriptor_t fusePlanDesc, size_t* workSpaceSize,
             miopenConvFwdAlgorithm_t algo)
         """
-        with library.lock:
-            self._use_as(FusionPlanDescriptor)
-            handle = check.instance(handle, Handle, "handle")
-            algo = check.enum(algo, ConvFwdAlgorithm, "algo")
-            workspace_size = c_size_t()
-            raw.miopenFusionPlanGetWorkSpaceSize.check(handle, self, byref(workspace_size), algo)
-            return workspace_size.value
+        _rt.instance(self, FusionPlanDescriptor, "self")
+        handle = _rt.instance(handle, Handle, "handle")
+        algo = _rt.check.enum(algo, ConvFwdAlgorithm, "algo")
+        workspace_size_out = c_size_t()
+        if _status := raw.miopenFusionPlanGetWorkSpaceSize.call(
+            handle, self, byref(workspace_size_out), algo
+        ):
+            raise raw.miopenFusionPlanGetWorkSpaceSize.error(_status)
+        workspace_size = workspace_size_out.value
+        return workspace_size
 
+    @_rt.guarded
     def compile(self, handle: Handle) -> None:
         """Find and compile a kernel. The status is UNSUPPORTED_OP if MIOpen has none.
 
@@ -411,22 +539,28 @@ class FusionPlanDescriptor(Descriptor):
         miopenStatus_t miopenCompileFusionPlan(miopenHandle_t handle,
             miopenFusionPlanDescriptor_t fusePlanDesc)
         """
-        with Launch(Handle, handle, "handle") as call:
-            call.use(self, FusionPlanDescriptor)
-            if self._input is None:
-                raise check.refusal("The plan must have been created by rocbind")
-            if not _fuses(self._operations, self._input, self._output):
-                raise check.refusal("The ops must be ones that MIOpen fuses")
-            environ.setdefault("MIOPEN_FIND_MODE_FUSION", "NORMAL")
-            call.run(raw.miopenCompileFusionPlan, handle, self)
-            self._remember(compiled=True)
+        call = _rt.Launch(Handle, handle, "handle")
+        call.instance(self, FusionPlanDescriptor, "self")
+        if self._input is None:
+            raise _rt.refusal("The plan must have been created by rocbind")
+        if not _formula_fuses(self._operations, self._input, self._output):
+            raise _rt.refusal("The ops must be ones that MIOpen fuses")
+        _os.environ.setdefault("MIOPEN_FIND_MODE_FUSION", "NORMAL")
 
-    @preparable(library)
+        def _record() -> None:
+            self._remember_({"compiled": True})
+
+        if _status := _rt.Change(self, _record).make(
+            raw.miopenCompileFusionPlan, (handle, self), call.into
+        ):
+            raise raw.miopenCompileFusionPlan.error(_status)
+
+    @_rt.checked_by(_check_miopenExecuteFusionPlan)
     def execute(
         self,
         handle: Handle,
-        x: Operand[TensorDescriptor],
-        y: Operand[TensorDescriptor],
+        x: _rt.Operand[TensorDescriptor],
+        y: _rt.Operand[TensorDescriptor],
         args: OperatorArgs,
     ) -> None:
         """Run the plan from `x` into `y`.
@@ -441,37 +575,27 @@ class FusionPlanDescriptor(Descriptor):
             const void* input, miopenTensorDescriptor_t outputDesc, void* output,
             miopenOperatorArgs_t args)
         """
-        with Launch(Handle, handle, "handle") as call:
-            call.use(self, FusionPlanDescriptor)
-            x_desc, x_data = call.operand(x, TensorDescriptor, "x")
-            y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
-            args = call.instance(args, OperatorArgs, "args")
-            if not self._compiled:
-                raise check.refusal("The plan must be compiled first")
-            missing = tuple(each[0] for each in self._operations if each not in args._operations)
-            if missing:
-                raise check.refusal(
-                    "args must hold the arguments of every op of this plan", missing=missing
-                )
-            x_like = self._x
-            x_desc._expect("x", dtype=x_like._dtype, shape=x_like._shape, strides=x_like._strides)
-            x_passed = _as_laid(x_desc, not x_like._contiguous)
-            y_like = self._y
-            y_desc._expect("y", dtype=y_like._dtype, shape=y_like._shape, strides=y_like._strides)
-            y_passed = _as_laid(y_desc, not x_like._contiguous)
-            call.run(
-                raw.miopenExecuteFusionPlan, handle, self, x_passed, x_data, y_passed, y_data, args
-            )
+        _rt.launch(
+            _check_miopenExecuteFusionPlan,
+            (self, handle, x, y, args),
+            handle,
+            objects=(self, args),
+            memory=(x, y),
+            scalars=(),
+            values=(),
+            outcomes=(),
+            stream=None,
+        )
 
-    @preparable(library)
+    @_rt.checked_by(_check_miopenExecuteFusionPlan_v2)
     def execute_v2(
         self,
         handle: Handle,
-        x: Operand[TensorDescriptor],
-        y: Operand[TensorDescriptor],
+        x: _rt.Operand[TensorDescriptor],
+        y: _rt.Operand[TensorDescriptor],
         args: OperatorArgs,
         *,
-        workspace: Buffer | None = None,
+        workspace: _rt.Buffer | None = None,
     ) -> None:
         """Like `execute`, for plans whose kernel may need scratch.
 
@@ -487,77 +611,50 @@ class FusionPlanDescriptor(Descriptor):
             const void* input, miopenTensorDescriptor_t outputDesc, void* output,
             miopenOperatorArgs_t args, void* workspace, size_t workspaceSize)
         """
-        with Launch(Handle, handle, "handle") as call:
-            call.use(self, FusionPlanDescriptor)
-            x_desc, x_data = call.operand(x, TensorDescriptor, "x")
-            y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
-            args = call.instance(args, OperatorArgs, "args")
-            workspace_data = (
-                NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
-            )
-            if not self._compiled:
-                raise check.refusal("The plan must be compiled first")
-            missing = tuple(each[0] for each in self._operations if each not in args._operations)
-            if missing:
-                raise check.refusal(
-                    "args must hold the arguments of every op of this plan", missing=missing
-                )
-            x_like = self._x
-            x_desc._expect("x", dtype=x_like._dtype, shape=x_like._shape, strides=x_like._strides)
-            x_passed = _as_laid(x_desc, not x_like._contiguous)
-            y_like = self._y
-            y_desc._expect("y", dtype=y_like._dtype, shape=y_like._shape, strides=y_like._strides)
-            y_passed = _as_laid(y_desc, not x_like._contiguous)
-            workspace_bytes = self.get_workspace_size(handle, algo=ConvFwdAlgorithm.DIRECT)
-            buffers.require(workspace_data, "workspace", workspace_bytes)
-            if workspace is None:
-                workspace_data = call.scratch(workspace_bytes)
-            call.run(
-                raw.miopenExecuteFusionPlan_v2,
-                handle,
-                self,
-                x_passed,
-                x_data,
-                y_passed,
-                y_data,
-                args,
-                workspace_data,
-                buffers.size(workspace_data, workspace_bytes),
-            )
+        _rt.launch(
+            _check_miopenExecuteFusionPlan_v2,
+            (self, handle, x, y, args, workspace),
+            handle,
+            objects=(self, args),
+            memory=(x, y, workspace),
+            scalars=(),
+            values=(),
+            outcomes=(),
+            stream=None,
+        )
 
-    @fact
+    @staticmethod
+    def _destroy_(pointer: c_void_p) -> None:
+        if _status := raw.miopenDestroyFusionPlan.call(pointer):
+            raise raw.miopenDestroyFusionPlan.error(_status)
+
+    @_rt.fact
     def _x(self) -> Any:
-        return _described(self._input)
+        return _formula_described(self._input)
 
-    @fact
+    @_rt.fact
     def _y(self) -> Any:
-        return _described(self._output)
+        return _formula_described(self._output)
 
-    @property
-    def _input(self) -> Any:
-        return self._resource.notes.get("input", None)
-
-    @property
-    def _output(self) -> Any:
-        return self._resource.notes.get("output", None)
-
-    @property
-    def _operations(self) -> Any:
-        return self._resource.notes.get("operations", ())
-
-    @property
-    def _compiled(self) -> Any:
-        return self._resource.notes.get("compiled", False)
+    _input = _rt.note("input", None)
+    _output = _rt.note("output", None)
+    _operations = _rt.note("operations", ())
+    _compiled = _rt.note("compiled", False)
 
 
-def _fused_output(geometry: Any, x: Layout, w: Layout) -> Any:
-    """The layout that a convolution gives."""
+def _formula_fused_output(geometry: Any, x: Any, w: Any) -> Any:
     if geometry[0]:
-        raise check.refusal("A transposed convolution cannot be fused", geometry=geometry)
-    shape = (x.shape[0], _output_channels(geometry, x, w), *_convolved_sizes(geometry, x.shape, w))
-    y = layout_of(
-        "float32" if x.dtype == "int8" else x.dtype, shape, _usual_strides(shape, not x.contiguous)
+        raise _rt.refusal("A transposed convolution cannot be fused", geometry=geometry)
+    shape = (
+        x.shape[0],
+        _formula_output_channels(geometry, x, w),
+        *_formula_convolved_sizes(geometry, x.shape, w),
     )
-    if not _convolves(geometry, x, w, y):
-        raise check.refusal("w must fit the convolution", geometry=geometry, x=x, w=w, y=y)
+    y = _rt.layout_of(
+        "float32" if x.dtype == "int8" else x.dtype,
+        shape,
+        _formula_usual_strides(shape, not x.contiguous),
+    )
+    if not _formula_convolves(geometry, x, w, y):
+        raise _rt.refusal("w must fit the convolution", geometry=geometry, x=x, w=w, y=y)
     return y

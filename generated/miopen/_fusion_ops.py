@@ -6,11 +6,7 @@ from __future__ import annotations
 from ctypes import byref, c_double, c_void_p
 from typing import Any
 
-from rocbind.runtime import check
-from rocbind.runtime.arrays import Layout
-from rocbind.runtime.calls import Call
-from rocbind.runtime.lifetime import Descriptor, fact
-from rocbind.runtime.operands import Operand
+from rocbind.runtime import packages as _rt
 
 from . import raw
 from ._library import library
@@ -18,55 +14,55 @@ from ._problems_enums import ProblemDirection
 from ._tensor import TensorDescriptor
 
 
-class FusionOpDescriptor(Descriptor):
+class FusionOpDescriptor(_rt.Descriptor):
     """One operation of a plan. The plan owns it, and lives as long as it does."""
 
     __slots__ = ()
-    _library = library
+    _library_ = library
 
     def __init__(self) -> None:
         raise TypeError("a FusionOpDescriptor is not created directly; other calls return one")
 
-    @fact
+    @_rt.fact
     def _kind(self) -> Any:
         return self._operation[:2]
 
-    @fact
+    @_rt.fact
     def _input(self) -> Any:
-        return _described(self._operation[4])
+        return _formula_described(self._operation[4])
 
-    @fact
+    @_rt.fact
     def _parameter(self) -> Any:
-        return _described(self._operation[5])
+        return _formula_described(self._operation[5])
 
-    @property
-    def _operation(self) -> Any:
-        return self._resource.notes.get("operation", ())
+    _operation = _rt.note("operation", ())
 
 
-class OperatorArgs(Descriptor):
+class OperatorArgs(_rt.Descriptor):
     """The buffers and constants of a plan's ops. It keeps the buffers alive.
 
     `close()`, `with` or collection destroys it, through miopenDestroyOperatorArgs.
     """
 
     __slots__ = ()
-    _library = library
-    _destroy = raw.miopenDestroyOperatorArgs
+    _library_ = library
 
+    @_rt.guarded
     def __init__(self) -> None:
         """Create the object.
 
         miopenStatus_t miopenCreateOperatorArgs(miopenOperatorArgs_t* args)
         """
-        created = c_void_p()
-        raw.miopenCreateOperatorArgs.check(byref(created))
-        self._adopt(created.value, raw.miopenCreateOperatorArgs)
+        args_out = c_void_p()
+        if _status := raw.miopenCreateOperatorArgs.call(byref(args_out)):
+            raise raw.miopenCreateOperatorArgs.error(_status)
+        self._adopt_(args_out.value, raw.miopenCreateOperatorArgs)
 
+    @_rt.guarded
     def set_conv_forward(
         self,
         op: FusionOpDescriptor,
-        w: Operand[TensorDescriptor],
+        w: _rt.Operand[TensorDescriptor],
         *,
         alpha: float = 1,
         beta: float = 0,
@@ -82,30 +78,36 @@ class OperatorArgs(Descriptor):
             miopenFusionOpDescriptor_t convOp, const void* alpha, const void* beta,
             const void* w)
         """
-        with Call(library) as call:
-            call.use(self, OperatorArgs)
-            op = call.instance(op, FusionOpDescriptor, "op")
-            alpha_value = check.scalar(alpha, "float32", "alpha")
-            if alpha != 1:
-                raise ValueError("alpha must be 1: this call ignores or refuses other values")
-            beta_value = check.scalar(beta, "float32", "beta")
-            if beta != 0:
-                raise ValueError("beta must be 0: this call ignores or refuses other values")
-            w_desc, w_data = call.operand(w, TensorDescriptor, "w")
-            if op._kind != ("convolution", ProblemDirection.FORWARD):
-                raise check.refusal("op must be a convolution", op=op)
-            expected = op._parameter
-            w_desc._expect(
-                "w", dtype=expected._dtype, shape=expected._shape, strides=expected._strides
-            )
-            raw.miopenSetOpArgsConvForward.check(self, op, alpha_value, beta_value, w_data)
-            self._keep("w", w_data)
-            self._remember(operations=_with_operation(self._operations, op._operation))
+        call = _rt.Call(library)
+        call.instance(self, OperatorArgs, "self")
+        op = call.instance(op, FusionOpDescriptor, "op")
+        alpha_value = _rt.ByPointer("float32", "alpha", only=1).set(alpha)
+        beta_value = _rt.ByPointer("float32", "beta", only=0).set(beta)
+        w_desc, w_data = call.operand(w, TensorDescriptor, "w")
+        if op._kind != ("convolution", ProblemDirection.FORWARD):
+            raise _rt.refusal("op must be a convolution", op=op)
+        expected = op._parameter
+        w_desc._expect_(
+            "w",
+            {"_dtype": expected._dtype, "_shape": expected._shape, "_strides": expected._strides},
+        )
 
+        def _record() -> None:
+            self._keep_("w", w_data)
+            self._remember_(
+                {"operations": _formula_with_operation(self._operations, op._operation)}
+            )
+
+        if _status := _rt.Change(self, _record).make(
+            raw.miopenSetOpArgsConvForward, (self, op, alpha_value, beta_value, w_data)
+        ):
+            raise raw.miopenSetOpArgsConvForward.error(_status)
+
+    @_rt.guarded
     def set_bias_forward(
         self,
         op: FusionOpDescriptor,
-        bias: Operand[TensorDescriptor],
+        bias: _rt.Operand[TensorDescriptor],
         *,
         alpha: float = 1,
         beta: float = 0,
@@ -121,27 +123,33 @@ class OperatorArgs(Descriptor):
             miopenFusionOpDescriptor_t biasOp, const void* alpha, const void* beta,
             const void* bias)
         """
-        with Call(library) as call:
-            call.use(self, OperatorArgs)
-            op = call.instance(op, FusionOpDescriptor, "op")
-            alpha_value = check.scalar(alpha, "float32", "alpha")
-            if alpha != 1:
-                raise ValueError("alpha must be 1: this call ignores or refuses other values")
-            beta_value = check.scalar(beta, "float32", "beta")
-            if beta != 0:
-                raise ValueError("beta must be 0: this call ignores or refuses other values")
-            bias_desc, bias_data = call.operand(bias, TensorDescriptor, "bias")
-            bias_desc._expect("bias", contiguous=True)
-            if op._kind != ("bias", ProblemDirection.FORWARD):
-                raise check.refusal("op must be a bias", op=op)
-            expected = op._parameter
-            bias_desc._expect(
-                "bias", dtype=expected._dtype, shape=expected._shape, strides=expected._strides
-            )
-            raw.miopenSetOpArgsBiasForward.check(self, op, alpha_value, beta_value, bias_data)
-            self._keep("bias", bias_data)
-            self._remember(operations=_with_operation(self._operations, op._operation))
+        call = _rt.Call(library)
+        call.instance(self, OperatorArgs, "self")
+        op = call.instance(op, FusionOpDescriptor, "op")
+        alpha_value = _rt.ByPointer("float32", "alpha", only=1).set(alpha)
+        beta_value = _rt.ByPointer("float32", "beta", only=0).set(beta)
+        bias_desc, bias_data = call.operand(bias, TensorDescriptor, "bias")
+        bias_desc._expect_("bias", {"_contiguous": True})
+        if op._kind != ("bias", ProblemDirection.FORWARD):
+            raise _rt.refusal("op must be a bias", op=op)
+        expected = op._parameter
+        bias_desc._expect_(
+            "bias",
+            {"_dtype": expected._dtype, "_shape": expected._shape, "_strides": expected._strides},
+        )
 
+        def _record() -> None:
+            self._keep_("bias", bias_data)
+            self._remember_(
+                {"operations": _formula_with_operation(self._operations, op._operation)}
+            )
+
+        if _status := _rt.Change(self, _record).make(
+            raw.miopenSetOpArgsBiasForward, (self, op, alpha_value, beta_value, bias_data)
+        ):
+            raise raw.miopenSetOpArgsBiasForward.error(_status)
+
+    @_rt.guarded
     def set_activ_forward(
         self,
         op: FusionOpDescriptor,
@@ -162,29 +170,32 @@ class OperatorArgs(Descriptor):
             miopenFusionOpDescriptor_t activFwdOp, const void* alpha, const void* beta,
             double activAlpha, double activBeta, double activGamma)
         """
-        with library.lock:
-            self._use_as(OperatorArgs)
-            op = check.instance(op, FusionOpDescriptor, "op")
-            alpha_value = check.scalar(alpha, "float32", "alpha")
-            if alpha != 1:
-                raise ValueError("alpha must be 1: this call ignores or refuses other values")
-            beta_value = check.scalar(beta, "float32", "beta")
-            if beta != 0:
-                raise ValueError("beta must be 0: this call ignores or refuses other values")
-            activ_alpha = check.real(activ_alpha, c_double, "activ_alpha")
-            activ_beta = check.real(activ_beta, c_double, "activ_beta")
-            activ_gamma = check.real(activ_gamma, c_double, "activ_gamma")
-            if op._kind != ("activation", ProblemDirection.FORWARD):
-                raise check.refusal("op must be a forward activation", op=op)
-            raw.miopenSetOpArgsActivForward.check(
-                self, op, alpha_value, beta_value, activ_alpha, activ_beta, activ_gamma
-            )
-            self._remember(operations=_with_operation(self._operations, op._operation))
+        _rt.instance(self, OperatorArgs, "self")
+        op = _rt.instance(op, FusionOpDescriptor, "op")
+        alpha_value = _rt.ByPointer("float32", "alpha", only=1).set(alpha)
+        beta_value = _rt.ByPointer("float32", "beta", only=0).set(beta)
+        activ_alpha = _rt.check.real(activ_alpha, c_double, "activ_alpha")
+        activ_beta = _rt.check.real(activ_beta, c_double, "activ_beta")
+        activ_gamma = _rt.check.real(activ_gamma, c_double, "activ_gamma")
+        if op._kind != ("activation", ProblemDirection.FORWARD):
+            raise _rt.refusal("op must be a forward activation", op=op)
 
+        def _record() -> None:
+            self._remember_(
+                {"operations": _formula_with_operation(self._operations, op._operation)}
+            )
+
+        if _status := _rt.Change(self, _record).make(
+            raw.miopenSetOpArgsActivForward,
+            (self, op, alpha_value, beta_value, activ_alpha, activ_beta, activ_gamma),
+        ):
+            raise raw.miopenSetOpArgsActivForward.error(_status)
+
+    @_rt.guarded
     def set_activ_backward(
         self,
         op: FusionOpDescriptor,
-        y: Operand[TensorDescriptor],
+        y: _rt.Operand[TensorDescriptor],
         activ_alpha: float,
         activ_beta: float,
         activ_gamma: float,
@@ -204,28 +215,34 @@ class OperatorArgs(Descriptor):
             const void* y, const void* reserved, double activAlpha, double activBeta,
             double activGamma)
         """
-        with Call(library) as call:
-            call.use(self, OperatorArgs)
-            op = call.instance(op, FusionOpDescriptor, "op")
-            alpha_value = check.scalar(alpha, "float32", "alpha")
-            if alpha != 1:
-                raise ValueError("alpha must be 1: this call ignores or refuses other values")
-            beta_value = check.scalar(beta, "float32", "beta")
-            if beta != 0:
-                raise ValueError("beta must be 0: this call ignores or refuses other values")
-            y_desc, y_data = call.operand(y, TensorDescriptor, "y")
-            reserved = None
-            activ_alpha = check.real(activ_alpha, c_double, "activ_alpha")
-            activ_beta = check.real(activ_beta, c_double, "activ_beta")
-            activ_gamma = check.real(activ_gamma, c_double, "activ_gamma")
-            y_desc._expect("y", contiguous=True)
-            if op._kind != ("activation", ProblemDirection.BACKWARD):
-                raise check.refusal("op must be a backward activation", op=op)
-            expected = op._input
-            y_desc._expect(
-                "y", dtype=expected._dtype, shape=expected._shape, strides=expected._strides
+        call = _rt.Call(library)
+        call.instance(self, OperatorArgs, "self")
+        op = call.instance(op, FusionOpDescriptor, "op")
+        alpha_value = _rt.ByPointer("float32", "alpha", only=1).set(alpha)
+        beta_value = _rt.ByPointer("float32", "beta", only=0).set(beta)
+        y_desc, y_data = call.operand(y, TensorDescriptor, "y")
+        reserved = None
+        activ_alpha = _rt.check.real(activ_alpha, c_double, "activ_alpha")
+        activ_beta = _rt.check.real(activ_beta, c_double, "activ_beta")
+        activ_gamma = _rt.check.real(activ_gamma, c_double, "activ_gamma")
+        y_desc._expect_("y", {"_contiguous": True})
+        if op._kind != ("activation", ProblemDirection.BACKWARD):
+            raise _rt.refusal("op must be a backward activation", op=op)
+        expected = op._input
+        y_desc._expect_(
+            "y",
+            {"_dtype": expected._dtype, "_shape": expected._shape, "_strides": expected._strides},
+        )
+
+        def _record() -> None:
+            self._keep_("forward y", y_data)
+            self._remember_(
+                {"operations": _formula_with_operation(self._operations, op._operation)}
             )
-            raw.miopenSetOpArgsActivBackward.check(
+
+        if _status := _rt.Change(self, _record).make(
+            raw.miopenSetOpArgsActivBackward,
+            (
                 self,
                 op,
                 alpha_value,
@@ -235,17 +252,18 @@ class OperatorArgs(Descriptor):
                 activ_alpha,
                 activ_beta,
                 activ_gamma,
-            )
-            self._keep("forward y", y_data)
-            self._remember(operations=_with_operation(self._operations, op._operation))
+            ),
+        ):
+            raise raw.miopenSetOpArgsActivBackward.error(_status)
 
+    @_rt.guarded
     def set_batch_norm_inference(
         self,
         op: FusionOpDescriptor,
-        scale: Operand[TensorDescriptor],
-        bias: Operand[TensorDescriptor],
-        mean: Operand[TensorDescriptor],
-        variance: Operand[TensorDescriptor],
+        scale: _rt.Operand[TensorDescriptor],
+        bias: _rt.Operand[TensorDescriptor],
+        mean: _rt.Operand[TensorDescriptor],
+        variance: _rt.Operand[TensorDescriptor],
         *,
         alpha: float = 1,
         beta: float = 0,
@@ -267,40 +285,52 @@ class OperatorArgs(Descriptor):
             const void* bnScale, const void* bnBias, const void* estimatedMean,
             const void* estimatedVariance, double epsilon)
         """
-        with Call(library) as call:
-            call.use(self, OperatorArgs)
-            op = call.instance(op, FusionOpDescriptor, "op")
-            alpha_value = check.scalar(alpha, "float32", "alpha")
-            if alpha != 1:
-                raise ValueError("alpha must be 1: this call ignores or refuses other values")
-            beta_value = check.scalar(beta, "float32", "beta")
-            if beta != 0:
-                raise ValueError("beta must be 0: this call ignores or refuses other values")
-            scale_desc, scale_data = call.operand(scale, TensorDescriptor, "scale")
-            bias_desc, bias_data = call.operand(bias, TensorDescriptor, "bias")
-            mean_desc, mean_data = call.operand(mean, TensorDescriptor, "mean")
-            variance_desc, variance_data = call.operand(variance, TensorDescriptor, "variance")
-            epsilon = check.real(epsilon, c_double, "epsilon", minimum=0)
-            scale_desc._expect("scale", contiguous=True)
-            bias_desc._expect("bias", contiguous=True)
-            mean_desc._expect("mean", contiguous=True)
-            variance_desc._expect("variance", contiguous=True)
-            if op._kind != ("batch norm", ProblemDirection.INFERENCE):
-                raise check.refusal("op must be a batch norm inference", op=op)
-            expected = op._parameter
-            scale_desc._expect(
-                "scale", dtype=expected._dtype, shape=expected._shape, strides=expected._strides
+        call = _rt.Call(library)
+        call.instance(self, OperatorArgs, "self")
+        op = call.instance(op, FusionOpDescriptor, "op")
+        alpha_value = _rt.ByPointer("float32", "alpha", only=1).set(alpha)
+        beta_value = _rt.ByPointer("float32", "beta", only=0).set(beta)
+        scale_desc, scale_data = call.operand(scale, TensorDescriptor, "scale")
+        bias_desc, bias_data = call.operand(bias, TensorDescriptor, "bias")
+        mean_desc, mean_data = call.operand(mean, TensorDescriptor, "mean")
+        variance_desc, variance_data = call.operand(variance, TensorDescriptor, "variance")
+        epsilon = _rt.check.real(epsilon, c_double, "epsilon", 0)
+        scale_desc._expect_("scale", {"_contiguous": True})
+        bias_desc._expect_("bias", {"_contiguous": True})
+        mean_desc._expect_("mean", {"_contiguous": True})
+        variance_desc._expect_("variance", {"_contiguous": True})
+        if op._kind != ("batch norm", ProblemDirection.INFERENCE):
+            raise _rt.refusal("op must be a batch norm inference", op=op)
+        expected = op._parameter
+        scale_desc._expect_(
+            "scale",
+            {"_dtype": expected._dtype, "_shape": expected._shape, "_strides": expected._strides},
+        )
+        bias_desc._expect_(
+            "bias",
+            {"_dtype": expected._dtype, "_shape": expected._shape, "_strides": expected._strides},
+        )
+        mean_desc._expect_(
+            "mean",
+            {"_dtype": expected._dtype, "_shape": expected._shape, "_strides": expected._strides},
+        )
+        variance_desc._expect_(
+            "variance",
+            {"_dtype": expected._dtype, "_shape": expected._shape, "_strides": expected._strides},
+        )
+
+        def _record() -> None:
+            self._keep_("scale", scale_data)
+            self._keep_("batch norm bias", bias_data)
+            self._keep_("mean", mean_data)
+            self._keep_("variance", variance_data)
+            self._remember_(
+                {"operations": _formula_with_operation(self._operations, op._operation)}
             )
-            bias_desc._expect(
-                "bias", dtype=expected._dtype, shape=expected._shape, strides=expected._strides
-            )
-            mean_desc._expect(
-                "mean", dtype=expected._dtype, shape=expected._shape, strides=expected._strides
-            )
-            variance_desc._expect(
-                "variance", dtype=expected._dtype, shape=expected._shape, strides=expected._strides
-            )
-            raw.miopenSetOpArgsBatchNormInference.check(
+
+        if _status := _rt.Change(self, _record).make(
+            raw.miopenSetOpArgsBatchNormInference,
+            (
                 self,
                 op,
                 alpha_value,
@@ -310,22 +340,20 @@ class OperatorArgs(Descriptor):
                 mean_data,
                 variance_data,
                 epsilon,
-            )
-            self._keep("scale", scale_data)
-            self._keep("batch norm bias", bias_data)
-            self._keep("mean", mean_data)
-            self._keep("variance", variance_data)
-            self._remember(operations=_with_operation(self._operations, op._operation))
+            ),
+        ):
+            raise raw.miopenSetOpArgsBatchNormInference.error(_status)
 
+    @_rt.guarded
     def set_batch_norm_forward(
         self,
         op: FusionOpDescriptor,
-        scale: Operand[TensorDescriptor],
-        bias: Operand[TensorDescriptor],
-        saved_mean: Operand[TensorDescriptor],
-        saved_inv_variance: Operand[TensorDescriptor],
-        running_mean: Operand[TensorDescriptor],
-        running_variance: Operand[TensorDescriptor],
+        scale: _rt.Operand[TensorDescriptor],
+        bias: _rt.Operand[TensorDescriptor],
+        saved_mean: _rt.Operand[TensorDescriptor],
+        saved_inv_variance: _rt.Operand[TensorDescriptor],
+        running_mean: _rt.Operand[TensorDescriptor],
+        running_variance: _rt.Operand[TensorDescriptor],
         *,
         alpha: float = 1,
         beta: float = 0,
@@ -351,73 +379,75 @@ class OperatorArgs(Descriptor):
             const void* bnScale, const void* bnBias, void* savedMean, void* savedInvVariance,
             void* runningMean, void* runningVariance, double expAvgFactor, double epsilon)
         """
-        with Call(library) as call:
-            call.use(self, OperatorArgs)
-            op = call.instance(op, FusionOpDescriptor, "op")
-            alpha_value = check.scalar(alpha, "float32", "alpha")
-            if alpha != 1:
-                raise ValueError("alpha must be 1: this call ignores or refuses other values")
-            beta_value = check.scalar(beta, "float32", "beta")
-            if beta != 0:
-                raise ValueError("beta must be 0: this call ignores or refuses other values")
-            scale_desc, scale_data = call.operand(scale, TensorDescriptor, "scale")
-            bias_desc, bias_data = call.operand(bias, TensorDescriptor, "bias")
-            saved_mean_desc, saved_mean_data = call.operand(
-                saved_mean, TensorDescriptor, "saved_mean", writes=True
+        call = _rt.Call(library)
+        call.instance(self, OperatorArgs, "self")
+        op = call.instance(op, FusionOpDescriptor, "op")
+        alpha_value = _rt.ByPointer("float32", "alpha", only=1).set(alpha)
+        beta_value = _rt.ByPointer("float32", "beta", only=0).set(beta)
+        scale_desc, scale_data = call.operand(scale, TensorDescriptor, "scale")
+        bias_desc, bias_data = call.operand(bias, TensorDescriptor, "bias")
+        saved_mean_desc, saved_mean_data = call.operand(
+            saved_mean, TensorDescriptor, "saved_mean", writes=True
+        )
+        saved_inv_variance_desc, saved_inv_variance_data = call.operand(
+            saved_inv_variance, TensorDescriptor, "saved_inv_variance", writes=True
+        )
+        running_mean_desc, running_mean_data = call.operand(
+            running_mean, TensorDescriptor, "running_mean", writes=True
+        )
+        running_variance_desc, running_variance_data = call.operand(
+            running_variance, TensorDescriptor, "running_variance", writes=True
+        )
+        exp_avg_factor = _rt.check.real(exp_avg_factor, c_double, "exp_avg_factor", 0, 1)
+        epsilon = _rt.check.real(epsilon, c_double, "epsilon", 0)
+        scale_desc._expect_("scale", {"_contiguous": True})
+        bias_desc._expect_("bias", {"_contiguous": True})
+        saved_mean_desc._expect_("saved_mean", {"_contiguous": True})
+        saved_inv_variance_desc._expect_("saved_inv_variance", {"_contiguous": True})
+        running_mean_desc._expect_("running_mean", {"_contiguous": True})
+        running_variance_desc._expect_("running_variance", {"_contiguous": True})
+        if op._kind != ("batch norm", ProblemDirection.FORWARD):
+            raise _rt.refusal("op must be a forward batch norm", op=op)
+        expected = op._parameter
+        scale_desc._expect_(
+            "scale",
+            {"_dtype": expected._dtype, "_shape": expected._shape, "_strides": expected._strides},
+        )
+        bias_desc._expect_(
+            "bias",
+            {"_dtype": expected._dtype, "_shape": expected._shape, "_strides": expected._strides},
+        )
+        saved_mean_desc._expect_(
+            "saved_mean",
+            {"_dtype": expected._dtype, "_shape": expected._shape, "_strides": expected._strides},
+        )
+        saved_inv_variance_desc._expect_(
+            "saved_inv_variance",
+            {"_dtype": expected._dtype, "_shape": expected._shape, "_strides": expected._strides},
+        )
+        running_mean_desc._expect_(
+            "running_mean",
+            {"_dtype": expected._dtype, "_shape": expected._shape, "_strides": expected._strides},
+        )
+        running_variance_desc._expect_(
+            "running_variance",
+            {"_dtype": expected._dtype, "_shape": expected._shape, "_strides": expected._strides},
+        )
+
+        def _record() -> None:
+            self._keep_("scale", scale_data)
+            self._keep_("batch norm bias", bias_data)
+            self._keep_("saved_mean", saved_mean_data)
+            self._keep_("saved_inv_variance", saved_inv_variance_data)
+            self._keep_("running_mean", running_mean_data)
+            self._keep_("running_variance", running_variance_data)
+            self._remember_(
+                {"operations": _formula_with_operation(self._operations, op._operation)}
             )
-            saved_inv_variance_desc, saved_inv_variance_data = call.operand(
-                saved_inv_variance, TensorDescriptor, "saved_inv_variance", writes=True
-            )
-            running_mean_desc, running_mean_data = call.operand(
-                running_mean, TensorDescriptor, "running_mean", writes=True
-            )
-            running_variance_desc, running_variance_data = call.operand(
-                running_variance, TensorDescriptor, "running_variance", writes=True
-            )
-            exp_avg_factor = check.real(
-                exp_avg_factor, c_double, "exp_avg_factor", minimum=0, maximum=1
-            )
-            epsilon = check.real(epsilon, c_double, "epsilon", minimum=0)
-            scale_desc._expect("scale", contiguous=True)
-            bias_desc._expect("bias", contiguous=True)
-            saved_mean_desc._expect("saved_mean", contiguous=True)
-            saved_inv_variance_desc._expect("saved_inv_variance", contiguous=True)
-            running_mean_desc._expect("running_mean", contiguous=True)
-            running_variance_desc._expect("running_variance", contiguous=True)
-            if op._kind != ("batch norm", ProblemDirection.FORWARD):
-                raise check.refusal("op must be a forward batch norm", op=op)
-            expected = op._parameter
-            scale_desc._expect(
-                "scale", dtype=expected._dtype, shape=expected._shape, strides=expected._strides
-            )
-            bias_desc._expect(
-                "bias", dtype=expected._dtype, shape=expected._shape, strides=expected._strides
-            )
-            saved_mean_desc._expect(
-                "saved_mean",
-                dtype=expected._dtype,
-                shape=expected._shape,
-                strides=expected._strides,
-            )
-            saved_inv_variance_desc._expect(
-                "saved_inv_variance",
-                dtype=expected._dtype,
-                shape=expected._shape,
-                strides=expected._strides,
-            )
-            running_mean_desc._expect(
-                "running_mean",
-                dtype=expected._dtype,
-                shape=expected._shape,
-                strides=expected._strides,
-            )
-            running_variance_desc._expect(
-                "running_variance",
-                dtype=expected._dtype,
-                shape=expected._shape,
-                strides=expected._strides,
-            )
-            raw.miopenSetOpArgsBatchNormForward.check(
+
+        if _status := _rt.Change(self, _record).make(
+            raw.miopenSetOpArgsBatchNormForward,
+            (
                 self,
                 op,
                 alpha_value,
@@ -430,25 +460,21 @@ class OperatorArgs(Descriptor):
                 running_variance_data,
                 exp_avg_factor,
                 epsilon,
-            )
-            self._keep("scale", scale_data)
-            self._keep("batch norm bias", bias_data)
-            self._keep("saved_mean", saved_mean_data)
-            self._keep("saved_inv_variance", saved_inv_variance_data)
-            self._keep("running_mean", running_mean_data)
-            self._keep("running_variance", running_variance_data)
-            self._remember(operations=_with_operation(self._operations, op._operation))
+            ),
+        ):
+            raise raw.miopenSetOpArgsBatchNormForward.error(_status)
 
+    @_rt.guarded
     def set_batch_norm_backward(
         self,
         op: FusionOpDescriptor,
-        x: Operand[TensorDescriptor],
-        scale: Operand[TensorDescriptor],
-        bias: Operand[TensorDescriptor],
-        dscale: Operand[TensorDescriptor],
-        dbias: Operand[TensorDescriptor],
-        saved_mean: Operand[TensorDescriptor],
-        saved_inv_variance: Operand[TensorDescriptor],
+        x: _rt.Operand[TensorDescriptor],
+        scale: _rt.Operand[TensorDescriptor],
+        bias: _rt.Operand[TensorDescriptor],
+        dscale: _rt.Operand[TensorDescriptor],
+        dbias: _rt.Operand[TensorDescriptor],
+        saved_mean: _rt.Operand[TensorDescriptor],
+        saved_inv_variance: _rt.Operand[TensorDescriptor],
         *,
         alpha: float = 1,
         beta: float = 0,
@@ -471,63 +497,74 @@ class OperatorArgs(Descriptor):
             const void* x, const void* bnScale, const void* bnBias, void* resultBnScaleDiff,
             void* resultBnBiasDiff, const void* savedMean, const void* savedInvVariance)
         """
-        with Call(library) as call:
-            call.use(self, OperatorArgs)
-            op = call.instance(op, FusionOpDescriptor, "op")
-            alpha_value = check.scalar(alpha, "float32", "alpha")
-            if alpha != 1:
-                raise ValueError("alpha must be 1: this call ignores or refuses other values")
-            beta_value = check.scalar(beta, "float32", "beta")
-            if beta != 0:
-                raise ValueError("beta must be 0: this call ignores or refuses other values")
-            x_desc, x_data = call.operand(x, TensorDescriptor, "x")
-            scale_desc, scale_data = call.operand(scale, TensorDescriptor, "scale")
-            bias_desc, bias_data = call.operand(bias, TensorDescriptor, "bias")
-            dscale_desc, dscale_data = call.operand(dscale, TensorDescriptor, "dscale", writes=True)
-            dbias_desc, dbias_data = call.operand(dbias, TensorDescriptor, "dbias", writes=True)
-            saved_mean_desc, saved_mean_data = call.operand(
-                saved_mean, TensorDescriptor, "saved_mean"
+        call = _rt.Call(library)
+        call.instance(self, OperatorArgs, "self")
+        op = call.instance(op, FusionOpDescriptor, "op")
+        alpha_value = _rt.ByPointer("float32", "alpha", only=1).set(alpha)
+        beta_value = _rt.ByPointer("float32", "beta", only=0).set(beta)
+        x_desc, x_data = call.operand(x, TensorDescriptor, "x")
+        scale_desc, scale_data = call.operand(scale, TensorDescriptor, "scale")
+        bias_desc, bias_data = call.operand(bias, TensorDescriptor, "bias")
+        dscale_desc, dscale_data = call.operand(dscale, TensorDescriptor, "dscale", writes=True)
+        dbias_desc, dbias_data = call.operand(dbias, TensorDescriptor, "dbias", writes=True)
+        saved_mean_desc, saved_mean_data = call.operand(saved_mean, TensorDescriptor, "saved_mean")
+        saved_inv_variance_desc, saved_inv_variance_data = call.operand(
+            saved_inv_variance, TensorDescriptor, "saved_inv_variance"
+        )
+        x_desc._expect_("x", {"_contiguous": True})
+        scale_desc._expect_("scale", {"_contiguous": True})
+        bias_desc._expect_("bias", {"_contiguous": True})
+        dscale_desc._expect_("dscale", {"_contiguous": True})
+        dbias_desc._expect_("dbias", {"_contiguous": True})
+        saved_mean_desc._expect_("saved_mean", {"_contiguous": True})
+        saved_inv_variance_desc._expect_("saved_inv_variance", {"_contiguous": True})
+        if op._kind != ("batch norm", ProblemDirection.BACKWARD):
+            raise _rt.refusal("op must be a backward batch norm", op=op)
+        x_like = op._input
+        x_desc._expect_(
+            "x", {"_dtype": x_like._dtype, "_shape": x_like._shape, "_strides": x_like._strides}
+        )
+        expected = op._parameter
+        scale_desc._expect_(
+            "scale",
+            {"_dtype": expected._dtype, "_shape": expected._shape, "_strides": expected._strides},
+        )
+        bias_desc._expect_(
+            "bias",
+            {"_dtype": expected._dtype, "_shape": expected._shape, "_strides": expected._strides},
+        )
+        dscale_desc._expect_(
+            "dscale",
+            {"_dtype": expected._dtype, "_shape": expected._shape, "_strides": expected._strides},
+        )
+        dbias_desc._expect_(
+            "dbias",
+            {"_dtype": expected._dtype, "_shape": expected._shape, "_strides": expected._strides},
+        )
+        saved_mean_desc._expect_(
+            "saved_mean",
+            {"_dtype": expected._dtype, "_shape": expected._shape, "_strides": expected._strides},
+        )
+        saved_inv_variance_desc._expect_(
+            "saved_inv_variance",
+            {"_dtype": expected._dtype, "_shape": expected._shape, "_strides": expected._strides},
+        )
+
+        def _record() -> None:
+            self._keep_("forward x", x_data)
+            self._keep_("scale", scale_data)
+            self._keep_("batch norm bias", bias_data)
+            self._keep_("dscale", dscale_data)
+            self._keep_("dbias", dbias_data)
+            self._keep_("saved_mean", saved_mean_data)
+            self._keep_("saved_inv_variance", saved_inv_variance_data)
+            self._remember_(
+                {"operations": _formula_with_operation(self._operations, op._operation)}
             )
-            saved_inv_variance_desc, saved_inv_variance_data = call.operand(
-                saved_inv_variance, TensorDescriptor, "saved_inv_variance"
-            )
-            x_desc._expect("x", contiguous=True)
-            scale_desc._expect("scale", contiguous=True)
-            bias_desc._expect("bias", contiguous=True)
-            dscale_desc._expect("dscale", contiguous=True)
-            dbias_desc._expect("dbias", contiguous=True)
-            saved_mean_desc._expect("saved_mean", contiguous=True)
-            saved_inv_variance_desc._expect("saved_inv_variance", contiguous=True)
-            if op._kind != ("batch norm", ProblemDirection.BACKWARD):
-                raise check.refusal("op must be a backward batch norm", op=op)
-            x_like = op._input
-            x_desc._expect("x", dtype=x_like._dtype, shape=x_like._shape, strides=x_like._strides)
-            expected = op._parameter
-            scale_desc._expect(
-                "scale", dtype=expected._dtype, shape=expected._shape, strides=expected._strides
-            )
-            bias_desc._expect(
-                "bias", dtype=expected._dtype, shape=expected._shape, strides=expected._strides
-            )
-            dscale_desc._expect(
-                "dscale", dtype=expected._dtype, shape=expected._shape, strides=expected._strides
-            )
-            dbias_desc._expect(
-                "dbias", dtype=expected._dtype, shape=expected._shape, strides=expected._strides
-            )
-            saved_mean_desc._expect(
-                "saved_mean",
-                dtype=expected._dtype,
-                shape=expected._shape,
-                strides=expected._strides,
-            )
-            saved_inv_variance_desc._expect(
-                "saved_inv_variance",
-                dtype=expected._dtype,
-                shape=expected._shape,
-                strides=expected._strides,
-            )
-            raw.miopenSetOpArgsBatchNormBackward.check(
+
+        if _status := _rt.Change(self, _record).make(
+            raw.miopenSetOpArgsBatchNormBackward,
+            (
                 self,
                 op,
                 alpha_value,
@@ -539,21 +576,20 @@ class OperatorArgs(Descriptor):
                 dbias_data,
                 saved_mean_data,
                 saved_inv_variance_data,
-            )
-            self._keep("forward x", x_data)
-            self._keep("scale", scale_data)
-            self._keep("batch norm bias", bias_data)
-            self._keep("dscale", dscale_data)
-            self._keep("dbias", dbias_data)
-            self._keep("saved_mean", saved_mean_data)
-            self._keep("saved_inv_variance", saved_inv_variance_data)
-            self._remember(operations=_with_operation(self._operations, op._operation))
+            ),
+        ):
+            raise raw.miopenSetOpArgsBatchNormBackward.error(_status)
 
-    @fact
+    @staticmethod
+    def _destroy_(pointer: c_void_p) -> None:
+        if _status := raw.miopenDestroyOperatorArgs.call(pointer):
+            raise raw.miopenDestroyOperatorArgs.error(_status)
+
+    @_rt.fact
     def _kinds(self) -> Any:
         return tuple(each[:2] for each in self._operations)
 
-    @fact
+    @_rt.fact
     def _written(self) -> Any:
         return (
             ("saved_mean", "saved_inv_variance", "running_mean", "running_variance")
@@ -563,15 +599,12 @@ class OperatorArgs(Descriptor):
             else ()
         )
 
-    @property
-    def _operations(self) -> Any:
-        return self._resource.notes.get("operations", ())
+    _operations = _rt.note("operations", ())
 
 
-def _described(layout: Layout) -> Any:
-    return TensorDescriptor._of_shape(layout.dtype, layout.shape, layout.strides)
+def _formula_described(layout: Any) -> Any:
+    return TensorDescriptor._of_shape_(layout.dtype, layout.shape, layout.strides)
 
 
-def _with_operation(operations: Any, new: Any) -> Any:
-    """MIOpen holds one op's arguments for each position, and we keep one's for each kind."""
+def _formula_with_operation(operations: Any, new: Any) -> Any:
     return (*(each for each in operations if each[0] != new[0] and each[3] != new[3]), new)

@@ -6,37 +6,35 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import Any
 
-from rocbind.runtime import check, shapes
-from rocbind.runtime.arrays import Layout, layout_of
+from rocbind.runtime import packages as _rt
 
 from ._activation_enums import ActivationMode
 from ._batch_norm_enums import BatchNormMode
-from ._convolution_bias import _per_channel
+from ._convolution_bias import _formula_per_channel
 from ._problems_enums import ProblemDirection
 
 
-def _statistics(x: Layout, mode: Any) -> Any:
-    """The layout of a batch norm's scale, bias and statistics."""
-    return layout_of(
+def _formula_statistics(x: Any, mode: Any) -> Any:
+    return _rt.layout_of(
         "float32",
-        _per_channel(x.shape) if mode == BatchNormMode.SPATIAL else (1, *x.shape[1:]),
+        _formula_per_channel(x.shape) if mode == BatchNormMode.SPATIAL else (1, *x.shape[1:]),
         None,
     )
 
 
-def _bias_of(y: Layout) -> Any:
-    return layout_of(y.dtype, _per_channel(y.shape), None)
+def _formula_bias_of(y: Any) -> Any:
+    return _rt.layout_of(y.dtype, _formula_per_channel(y.shape), None)
 
 
 @lru_cache(maxsize=1024)
-def _fuses(operations: Any, x: Layout, y: Layout) -> Any:
-    """Refuse what a fused kernel would get wrong, for the input `x` and the output `y`."""
+def _formula_fuses(operations: Any, x: Any, y: Any) -> Any:
     chain = tuple(each[:2] for each in operations)
     inference = ("batch norm", ProblemDirection.INFERENCE)
     activation = ("activation", ProblemDirection.FORWARD)
     training = (("batch norm", ProblemDirection.FORWARD), activation)
     backward = (
-        ("batch norm", ProblemDirection.BACKWARD), ("activation", ProblemDirection.BACKWARD)
+        ("batch norm", ProblemDirection.BACKWARD),
+        ("activation", ProblemDirection.BACKWARD),
     )
     convolution = ("convolution", ProblemDirection.FORWARD)
     longest = (convolution, ("bias", ProblemDirection.FORWARD), inference, activation)
@@ -47,7 +45,7 @@ def _fuses(operations: Any, x: Layout, y: Layout) -> Any:
             and chain == tuple(each for each in longest if each in chain)
         )
     ):
-        raise check.refusal(
+        raise _rt.refusal(
             "MIOpen fuses a forward convolution with a bias, a batch norm inference and an activation, each optional and in this order, or a batch norm with an activation of the same direction",
             chain=chain,
             inference=inference,
@@ -60,9 +58,9 @@ def _fuses(operations: Any, x: Layout, y: Layout) -> Any:
     settings = dict((each[0], each[2]) for each in operations)
     geometry = settings["convolution"] if convolution in chain else (False, 1)
     if geometry[0]:
-        raise check.refusal("A transposed convolution cannot be fused", geometry=geometry)
+        raise _rt.refusal("A transposed convolution cannot be fused", geometry=geometry)
     if not (geometry[1] == 1 or x.dtype != "float32" or (not (x.contiguous and y.contiguous))):
-        raise check.refusal(
+        raise _rt.refusal(
             "MIOpen's fused kernel for contiguous float32 ignores groups",
             geometry=geometry,
             x=x,
@@ -72,16 +70,16 @@ def _fuses(operations: Any, x: Layout, y: Layout) -> Any:
         "batch norm" not in settings
         or (y.contiguous and len(y.shape) == 4 and (y.dtype in ("float32", "float16")))
     ):
-        raise check.refusal(
+        raise _rt.refusal(
             "A fused batch norm needs a contiguous float32 or float16 tensor of rank 4",
             settings=settings,
             y=y,
         )
     if not (
         chain not in (training, backward)
-        or shapes.prod(x.shape) > shapes.prod(_statistics(x, settings["batch norm"]).shape)
+        or _rt.prod(x.shape) > _rt.prod(_formula_statistics(x, settings["batch norm"]).shape)
     ):
-        raise check.refusal(
+        raise _rt.refusal(
             "Statistics need more than one value each",
             chain=chain,
             training=training,
@@ -92,9 +90,9 @@ def _fuses(operations: Any, x: Layout, y: Layout) -> Any:
     if not (
         chain != backward
         or settings["batch norm"] != BatchNormMode.SPATIAL
-        or (not 512 < shapes.prod(x.shape[2:]) <= 960)
+        or (not 512 < _rt.prod(x.shape[2:]) <= 960)
     ):
-        raise check.refusal(
+        raise _rt.refusal(
             "MIOpen's fused SPATIAL gradient is wrong for images of 513 to 960 pixels",
             chain=chain,
             backward=backward,
@@ -102,12 +100,12 @@ def _fuses(operations: Any, x: Layout, y: Layout) -> Any:
             x=x,
         )
     if not (chain != backward or settings["activation"] != ActivationMode.POWER):
-        raise check.refusal(
+        raise _rt.refusal(
             "MIOpen's gradient of POWER ignores dy",
             chain=chain,
             backward=backward,
             settings=settings,
         )
-    if not max(shapes.prod(x.shape), shapes.prod(y.shape)) <= 2147483647:
-        raise check.refusal("MIOpen counts these elements in 31 bits", x=x, y=y)
+    if not max(_rt.prod(x.shape), _rt.prod(y.shape)) <= 2147483647:
+        raise _rt.refusal("MIOpen counts these elements in 31 bits", x=x, y=y)
     return True

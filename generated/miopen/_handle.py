@@ -5,30 +5,28 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from ctypes import byref, c_float, c_uint, c_void_p
-from typing import Any, Self
+from typing import Self
 
-from rocbind.runtime import callbacks, check, streams
-from rocbind.runtime.calls import Context
-from rocbind.runtime.streams import StreamLike
+from rocbind.runtime import packages as _rt
 
 from . import raw
 from ._handle_enums import TuningPolicy
 from ._library import library
 
 
-class Handle(Context):
+class Handle(_rt.Handle):
     """MIOpen's context on the current device, with its compiled kernels.
 
     `close()`, `with` or collection destroys it, through miopenDestroy.
     """
 
     __slots__ = ()
-    _library = library
-    _destroy = raw.miopenDestroy
-    _get_stream = raw.miopenGetStream
-    _set_stream = raw.miopenSetStream
+    _library_ = library
+    _get_stream_ = raw.miopenGetStream
+    _set_stream_ = raw.miopenSetStream
 
-    def __init__(self, *, stream: StreamLike | None = None) -> None:
+    @_rt.guarded
+    def __init__(self, *, stream: _rt.StreamLike | None = None) -> None:
         """Create the object.
 
         stream: None follows the framework's current stream.
@@ -36,27 +34,31 @@ class Handle(Context):
         miopenStatus_t miopenCreateWithStream(miopenHandle_t* handle,
             miopenAcceleratorQueue_t stream)
         """
-        self._require_device()
-        stream_queue = streams.take(stream, library.platform, "stream")
-        created = c_void_p()
-        raw.miopenCreateWithStream.check(byref(created), stream_queue)
-        self._adopt(created.value, raw.miopenCreateWithStream)
-        self._keep("stream", stream_queue)
+        self._require_device_()
+        stream_value = _rt.streams.take(stream, "rocm", "stream")
+        handle_out = c_void_p()
+        if _status := raw.miopenCreateWithStream.call(byref(handle_out), stream_value):
+            raise raw.miopenCreateWithStream.error(_status)
+        self._adopt_(handle_out.value, raw.miopenCreateWithStream)
+        self._keep_stream_("stream", stream_value)
 
     @classmethod
+    @_rt.guarded
     def create(cls) -> Self:
         """Create a handle with no stream of its own.
 
         miopenStatus_t miopenCreate(miopenHandle_t* handle)
         """
         self = cls.__new__(cls)
-        self._require_device()
-        created = c_void_p()
-        raw.miopenCreate.check(byref(created))
-        self._adopt(created.value, raw.miopenCreate)
+        self._require_device_()
+        handle_out = c_void_p()
+        if _status := raw.miopenCreate.call(byref(handle_out)):
+            raise raw.miopenCreate.error(_status)
+        self._adopt_(handle_out.value, raw.miopenCreate)
         return self
 
-    def set_stream(self, stream: StreamLike | None) -> None:
+    @_rt.guarded
+    def set_stream(self, stream: _rt.StreamLike | None) -> None:
         """Queue this thread's later calls on a stream, and those of threads that set none.
 
         stream: None follows the framework's current stream.
@@ -64,24 +66,32 @@ class Handle(Context):
         miopenStatus_t miopenSetStream(miopenHandle_t handle,
             miopenAcceleratorQueue_t streamID)
         """
-        with library.lock:
-            self._use_as(Handle)
-            stream_queue = streams.take(stream, library.platform, "stream")
-            raw.miopenSetStream.check(self, stream_queue)
-            self._keep("stream", stream_queue)
+        _rt.instance(self, Handle, "self")
+        stream_value = _rt.streams.take(stream, "rocm", "stream")
 
+        def _record() -> None:
+            self._keep_stream_("stream", stream_value)
+
+        if _status := _rt.Change(self, _record, keeps_plans=True).make(
+            raw.miopenSetStream, (self, stream_value)
+        ):
+            raise raw.miopenSetStream.error(_status)
+
+    @_rt.guarded
     def get_stream(self) -> int:
         """The address of the stream that was last set or launched on, by any thread.
 
         miopenStatus_t miopenGetStream(miopenHandle_t handle,
             miopenAcceleratorQueue_t* streamID)
         """
-        with library.lock:
-            self._use_as(Handle)
-            stream_id = c_void_p()
-            raw.miopenGetStream.check(self, byref(stream_id))
-            return stream_id.value or 0
+        _rt.instance(self, Handle, "self")
+        stream_id_out = c_void_p()
+        if _status := raw.miopenGetStream.call(self, byref(stream_id_out)):
+            raise raw.miopenGetStream.error(_status)
+        stream_id = stream_id_out.value or 0
+        return stream_id
 
+    @_rt.guarded
     def set_allocator(
         self, allocator: Callable[[int], int] | None, deallocator: Callable[[int], object] | None
     ) -> None:
@@ -94,56 +104,60 @@ class Handle(Context):
             miopenAllocatorFunction allocator, miopenDeallocatorFunction deallocator,
             void* allocatorContext)
         """
-        with library.lock:
-            self._use_as(Handle)
-            allocator_pointer = (
-                None
-                if allocator is None
-                else callbacks.wrap(
-                    allocator, raw.miopenSetAllocator.argtypes[1], "allocator", omit=(0,)
-                )
+        _rt.instance(self, Handle, "self")
+        allocator_value = (
+            None
+            if allocator is None
+            else _rt.callbacks.wrap(
+                allocator, raw.miopenSetAllocator.argtypes[1], "allocator", omit=[0]
             )
-            deallocator_pointer = (
-                None
-                if deallocator is None
-                else callbacks.wrap(
-                    deallocator, raw.miopenSetAllocator.argtypes[2], "deallocator", omit=(0,)
-                )
+        )
+        deallocator_value = (
+            None
+            if deallocator is None
+            else _rt.callbacks.wrap(
+                deallocator, raw.miopenSetAllocator.argtypes[2], "deallocator", omit=[0]
             )
-            allocator_context = None
-            if (allocator is None) != (deallocator is None):
-                raise check.refusal(
-                    "Give both allocator and deallocator, or neither",
-                    allocator=allocator,
-                    deallocator=deallocator,
-                )
-            raw.miopenSetAllocator.check(
-                self, allocator_pointer, deallocator_pointer, allocator_context
+        )
+        allocator_context = None
+        if (allocator is None) != (deallocator is None):
+            raise _rt.refusal(
+                "Give both allocator and deallocator, or neither",
+                allocator=allocator,
+                deallocator=deallocator,
             )
-            callbacks.keep(allocator_pointer, self)
-            callbacks.keep(deallocator_pointer, self)
+        _rt.callbacks.keep(allocator_value, self)
+        _rt.callbacks.keep(deallocator_value, self)
+        if _status := raw.miopenSetAllocator.call(
+            self, allocator_value, deallocator_value, allocator_context
+        ):
+            raise raw.miopenSetAllocator.error(_status)
 
+    @_rt.guarded
     def enable_profiling(self, enable: bool) -> None:
         """Time each kernel, which makes calls wait for it.
 
         miopenStatus_t miopenEnableProfiling(miopenHandle_t handle, bool enable)
         """
-        with library.lock:
-            self._use_as(Handle)
-            enable = check.boolean(enable, "enable")
-            raw.miopenEnableProfiling.check(self, enable)
+        _rt.instance(self, Handle, "self")
+        enable = _rt.check.boolean(enable, "enable")
+        if _status := raw.miopenEnableProfiling.call(self, enable):
+            raise raw.miopenEnableProfiling.error(_status)
 
+    @_rt.guarded
     def get_kernel_time(self) -> float:
         """The milliseconds that the last call's kernels took, if profiling is on.
 
         miopenStatus_t miopenGetKernelTime(miopenHandle_t handle, float* time)
         """
-        with library.lock:
-            self._use_as(Handle)
-            time = c_float()
-            raw.miopenGetKernelTime.check(self, byref(time))
-            return time.value
+        _rt.instance(self, Handle, "self")
+        time_out = c_float()
+        if _status := raw.miopenGetKernelTime.call(self, byref(time_out)):
+            raise raw.miopenGetKernelTime.error(_status)
+        time = time_out.value
+        return time
 
+    @_rt.guarded
     def set_tuning_policy(self, policy: TuningPolicy) -> None:
         """Say when kernels are tuned, and whether the results are stored.
 
@@ -152,11 +166,12 @@ class Handle(Context):
         miopenStatus_t miopenSetTuningPolicy(miopenHandle_t handle,
             miopenTuningPolicy_t newValue)
         """
-        with library.lock:
-            self._use_as(Handle)
-            policy = check.enum(policy, TuningPolicy, "policy")
-            raw.miopenSetTuningPolicy.check(self, policy)
+        _rt.instance(self, Handle, "self")
+        policy = _rt.check.enum(policy, TuningPolicy, "policy")
+        if _status := raw.miopenSetTuningPolicy.call(self, policy):
+            raise raw.miopenSetTuningPolicy.error(_status)
 
+    @_rt.guarded
     def get_tuning_policy(self) -> TuningPolicy:
         """The tuning policy.
 
@@ -165,16 +180,17 @@ class Handle(Context):
         miopenStatus_t miopenGetTuningPolicy(miopenHandle_t handle,
             miopenTuningPolicy_t* value)
         """
-        with library.lock:
-            self._use_as(Handle)
-            value = c_uint()
-            raw.miopenGetTuningPolicy.check(self, byref(value))
-            return TuningPolicy._from_c(value.value)
+        _rt.instance(self, Handle, "self")
+        value_out = c_uint()
+        if _status := raw.miopenGetTuningPolicy.call(self, byref(value_out)):
+            raise raw.miopenGetTuningPolicy.error(_status)
+        value = TuningPolicy._from_c(value_out.value)
+        return value
 
-    @property
-    def _attention_scales(self) -> Any:
-        return self._resource.notes.get("attention_scales", {})
+    @staticmethod
+    def _destroy_(pointer: c_void_p) -> None:
+        if _status := raw.miopenDestroy.call(pointer):
+            raise raw.miopenDestroy.error(_status)
 
-    @property
-    def _activation_bounds(self) -> Any:
-        return self._resource.notes.get("activation_bounds", {})
+    _attention_scales = _rt.note("attention_scales", {})
+    _activation_bounds = _rt.note("activation_bounds", {})

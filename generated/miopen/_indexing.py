@@ -6,19 +6,73 @@ from __future__ import annotations
 from collections.abc import Sequence
 from ctypes import byref, c_int32, c_size_t, c_uint32
 
-from rocbind.runtime import check, marshal, shapes
-from rocbind.runtime.calls import Launch, preparable
-from rocbind.runtime.operands import Described, Operand
+from rocbind.runtime import packages as _rt
 
 from . import raw
 from ._handle import Handle
-from ._library import library
 from ._tensor import TensorDescriptor
 
 
-@preparable(library)
+def _check_miopenCatForward(
+    handle: Handle,
+    xs: Sequence[_rt.Operand[TensorDescriptor]],
+    y: _rt.Operand[TensorDescriptor],
+    dim: int,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    xs_desc, xs_data = call.operands(xs, TensorDescriptor, "xs")
+    y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
+    y_desc._expect_("y", {"_contiguous": True})
+    dim_value = _rt.ByValue(_rt.check.integer, c_int32, "dim", 0, y_desc._rank - 1)
+    dim = dim_value.set(dim)
+    if not all(
+        x._contiguous
+        and x._dtype == y_desc._dtype
+        and (x._rank == y_desc._rank)
+        and (x._shape[:dim] == y_desc._shape[:dim])
+        and (x._shape[dim + 1 :] == y_desc._shape[dim + 1 :])
+        for x in xs_desc
+    ):
+        raise _rt.refusal(
+            "Each of xs must be contiguous, with the type of y and its other sizes",
+            xs=xs_desc,
+            y=y_desc,
+            dim=dim,
+        )
+    if sum(x._shape[dim] for x in xs_desc) != y_desc._shape[dim]:
+        raise _rt.refusal(
+            "The sizes along the axis must add up to that of y", xs=xs_desc, dim=dim, y=y_desc
+        )
+    if not all(
+        _rt.size_in_bytes(_rt.prod(x._shape[dim:]), y_desc._dtype) % 2 == 0 for x in xs_desc
+    ):
+        raise _rt.refusal(
+            "MIOpen copies pairs of bytes, so no piece may have an odd number",
+            xs=xs_desc,
+            dim=dim,
+            y=y_desc,
+        )
+    return call.of(
+        raw.miopenCatForward,
+        (
+            handle,
+            len(xs_desc),
+            _rt.pointers(xs_desc),
+            _rt.pointers(xs_data),
+            y_desc,
+            y_data,
+            dim_value,
+        ),
+        {"dim": dim_value},
+    )
+
+
+@_rt.checked_by(_check_miopenCatForward)
 def cat_forward(
-    handle: Handle, xs: Sequence[Operand[TensorDescriptor]], y: Operand[TensorDescriptor], dim: int
+    handle: Handle,
+    xs: Sequence[_rt.Operand[TensorDescriptor]],
+    y: _rt.Operand[TensorDescriptor],
+    dim: int,
 ) -> None:
     """Concatenate arrays along an axis.
 
@@ -34,53 +88,22 @@ def cat_forward(
         const miopenTensorDescriptor_t* xDescs, const void* const* xs,
         miopenTensorDescriptor_t yDesc, void* y, int32_t dim)
     """
-    with Launch(Handle, handle, "handle") as call:
-        xs_descs, xs_data = call.operands(xs, TensorDescriptor, "xs")
-        y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
-        y_desc._expect("y", contiguous=True)
-        dim = check.integer(dim, c_int32, "dim", minimum=0, maximum=y_desc._rank - 1)
-        if not all(
-            x._contiguous
-            and x._dtype == y_desc._dtype
-            and (x._rank == y_desc._rank)
-            and (x._shape[:dim] == y_desc._shape[:dim])
-            and (x._shape[dim + 1:] == y_desc._shape[dim + 1:])
-            for x in xs_descs
-        ):
-            raise check.refusal(
-                "Each of xs must be contiguous, with the type of y and its other sizes",
-                xs=xs_descs,
-                y=y_desc,
-                dim=dim,
-            )
-        if sum(x._shape[dim] for x in xs_descs) != y_desc._shape[dim]:
-            raise check.refusal(
-                "The sizes along the axis must add up to that of y", xs=xs_descs, dim=dim, y=y_desc
-            )
-        if not all(
-            shapes.size_in_bytes(shapes.prod(x._shape[dim:]), y_desc._dtype) % 2 == 0
-            for x in xs_descs
-        ):
-            raise check.refusal(
-                "MIOpen copies pairs of bytes, so no piece may have an odd number",
-                xs=xs_descs,
-                dim=dim,
-                y=y_desc,
-            )
-        call.run(
-            raw.miopenCatForward,
-            handle,
-            len(xs),
-            marshal.pointers(xs_descs),
-            marshal.pointers(xs_data),
-            y_desc,
-            y_data,
-            dim,
-        )
+    _rt.launch(
+        _check_miopenCatForward,
+        (handle, xs, y, dim),
+        handle,
+        objects=(),
+        memory=(xs, y),
+        scalars=(dim,),
+        values=(dim,),
+        outcomes=(),
+        stream=None,
+    )
 
 
+@_rt.guarded
 def get_getitem_workspace_size(
-    handle: Handle, indices: Sequence[Described[TensorDescriptor]]
+    handle: Handle, indices: Sequence[_rt.Described[TensorDescriptor]]
 ) -> int:
     """The bytes of scratch that `getitem_backward` allocates.
 
@@ -90,25 +113,131 @@ def get_getitem_workspace_size(
     miopenStatus_t miopenGetGetitemWorkspaceSize(miopenHandle_t handle,
         uint32_t indexCount, const miopenTensorDescriptor_t* indexDescs, size_t* sizeInBytes)
     """
-    with library.lock:
-        handle = check.instance(handle, Handle, "handle")
-        indices_checked = check.sequence(indices, "indices", TensorDescriptor._of)
-        if len(indices_checked) != 1:
-            raise check.refusal("There must be one array of indices", indices=indices_checked)
-        size_in_bytes = c_size_t()
-        raw.miopenGetGetitemWorkspaceSize.check(
-            handle, len(indices), marshal.pointers(indices_checked), byref(size_in_bytes)
+    handle = _rt.instance(handle, Handle, "handle")
+    indices_desc = _rt.check.sequence(indices, "indices", TensorDescriptor._of_)
+    if len(indices_desc) != 1:
+        raise _rt.refusal("There must be one array of indices", indices=indices_desc)
+    size_in_bytes_out = c_size_t()
+    if _status := raw.miopenGetGetitemWorkspaceSize.call(
+        handle, len(indices_desc), _rt.pointers(indices_desc), byref(size_in_bytes_out)
+    ):
+        raise raw.miopenGetGetitemWorkspaceSize.error(_status)
+    size_in_bytes = size_in_bytes_out.value
+    return size_in_bytes
+
+
+def _check_miopenGetitemBackward(
+    handle: Handle,
+    dy: _rt.Operand[TensorDescriptor],
+    indices: Sequence[_rt.Operand[TensorDescriptor]],
+    dx: _rt.Operand[TensorDescriptor],
+    error: _rt.Operand[TensorDescriptor],
+    dims: Sequence[int],
+    slices: Sequence[int],
+    offset: int,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
+    indices_desc, indices_data = call.operands(indices, TensorDescriptor, "indices")
+    dx_desc, dx_data = call.operand(dx, TensorDescriptor, "dx", writes=True)
+    error_desc, error_data = call.operand(error, TensorDescriptor, "error", writes=True)
+    slices = _rt.check.integers(slices, c_int32, "slices", 0)
+    offset_value = _rt.ByValue(_rt.check.integer, c_uint32, "offset", None, 0)
+    offset = offset_value.set(offset)
+    error_desc._expect_("error", {"_contiguous": True, "_dtype": "int32", "_size": 1})
+    if dx_desc._dtype not in ("float32", "float16"):
+        raise _rt.refusal("The type must be float32 or float16", dx=dx_desc)
+    if not dx_desc._rank <= 5:
+        raise _rt.refusal("The rank must be at most 5", dx=dx_desc)
+    dims = _rt.check.integers(dims, c_int32, "dims", 0, dx_desc._rank - 1)
+    if not len(indices_desc) == len(dims) == 1:
+        raise _rt.refusal(
+            "There must be one array of indices, and one axis", indices=indices_desc, dims=dims
         )
-        return size_in_bytes.value
+    if not (
+        indices_desc[0]._dtype == "int32"
+        and indices_desc[0]._rank == 1
+        and (indices_desc[0]._size <= 256)
+    ):
+        raise _rt.refusal("The indices must be a vector of at most 256 int32", indices=indices_desc)
+    cuts = tuple(slices[at : at + 4] for at in range(0, len(slices), 4))
+    axis = dims[0]
+    if not (
+        len(slices) % 4 == 0
+        and all(
+            cut[0] != axis
+            and cut[0] < dx_desc._rank
+            and (cut[1] == 0)
+            and (cut[2] > 0)
+            and (cut[3] > 0)
+            and (sum(other[0] == cut[0] for other in cuts) == 1)
+            for cut in cuts
+        )
+    ):
+        raise _rt.refusal(
+            "Each slice is four numbers, its own axis, a start of 0, an end and a step",
+            slices=slices,
+            cuts=cuts,
+            axis=axis,
+            dx=dx_desc,
+        )
+    sliced_shape = tuple(
+        (
+            min(
+                (
+                    size,
+                    *(
+                        _rt.ceil_div(min(cut[2], size), cut[3])
+                        for cut in cuts
+                        if cut[0] == position
+                    ),
+                )
+            )
+            for position, size in zip(range(dx_desc._rank), dx_desc._shape, strict=False)
+        )
+    )
+    dy_desc._expect_(
+        "dy",
+        {
+            "_dtype": dx_desc._dtype,
+            "_shape": (*sliced_shape[:axis], indices_desc[0]._size, *sliced_shape[axis + 1 :]),
+        },
+    )
+    slice_count = len(slices) // 4
+    _rt.check.length(slices, 4 * slice_count, "slices")
+    workspace_data = call.scratch(get_getitem_workspace_size(handle, indices_desc), zeroed=True)
+    return call.of(
+        raw.miopenGetitemBackward,
+        (
+            handle,
+            workspace_data,
+            workspace_data.size(0),
+            dy_desc,
+            dy_data,
+            len(indices_desc),
+            _rt.pointers(indices_desc),
+            _rt.pointers(indices_data),
+            dx_desc,
+            dx_data,
+            error_desc,
+            error_data,
+            len(dims),
+            _rt.marshal.array(c_int32, dims),
+            slice_count,
+            _rt.marshal.array(c_int32, slices),
+            offset_value,
+        ),
+        {"offset": offset_value},
+    )
 
 
-@preparable(library)
+@_rt.checked_by(_check_miopenGetitemBackward)
 def getitem_backward(
     handle: Handle,
-    dy: Operand[TensorDescriptor],
-    indices: Sequence[Operand[TensorDescriptor]],
-    dx: Operand[TensorDescriptor],
-    error: Operand[TensorDescriptor],
+    dy: _rt.Operand[TensorDescriptor],
+    indices: Sequence[_rt.Operand[TensorDescriptor]],
+    dx: _rt.Operand[TensorDescriptor],
+    error: _rt.Operand[TensorDescriptor],
     dims: Sequence[int],
     *,
     slices: Sequence[int] = (),
@@ -137,89 +266,14 @@ def getitem_backward(
         miopenTensorDescriptor_t errorDesc, void* error, uint32_t dimCount,
         const int32_t* dims, uint32_t sliceCount, const int32_t* slices, uint32_t offset)
     """
-    with Launch(Handle, handle, "handle") as call:
-        dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
-        indices_descs, indices_data = call.operands(indices, TensorDescriptor, "indices")
-        dx_desc, dx_data = call.operand(dx, TensorDescriptor, "dx", writes=True)
-        error_desc, error_data = call.operand(error, TensorDescriptor, "error", writes=True)
-        slices = check.integers(slices, c_int32, "slices", minimum=0)
-        offset = check.integer(offset, c_uint32, "offset", maximum=0)
-        error_desc._expect("error", contiguous=True, dtype="int32", size=1)
-        if dx_desc._dtype not in ("float32", "float16"):
-            raise check.refusal("The type must be float32 or float16", dx=dx_desc)
-        if not dx_desc._rank <= 5:
-            raise check.refusal("The rank must be at most 5", dx=dx_desc)
-        dims = check.integers(dims, c_int32, "dims", minimum=0, maximum=dx_desc._rank - 1)
-        if not len(indices_descs) == len(dims) == 1:
-            raise check.refusal(
-                "There must be one array of indices, and one axis", indices=indices_descs, dims=dims
-            )
-        if not (
-            indices_descs[0]._dtype == "int32"
-            and indices_descs[0]._rank == 1
-            and (indices_descs[0]._size <= 256)
-        ):
-            raise check.refusal(
-                "The indices must be a vector of at most 256 int32", indices=indices_descs
-            )
-        cuts = tuple(slices[at:at + 4] for at in range(0, len(slices), 4))
-        axis = dims[0]
-        if not (
-            len(slices) % 4 == 0
-            and all(
-                cut[0] != axis
-                and cut[0] < dx_desc._rank
-                and (cut[1] == 0)
-                and (cut[2] > 0)
-                and (cut[3] > 0)
-                and (sum(other[0] == cut[0] for other in cuts) == 1)
-                for cut in cuts
-            )
-        ):
-            raise check.refusal(
-                "Each slice is four numbers, its own axis, a start of 0, an end and a step",
-                slices=slices,
-                cuts=cuts,
-                axis=axis,
-                dx=dx_desc,
-            )
-        sliced_shape = tuple(
-            min(
-                (
-                    size,
-                    *(
-                        shapes.ceil_div(min(cut[2], size), cut[3])
-                        for cut in cuts if cut[0] == position
-                    ),
-                )
-            )
-            for position, size in zip(range(dx_desc._rank), dx_desc._shape, strict=False)
-        )
-        dy_desc._expect(
-            "dy",
-            dtype=dx_desc._dtype,
-            shape=(*sliced_shape[:axis], indices_descs[0]._size, *sliced_shape[axis + 1:]),
-        )
-        slice_count = len(slices) // 4
-        check.length(slices, 4 * slice_count, "slices")
-        workspace_data = call.zeros(get_getitem_workspace_size(handle, indices_descs))
-        call.run(
-            raw.miopenGetitemBackward,
-            handle,
-            workspace_data,
-            workspace_data.described.nbytes,
-            dy_desc,
-            dy_data,
-            len(indices),
-            marshal.pointers(indices_descs),
-            marshal.pointers(indices_data),
-            dx_desc,
-            dx_data,
-            error_desc,
-            error_data,
-            len(dims),
-            marshal.array(c_int32, dims),
-            slice_count,
-            marshal.array(c_int32, slices),
-            offset,
-        )
+    _rt.launch(
+        _check_miopenGetitemBackward,
+        (handle, dy, indices, dx, error, dims, slices, offset),
+        handle,
+        objects=(),
+        memory=(dy, indices, dx, error),
+        scalars=(offset,),
+        values=(dims, slices),
+        outcomes=(),
+        stream=None,
+    )

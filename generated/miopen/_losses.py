@@ -5,24 +5,21 @@ from __future__ import annotations
 
 from ctypes import byref, c_float, c_long, c_size_t
 
-from rocbind.runtime import buffers, check
-from rocbind.runtime.arrays import NULL, Buffer
-from rocbind.runtime.calls import Launch, preparable
-from rocbind.runtime.operands import Described, Operand
+from rocbind.runtime import packages as _rt
 
 from . import raw
 from ._core_enums import Status
 from ._handle import Handle
-from ._library import library
 from ._losses_enums import LossReductionMode
 from ._tensor import TensorDescriptor
 
 
+@_rt.guarded
 def get_soft_margin_loss_forward_workspace_size(
     handle: Handle,
-    input: Described[TensorDescriptor],
-    target: Described[TensorDescriptor],
-    output: Described[TensorDescriptor],
+    input: _rt.Described[TensorDescriptor],
+    target: _rt.Described[TensorDescriptor],
+    output: _rt.Described[TensorDescriptor],
     reduction: LossReductionMode,
 ) -> int:
     """The bytes of scratch that `soft_margin_loss_forward` needs.
@@ -36,39 +33,94 @@ def get_soft_margin_loss_forward_workspace_size(
         miopenTensorDescriptor_t outputDesc, miopenLossReductionMode_t reduction,
         size_t* sizeInBytes)
     """
-    with library.lock:
-        handle = check.instance(handle, Handle, "handle")
-        input_desc = TensorDescriptor._of(input, "input")
-        target_desc = TensorDescriptor._of(target, "target")
-        output_desc = TensorDescriptor._of(output, "output")
-        reduction = check.enum(reduction, LossReductionMode, "reduction")
-        input_ = input_desc
-        if input_._dtype not in ("float32", "float16", "bfloat16"):
-            raise check.refusal("The type must be float32, float16 or bfloat16", input=input_)
-        if not input_._rank <= 5:
-            raise check.refusal("The rank must be at most 5", input=input_)
-        target_desc._expect("target", dtype=input_._dtype, shape=input_._shape)
-        output_desc._expect(
-            "output",
-            dtype=input_._dtype,
-            shape=input_._shape if reduction == LossReductionMode.NONE else (1,),
-        )
-        size_in_bytes = c_size_t()
-        raw.miopenGetSoftMarginLossForwardWorkspaceSize.check(
-            handle, input_desc, target_desc, output_desc, reduction, byref(size_in_bytes)
-        )
-        return size_in_bytes.value
+    handle = _rt.instance(handle, Handle, "handle")
+    input_desc = TensorDescriptor._of_(input, "input")
+    target_desc = TensorDescriptor._of_(target, "target")
+    output_desc = TensorDescriptor._of_(output, "output")
+    reduction = _rt.check.enum(reduction, LossReductionMode, "reduction")
+    input_ = input_desc
+    if input_._dtype not in ("float32", "float16", "bfloat16"):
+        raise _rt.refusal("The type must be float32, float16 or bfloat16", input=input_)
+    if not input_._rank <= 5:
+        raise _rt.refusal("The rank must be at most 5", input=input_)
+    target_desc._expect_("target", {"_dtype": input_._dtype, "_shape": input_._shape})
+    output_desc._expect_(
+        "output",
+        {
+            "_dtype": input_._dtype,
+            "_shape": input_._shape if reduction == LossReductionMode.NONE else (1,),
+        },
+    )
+    size_in_bytes_out = c_size_t()
+    if _status := raw.miopenGetSoftMarginLossForwardWorkspaceSize.call(
+        handle, input_desc, target_desc, output_desc, reduction, byref(size_in_bytes_out)
+    ):
+        raise raw.miopenGetSoftMarginLossForwardWorkspaceSize.error(_status)
+    size_in_bytes = size_in_bytes_out.value
+    return size_in_bytes
 
 
-@preparable(library)
+def _check_miopenSoftMarginLossForward(
+    handle: Handle,
+    input: _rt.Operand[TensorDescriptor],
+    target: _rt.Operand[TensorDescriptor],
+    output: _rt.Operand[TensorDescriptor],
+    reduction: LossReductionMode,
+    workspace: _rt.Buffer | None,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    input_desc, input_data = call.operand(input, TensorDescriptor, "input")
+    target_desc, target_data = call.operand(target, TensorDescriptor, "target")
+    output_desc, output_data = call.operand(output, TensorDescriptor, "output", writes=True)
+    reduction = _rt.check.enum(reduction, LossReductionMode, "reduction")
+    workspace_data = (
+        _rt.NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
+    )
+    if input_desc._dtype not in ("float32", "float16", "bfloat16"):
+        raise _rt.refusal("The type must be float32, float16 or bfloat16", input=input_desc)
+    if not input_desc._rank <= 5:
+        raise _rt.refusal("The rank must be at most 5", input=input_desc)
+    target_desc._expect_("target", {"_dtype": input_desc._dtype, "_shape": input_desc._shape})
+    output_desc._expect_(
+        "output",
+        {
+            "_dtype": input_desc._dtype,
+            "_shape": input_desc._shape if reduction == LossReductionMode.NONE else (1,),
+        },
+    )
+    workspace_bytes = get_soft_margin_loss_forward_workspace_size(
+        handle, input_desc, target_desc, output_desc, reduction
+    )
+    workspace_data.require(workspace_bytes)
+    if workspace is None:
+        workspace_data = call.scratch(workspace_bytes)
+    return call.of(
+        raw.miopenSoftMarginLossForward,
+        (
+            handle,
+            input_desc,
+            input_data,
+            target_desc,
+            target_data,
+            output_desc,
+            output_data,
+            reduction,
+            workspace_data,
+            workspace_data.size(workspace_bytes),
+        ),
+        {},
+    )
+
+
+@_rt.checked_by(_check_miopenSoftMarginLossForward)
 def soft_margin_loss_forward(
     handle: Handle,
-    input: Operand[TensorDescriptor],
-    target: Operand[TensorDescriptor],
-    output: Operand[TensorDescriptor],
+    input: _rt.Operand[TensorDescriptor],
+    target: _rt.Operand[TensorDescriptor],
+    output: _rt.Operand[TensorDescriptor],
     reduction: LossReductionMode,
     *,
-    workspace: Buffer | None = None,
+    workspace: _rt.Buffer | None = None,
 ) -> None:
     """Compute `log(1 + exp(-input * target))`, or its sum or mean.
 
@@ -86,52 +138,65 @@ def soft_margin_loss_forward(
         miopenTensorDescriptor_t outputDesc, void* output,
         miopenLossReductionMode_t reduction, void* workspace, size_t workspaceSizeInBytes)
     """
-    with Launch(Handle, handle, "handle") as call:
-        input_desc, input_data = call.operand(input, TensorDescriptor, "input")
-        target_desc, target_data = call.operand(target, TensorDescriptor, "target")
-        output_desc, output_data = call.operand(output, TensorDescriptor, "output", writes=True)
-        reduction = check.enum(reduction, LossReductionMode, "reduction")
-        workspace_data = (
-            NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
-        )
-        if input_desc._dtype not in ("float32", "float16", "bfloat16"):
-            raise check.refusal("The type must be float32, float16 or bfloat16", input=input_desc)
-        if not input_desc._rank <= 5:
-            raise check.refusal("The rank must be at most 5", input=input_desc)
-        target_desc._expect("target", dtype=input_desc._dtype, shape=input_desc._shape)
-        output_desc._expect(
-            "output",
-            dtype=input_desc._dtype,
-            shape=input_desc._shape if reduction == LossReductionMode.NONE else (1,),
-        )
-        workspace_bytes = get_soft_margin_loss_forward_workspace_size(
-            handle, input_desc, target_desc, output_desc, reduction
-        )
-        buffers.require(workspace_data, "workspace", workspace_bytes)
-        if workspace is None:
-            workspace_data = call.scratch(workspace_bytes)
-        call.run(
-            raw.miopenSoftMarginLossForward,
+    _rt.launch(
+        _check_miopenSoftMarginLossForward,
+        (handle, input, target, output, reduction, workspace),
+        handle,
+        objects=(),
+        memory=(input, target, output, workspace),
+        scalars=(),
+        values=(reduction,),
+        outcomes=(),
+        stream=None,
+    )
+
+
+def _check_miopenSoftMarginLossBackward(
+    handle: Handle,
+    input: _rt.Operand[TensorDescriptor],
+    target: _rt.Operand[TensorDescriptor],
+    doutput: _rt.Operand[TensorDescriptor],
+    dinput: _rt.Operand[TensorDescriptor],
+    reduction: LossReductionMode,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    input_desc, input_data = call.operand(input, TensorDescriptor, "input")
+    target_desc, target_data = call.operand(target, TensorDescriptor, "target")
+    doutput_desc, doutput_data = call.operand(doutput, TensorDescriptor, "doutput")
+    dinput_desc, dinput_data = call.operand(dinput, TensorDescriptor, "dinput", writes=True)
+    reduction = _rt.check.enum(reduction, LossReductionMode, "reduction")
+    if input_desc._dtype not in ("float32", "float16", "bfloat16"):
+        raise _rt.refusal("The type must be float32, float16 or bfloat16", input=input_desc)
+    if not input_desc._rank <= 5:
+        raise _rt.refusal("The rank must be at most 5", input=input_desc)
+    target_desc._expect_("target", {"_dtype": input_desc._dtype, "_shape": input_desc._shape})
+    doutput_desc._expect_("doutput", {"_dtype": input_desc._dtype, "_shape": input_desc._shape})
+    dinput_desc._expect_("dinput", {"_dtype": input_desc._dtype, "_shape": input_desc._shape})
+    return call.of(
+        raw.miopenSoftMarginLossBackward,
+        (
             handle,
             input_desc,
             input_data,
             target_desc,
             target_data,
-            output_desc,
-            output_data,
+            doutput_desc,
+            doutput_data,
+            dinput_desc,
+            dinput_data,
             reduction,
-            workspace_data,
-            buffers.size(workspace_data, workspace_bytes),
-        )
+        ),
+        {},
+    )
 
 
-@preparable(library)
+@_rt.checked_by(_check_miopenSoftMarginLossBackward)
 def soft_margin_loss_backward(
     handle: Handle,
-    input: Operand[TensorDescriptor],
-    target: Operand[TensorDescriptor],
-    doutput: Operand[TensorDescriptor],
-    dinput: Operand[TensorDescriptor],
+    input: _rt.Operand[TensorDescriptor],
+    target: _rt.Operand[TensorDescriptor],
+    doutput: _rt.Operand[TensorDescriptor],
+    dinput: _rt.Operand[TensorDescriptor],
     reduction: LossReductionMode,
 ) -> None:
     """Compute `dinput`. `doutput` has the input's shape, whatever the reduction.
@@ -151,40 +216,26 @@ def soft_margin_loss_backward(
         miopenTensorDescriptor_t dinputDesc, void* dinput,
         miopenLossReductionMode_t reduction)
     """
-    with Launch(Handle, handle, "handle") as call:
-        input_desc, input_data = call.operand(input, TensorDescriptor, "input")
-        target_desc, target_data = call.operand(target, TensorDescriptor, "target")
-        doutput_desc, doutput_data = call.operand(doutput, TensorDescriptor, "doutput")
-        dinput_desc, dinput_data = call.operand(dinput, TensorDescriptor, "dinput", writes=True)
-        reduction = check.enum(reduction, LossReductionMode, "reduction")
-        if input_desc._dtype not in ("float32", "float16", "bfloat16"):
-            raise check.refusal("The type must be float32, float16 or bfloat16", input=input_desc)
-        if not input_desc._rank <= 5:
-            raise check.refusal("The rank must be at most 5", input=input_desc)
-        target_desc._expect("target", dtype=input_desc._dtype, shape=input_desc._shape)
-        doutput_desc._expect("doutput", dtype=input_desc._dtype, shape=input_desc._shape)
-        dinput_desc._expect("dinput", dtype=input_desc._dtype, shape=input_desc._shape)
-        call.run(
-            raw.miopenSoftMarginLossBackward,
-            handle,
-            input_desc,
-            input_data,
-            target_desc,
-            target_data,
-            doutput_desc,
-            doutput_data,
-            dinput_desc,
-            dinput_data,
-            reduction,
-        )
+    _rt.launch(
+        _check_miopenSoftMarginLossBackward,
+        (handle, input, target, doutput, dinput, reduction),
+        handle,
+        objects=(),
+        memory=(input, target, doutput, dinput),
+        scalars=(),
+        values=(reduction,),
+        outcomes=(),
+        stream=None,
+    )
 
 
+@_rt.guarded
 def get_multi_margin_loss_forward_workspace_size(
     handle: Handle,
-    input: Described[TensorDescriptor],
-    target: Described[TensorDescriptor],
-    weight: Described[TensorDescriptor],
-    output: Described[TensorDescriptor],
+    input: _rt.Described[TensorDescriptor],
+    target: _rt.Described[TensorDescriptor],
+    weight: _rt.Described[TensorDescriptor],
+    output: _rt.Described[TensorDescriptor],
     reduction: LossReductionMode,
     *,
     p: int = 1,
@@ -200,46 +251,110 @@ def get_multi_margin_loss_forward_workspace_size(
         miopenTensorDescriptor_t weightDesc, miopenTensorDescriptor_t outputDesc, long p,
         float margin, miopenLossReductionMode_t reduction, size_t* sizeInBytes)
     """
-    with library.lock:
-        handle = check.instance(handle, Handle, "handle")
-        input_desc = TensorDescriptor._of(input, "input")
-        target_desc = TensorDescriptor._of(target, "target")
-        weight_desc = TensorDescriptor._of(weight, "weight")
-        output_desc = TensorDescriptor._of(output, "output")
-        p = check.integer(p, c_long, "p", minimum=1, maximum=2)
-        margin = check.real(margin, c_float, "margin")
-        reduction = check.enum(reduction, LossReductionMode, "reduction")
-        size_in_bytes = c_size_t()
-        raw.miopenGetMultiMarginLossForwardWorkspaceSize.check(
+    handle = _rt.instance(handle, Handle, "handle")
+    input_desc = TensorDescriptor._of_(input, "input")
+    target_desc = TensorDescriptor._of_(target, "target")
+    weight_desc = TensorDescriptor._of_(weight, "weight")
+    output_desc = TensorDescriptor._of_(output, "output")
+    p = _rt.check.integer(p, c_long, "p", 1, 2)
+    margin = _rt.check.real(margin, c_float, "margin")
+    reduction = _rt.check.enum(reduction, LossReductionMode, "reduction")
+    size_in_bytes_out = c_size_t()
+    if _status := raw.miopenGetMultiMarginLossForwardWorkspaceSize.call(
+        handle,
+        input_desc,
+        target_desc,
+        weight_desc,
+        output_desc,
+        p,
+        margin,
+        reduction,
+        byref(size_in_bytes_out),
+    ):
+        raise raw.miopenGetMultiMarginLossForwardWorkspaceSize.error(_status)
+    size_in_bytes = size_in_bytes_out.value
+    if size_in_bytes == 18446744073709551615:
+        raise raw.miopenGetMultiMarginLossForwardWorkspaceSize.error(Status.NOT_IMPLEMENTED)
+    return size_in_bytes
+
+
+def _check_miopenMultiMarginLossForward(
+    handle: Handle,
+    input: _rt.Operand[TensorDescriptor],
+    target: _rt.Operand[TensorDescriptor],
+    weight: _rt.Operand[TensorDescriptor],
+    output: _rt.Operand[TensorDescriptor],
+    reduction: LossReductionMode,
+    p: int,
+    margin: float,
+    workspace: _rt.Buffer | None,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    input_desc, input_data = call.operand(input, TensorDescriptor, "input")
+    target_desc, target_data = call.operand(target, TensorDescriptor, "target")
+    weight_desc, weight_data = call.operand(weight, TensorDescriptor, "weight")
+    output_desc, output_data = call.operand(output, TensorDescriptor, "output", writes=True)
+    p_value = _rt.ByValue(_rt.check.integer, c_long, "p", 1, 2)
+    p = p_value.set(p)
+    margin_value = _rt.ByValue(_rt.check.real, c_float, "margin")
+    margin = margin_value.set(margin)
+    reduction = _rt.check.enum(reduction, LossReductionMode, "reduction")
+    workspace_data = (
+        _rt.NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
+    )
+    input_desc._expect_("input", {"_rank": 2})
+    target_desc._expect_("target", {"_dtype": "int64"})
+    if input_desc._dtype not in ("float32", "float16", "bfloat16"):
+        raise _rt.refusal("The type must be float32, float16 or bfloat16", input=input_desc)
+    target_desc._expect_("target", {"_shape": input_desc._shape[:1]})
+    weight_desc._expect_("weight", {"_dtype": input_desc._dtype, "_shape": input_desc._shape[1:]})
+    output_desc._expect_(
+        "output",
+        {
+            "_dtype": input_desc._dtype,
+            "_shape": input_desc._shape[:1] if reduction == LossReductionMode.NONE else (1,),
+        },
+    )
+    workspace_bytes = get_multi_margin_loss_forward_workspace_size(
+        handle, input_desc, target_desc, weight_desc, output_desc, reduction, p=p, margin=margin
+    )
+    workspace_data.require(workspace_bytes)
+    if workspace is None:
+        workspace_data = call.scratch(workspace_bytes)
+    return call.of(
+        raw.miopenMultiMarginLossForward,
+        (
             handle,
             input_desc,
+            input_data,
             target_desc,
+            target_data,
             weight_desc,
+            weight_data,
             output_desc,
-            p,
-            margin,
+            output_data,
+            p_value,
+            margin_value,
             reduction,
-            byref(size_in_bytes),
-        )
-        if size_in_bytes.value == 18446744073709551615:
-            raise library.status_error(
-                "miopenGetMultiMarginLossForwardWorkspaceSize", Status.NOT_IMPLEMENTED
-            )
-        return size_in_bytes.value
+            workspace_data,
+            workspace_data.size(workspace_bytes),
+        ),
+        {"p": p_value, "margin": margin_value},
+    )
 
 
-@preparable(library)
+@_rt.checked_by(_check_miopenMultiMarginLossForward)
 def multi_margin_loss_forward(
     handle: Handle,
-    input: Operand[TensorDescriptor],
-    target: Operand[TensorDescriptor],
-    weight: Operand[TensorDescriptor],
-    output: Operand[TensorDescriptor],
+    input: _rt.Operand[TensorDescriptor],
+    target: _rt.Operand[TensorDescriptor],
+    weight: _rt.Operand[TensorDescriptor],
+    output: _rt.Operand[TensorDescriptor],
     reduction: LossReductionMode,
     *,
     p: int = 1,
     margin: float = 1,
-    workspace: Buffer | None = None,
+    workspace: _rt.Buffer | None = None,
 ) -> None:
     """Compute the hinge loss of each row of class scores, or its sum or mean.
 
@@ -259,48 +374,14 @@ def multi_margin_loss_forward(
         miopenTensorDescriptor_t outputDesc, void* output, long p, float margin,
         miopenLossReductionMode_t reduction, void* workspace, size_t workspaceSizeInBytes)
     """
-    with Launch(Handle, handle, "handle") as call:
-        input_desc, input_data = call.operand(input, TensorDescriptor, "input")
-        target_desc, target_data = call.operand(target, TensorDescriptor, "target")
-        weight_desc, weight_data = call.operand(weight, TensorDescriptor, "weight")
-        output_desc, output_data = call.operand(output, TensorDescriptor, "output", writes=True)
-        p = check.integer(p, c_long, "p", minimum=1, maximum=2)
-        margin = check.real(margin, c_float, "margin")
-        reduction = check.enum(reduction, LossReductionMode, "reduction")
-        workspace_data = (
-            NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
-        )
-        input_desc._expect("input", rank=2)
-        target_desc._expect("target", dtype="int64")
-        if input_desc._dtype not in ("float32", "float16", "bfloat16"):
-            raise check.refusal("The type must be float32, float16 or bfloat16", input=input_desc)
-        target_desc._expect("target", shape=input_desc._shape[:1])
-        weight_desc._expect("weight", dtype=input_desc._dtype, shape=input_desc._shape[1:])
-        output_desc._expect(
-            "output",
-            dtype=input_desc._dtype,
-            shape=input_desc._shape[:1] if reduction == LossReductionMode.NONE else (1,),
-        )
-        workspace_bytes = get_multi_margin_loss_forward_workspace_size(
-            handle, input_desc, target_desc, weight_desc, output_desc, reduction, p=p, margin=margin
-        )
-        buffers.require(workspace_data, "workspace", workspace_bytes)
-        if workspace is None:
-            workspace_data = call.scratch(workspace_bytes)
-        call.run(
-            raw.miopenMultiMarginLossForward,
-            handle,
-            input_desc,
-            input_data,
-            target_desc,
-            target_data,
-            weight_desc,
-            weight_data,
-            output_desc,
-            output_data,
-            p,
-            margin,
-            reduction,
-            workspace_data,
-            buffers.size(workspace_data, workspace_bytes),
-        )
+    _rt.launch(
+        _check_miopenMultiMarginLossForward,
+        (handle, input, target, weight, output, reduction, p, margin, workspace),
+        handle,
+        objects=(),
+        memory=(input, target, weight, output, workspace),
+        scalars=(p, margin),
+        values=(reduction, p, margin),
+        outcomes=(),
+        stream=None,
+    )

@@ -6,11 +6,7 @@ from __future__ import annotations
 from ctypes import byref, c_double, c_size_t, c_uint, c_void_p
 from typing import Any, NamedTuple, overload
 
-from rocbind.runtime import buffers, check
-from rocbind.runtime.arrays import NULL, Buffer
-from rocbind.runtime.calls import Launch, preparable
-from rocbind.runtime.lifetime import Descriptor, fact
-from rocbind.runtime.operands import Described, Operand
+from rocbind.runtime import packages as _rt
 
 from . import raw
 from ._handle import Handle
@@ -29,34 +25,150 @@ class LRNSettings(NamedTuple):
     k: float
 
 
-class LRNDescriptor(Descriptor):
+def _check_miopenLRNForward(
+    self: LRNDescriptor,
+    handle: Handle,
+    x: _rt.Operand[TensorDescriptor],
+    y: _rt.Operand[TensorDescriptor],
+    alpha: float,
+    beta: float,
+    do_backward: bool,
+    workspace: _rt.Buffer | None,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    call.instance(self, LRNDescriptor, "self")
+    alpha_value = _rt.ByPointer("float32", "alpha", only=1).set(alpha)
+    x_desc, x_data = call.operand(x, TensorDescriptor, "x")
+    beta_value = _rt.ByPointer("float32", "beta", only=0).set(beta)
+    y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
+    do_backward = _rt.check.boolean(do_backward, "do_backward")
+    workspace_data = (
+        _rt.NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
+    )
+    x_desc._expect_("x", {"_contiguous": True, "_rank": 4})
+    y_desc._expect_("y", {"_contiguous": True})
+    if not x_desc._size < 2147483648:
+        raise _rt.refusal("A tensor must have under 2^31 elements", x=x_desc)
+    if not (do_backward or not workspace_data.holds(1)):
+        raise _rt.refusal("The workspace is filled only with do_backward", do_backward=do_backward)
+    y_desc._expect_(
+        "y", {"_dtype": x_desc._dtype, "_shape": x_desc._shape, "_strides": x_desc._strides}
+    )
+    if workspace is None and do_backward:
+        raise _rt.refusal("workspace is required here: this call would read or fill it")
+    workspace_bytes = LRNDescriptor.get_workspace_size(y_desc)
+    workspace_data.require(workspace_bytes)
+    return call.of(
+        raw.miopenLRNForward,
+        (
+            handle,
+            self,
+            alpha_value,
+            x_desc,
+            x_data,
+            beta_value,
+            y_desc,
+            y_data,
+            do_backward,
+            workspace_data,
+        ),
+        {"alpha": alpha_value, "beta": beta_value},
+    )
+
+
+def _check_miopenLRNBackward(
+    self: LRNDescriptor,
+    handle: Handle,
+    y: _rt.Operand[TensorDescriptor],
+    dy: _rt.Operand[TensorDescriptor],
+    x: _rt.Operand[TensorDescriptor],
+    dx: _rt.Operand[TensorDescriptor],
+    workspace: _rt.Buffer,
+    alpha: float,
+    beta: float,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    call.instance(self, LRNDescriptor, "self")
+    alpha_value = _rt.ByPointer("float32", "alpha", only=1).set(alpha)
+    y_desc, y_data = call.operand(y, TensorDescriptor, "y")
+    dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
+    x_desc, x_data = call.operand(x, TensorDescriptor, "x")
+    beta_value = _rt.ByPointer("float32", "beta", only=0).set(beta)
+    dx_desc, dx_data = call.operand(dx, TensorDescriptor, "dx", writes=True)
+    workspace_data = call.buffer(workspace, "workspace")
+    y_desc._expect_("y", {"_contiguous": True, "_rank": 4})
+    dy_desc._expect_("dy", {"_contiguous": True})
+    x_desc._expect_("x", {"_contiguous": True})
+    dx_desc._expect_("dx", {"_contiguous": True})
+    if not y_desc._size < 2147483648:
+        raise _rt.refusal("A tensor must have under 2^31 elements", y=y_desc)
+    if not (
+        self._settings.mode != LRNMode.CROSS_CHANNEL
+        or self._settings.n <= max(y_desc._shape[1], 15)
+    ):
+        raise _rt.refusal(
+            "A window of over 15 channels must not be wider than the tensor", y=y_desc
+        )
+    dy_desc._expect_(
+        "dy", {"_dtype": y_desc._dtype, "_shape": y_desc._shape, "_strides": y_desc._strides}
+    )
+    x_desc._expect_(
+        "x", {"_dtype": y_desc._dtype, "_shape": y_desc._shape, "_strides": y_desc._strides}
+    )
+    dx_desc._expect_(
+        "dx", {"_dtype": y_desc._dtype, "_shape": y_desc._shape, "_strides": y_desc._strides}
+    )
+    workspace_bytes = LRNDescriptor.get_workspace_size(y_desc)
+    workspace_data.require(workspace_bytes)
+    return call.of(
+        raw.miopenLRNBackward,
+        (
+            handle,
+            self,
+            alpha_value,
+            y_desc,
+            y_data,
+            dy_desc,
+            dy_data,
+            x_desc,
+            x_data,
+            beta_value,
+            dx_desc,
+            dx_data,
+            workspace_data,
+        ),
+        {"alpha": alpha_value, "beta": beta_value},
+    )
+
+
+class LRNDescriptor(_rt.Descriptor):
     """Local response normalization: `x / (k + alpha * mean(x * x)) ** beta`.
 
     `close()`, `with` or collection destroys it, through miopenDestroyLRNDescriptor.
     """
 
     __slots__ = ()
-    _library = library
-    _destroy = raw.miopenDestroyLRNDescriptor
-    _starts_ready = False
+    _library_ = library
+    _starts_ready_ = False
 
     @overload
     def __init__(self) -> None: ...
-
     @overload
     def __init__(self, mode: LRNMode, n: int, alpha: float, beta: float, k: float) -> None: ...
-
+    @_rt.guarded
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         """Create it unset or, given the arguments of `set`, set.
 
         miopenStatus_t miopenCreateLRNDescriptor(miopenLRNDescriptor_t* lrnDesc)
         """
-        created = c_void_p()
-        raw.miopenCreateLRNDescriptor.check(byref(created))
-        self._adopt(created.value, raw.miopenCreateLRNDescriptor)
+        desc_out = c_void_p()
+        if _status := raw.miopenCreateLRNDescriptor.call(byref(desc_out)):
+            raise raw.miopenCreateLRNDescriptor.error(_status)
+        self._adopt_(desc_out.value, raw.miopenCreateLRNDescriptor)
         if args or kwargs:
             self.set(*args, **kwargs)
 
+    @_rt.guarded
     def set(self, mode: LRNMode, n: int, alpha: float, beta: float, k: float) -> None:
         """Normalize over `n` channels, or over `n` by `n` pixels of one channel.
 
@@ -66,16 +178,22 @@ class LRNDescriptor(Descriptor):
             miopenLRNMode_t mode, unsigned int lrnN, double lrnAlpha, double lrnBeta,
             double lrnK)
         """
-        with library.lock:
-            self._use_as(LRNDescriptor, ready=False)
-            mode = check.enum(mode, LRNMode, "mode")
-            n = check.integer(n, c_uint, "n", minimum=1, maximum=2147483647)
-            alpha = check.real(alpha, c_double, "alpha")
-            beta = check.real(beta, c_double, "beta")
-            k = check.real(k, c_double, "k")
-            raw.miopenSetLRNDescriptor.check(self, mode, n, alpha, beta, k)
-            self._changed()
+        _rt.instance(self, LRNDescriptor, "self", ready=False)
+        mode = _rt.check.enum(mode, LRNMode, "mode")
+        n = _rt.check.integer(n, c_uint, "n", 1, 2147483647)
+        alpha = _rt.check.real(alpha, c_double, "alpha")
+        beta = _rt.check.real(beta, c_double, "beta")
+        k = _rt.check.real(k, c_double, "k")
 
+        def _record() -> None:
+            self._mark_set_()
+
+        if _status := _rt.Change(self, _record).make(
+            raw.miopenSetLRNDescriptor, (self, mode, n, alpha, beta, k)
+        ):
+            raise raw.miopenSetLRNDescriptor.error(_status)
+
+    @_rt.guarded
     def get(self) -> LRNSettings:
         """What `set` was given.
 
@@ -83,45 +201,50 @@ class LRNDescriptor(Descriptor):
             miopenLRNMode_t* mode, unsigned int* lrnN, double* lrnAlpha, double* lrnBeta,
             double* lrnK)
         """
-        with library.lock:
-            self._use_as(LRNDescriptor)
-            mode = c_uint()
-            n = c_uint()
-            alpha = c_double()
-            beta = c_double()
-            k = c_double()
-            raw.miopenGetLRNDescriptor.check(
-                self, byref(mode), byref(n), byref(alpha), byref(beta), byref(k)
-            )
-            return LRNSettings(
-                LRNMode._from_c(mode.value), n.value, alpha.value, beta.value, k.value
-            )
+        _rt.instance(self, LRNDescriptor, "self")
+        mode_out = c_uint()
+        n_out = c_uint()
+        alpha_out = c_double()
+        beta_out = c_double()
+        k_out = c_double()
+        if _status := raw.miopenGetLRNDescriptor.call(
+            self, byref(mode_out), byref(n_out), byref(alpha_out), byref(beta_out), byref(k_out)
+        ):
+            raise raw.miopenGetLRNDescriptor.error(_status)
+        mode = LRNMode._from_c(mode_out.value)
+        n = n_out.value
+        alpha = alpha_out.value
+        beta = beta_out.value
+        k = k_out.value
+        return LRNSettings(mode, n, alpha, beta, k)
 
     @staticmethod
-    def get_workspace_size(y: Described[TensorDescriptor]) -> int:
+    @_rt.guarded
+    def get_workspace_size(y: _rt.Described[TensorDescriptor]) -> int:
         """The bytes of the workspace that `forward` fills for `backward`.
 
         miopenStatus_t miopenLRNGetWorkSpaceSize(miopenTensorDescriptor_t yDesc,
             size_t* workSpaceSize)
         """
-        with library.lock:
-            y_desc = TensorDescriptor._of(y, "y")
-            y_desc._expect("y", rank=4)
-            workspace_size = c_size_t()
-            raw.miopenLRNGetWorkSpaceSize.check(y_desc, byref(workspace_size))
-            return workspace_size.value
+        y_desc = TensorDescriptor._of_(y, "y")
+        y_desc._expect_("y", {"_rank": 4})
+        workspace_size_out = c_size_t()
+        if _status := raw.miopenLRNGetWorkSpaceSize.call(y_desc, byref(workspace_size_out)):
+            raise raw.miopenLRNGetWorkSpaceSize.error(_status)
+        workspace_size = workspace_size_out.value
+        return workspace_size
 
-    @preparable(library)
+    @_rt.checked_by(_check_miopenLRNForward)
     def forward(
         self,
         handle: Handle,
-        x: Operand[TensorDescriptor],
-        y: Operand[TensorDescriptor],
+        x: _rt.Operand[TensorDescriptor],
+        y: _rt.Operand[TensorDescriptor],
         *,
         alpha: float = 1,
         beta: float = 0,
         do_backward: bool = False,
-        workspace: Buffer | None = None,
+        workspace: _rt.Buffer | None = None,
     ) -> None:
         """Normalize `x` into `y`. With `do_backward`, also fill the workspace.
 
@@ -138,56 +261,27 @@ class LRNDescriptor(Descriptor):
             const void* x, const void* beta, miopenTensorDescriptor_t yDesc, void* y,
             bool do_backward, void* workSpace)
         """
-        with Launch(Handle, handle, "handle") as call:
-            call.use(self, LRNDescriptor)
-            alpha_value = check.scalar(alpha, "float32", "alpha")
-            if alpha != 1:
-                raise ValueError("alpha must be 1: this call ignores or refuses other values")
-            x_desc, x_data = call.operand(x, TensorDescriptor, "x")
-            beta_value = check.scalar(beta, "float32", "beta")
-            if beta != 0:
-                raise ValueError("beta must be 0: this call ignores or refuses other values")
-            y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
-            do_backward = check.boolean(do_backward, "do_backward")
-            workspace_data = (
-                NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
-            )
-            x_desc._expect("x", contiguous=True, rank=4)
-            y_desc._expect("y", contiguous=True)
-            if not x_desc._size < 2147483648:
-                raise check.refusal("A tensor must have under 2^31 elements", x=x_desc)
-            if not (do_backward or not workspace_data.holds(1)):
-                raise check.refusal(
-                    "The workspace is filled only with do_backward", do_backward=do_backward
-                )
-            y_desc._expect("y", dtype=x_desc._dtype, shape=x_desc._shape, strides=x_desc._strides)
-            if workspace is None and do_backward:
-                raise ValueError("workspace is required here: this call would read or fill it")
-            workspace_bytes = LRNDescriptor.get_workspace_size(y_desc)
-            buffers.require(workspace_data, "workspace", workspace_bytes)
-            call.run(
-                raw.miopenLRNForward,
-                handle,
-                self,
-                alpha_value,
-                x_desc,
-                x_data,
-                beta_value,
-                y_desc,
-                y_data,
-                do_backward,
-                workspace_data,
-            )
+        _rt.launch(
+            _check_miopenLRNForward,
+            (self, handle, x, y, alpha, beta, do_backward, workspace),
+            handle,
+            objects=(self,),
+            memory=(x, y, workspace),
+            scalars=(alpha, beta),
+            values=(do_backward,),
+            outcomes=(),
+            stream=None,
+        )
 
-    @preparable(library)
+    @_rt.checked_by(_check_miopenLRNBackward)
     def backward(
         self,
         handle: Handle,
-        y: Operand[TensorDescriptor],
-        dy: Operand[TensorDescriptor],
-        x: Operand[TensorDescriptor],
-        dx: Operand[TensorDescriptor],
-        workspace: Buffer,
+        y: _rt.Operand[TensorDescriptor],
+        dy: _rt.Operand[TensorDescriptor],
+        x: _rt.Operand[TensorDescriptor],
+        dx: _rt.Operand[TensorDescriptor],
+        workspace: _rt.Buffer,
         *,
         alpha: float = 1,
         beta: float = 0,
@@ -210,54 +304,23 @@ class LRNDescriptor(Descriptor):
             miopenTensorDescriptor_t xDesc, const void* x, const void* beta,
             miopenTensorDescriptor_t dxDesc, void* dx, const void* workSpace)
         """
-        with Launch(Handle, handle, "handle") as call:
-            call.use(self, LRNDescriptor)
-            alpha_value = check.scalar(alpha, "float32", "alpha")
-            if alpha != 1:
-                raise ValueError("alpha must be 1: this call ignores or refuses other values")
-            y_desc, y_data = call.operand(y, TensorDescriptor, "y")
-            dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
-            x_desc, x_data = call.operand(x, TensorDescriptor, "x")
-            beta_value = check.scalar(beta, "float32", "beta")
-            if beta != 0:
-                raise ValueError("beta must be 0: this call ignores or refuses other values")
-            dx_desc, dx_data = call.operand(dx, TensorDescriptor, "dx", writes=True)
-            workspace_data = call.buffer(workspace, "workspace")
-            y_desc._expect("y", contiguous=True, rank=4)
-            dy_desc._expect("dy", contiguous=True)
-            x_desc._expect("x", contiguous=True)
-            dx_desc._expect("dx", contiguous=True)
-            if not y_desc._size < 2147483648:
-                raise check.refusal("A tensor must have under 2^31 elements", y=y_desc)
-            if not (
-                self._settings.mode != LRNMode.CROSS_CHANNEL
-                or self._settings.n <= max(y_desc._shape[1], 15)
-            ):
-                raise check.refusal(
-                    "A window of over 15 channels must not be wider than the tensor", y=y_desc
-                )
-            dy_desc._expect("dy", dtype=y_desc._dtype, shape=y_desc._shape, strides=y_desc._strides)
-            x_desc._expect("x", dtype=y_desc._dtype, shape=y_desc._shape, strides=y_desc._strides)
-            dx_desc._expect("dx", dtype=y_desc._dtype, shape=y_desc._shape, strides=y_desc._strides)
-            workspace_bytes = LRNDescriptor.get_workspace_size(y_desc)
-            buffers.require(workspace_data, "workspace", workspace_bytes)
-            call.run(
-                raw.miopenLRNBackward,
-                handle,
-                self,
-                alpha_value,
-                y_desc,
-                y_data,
-                dy_desc,
-                dy_data,
-                x_desc,
-                x_data,
-                beta_value,
-                dx_desc,
-                dx_data,
-                workspace_data,
-            )
+        _rt.launch(
+            _check_miopenLRNBackward,
+            (self, handle, y, dy, x, dx, workspace, alpha, beta),
+            handle,
+            objects=(self,),
+            memory=(y, dy, x, dx, workspace),
+            scalars=(alpha, beta),
+            values=(),
+            outcomes=(),
+            stream=None,
+        )
 
-    @fact
+    @staticmethod
+    def _destroy_(pointer: c_void_p) -> None:
+        if _status := raw.miopenDestroyLRNDescriptor.call(pointer):
+            raise raw.miopenDestroyLRNDescriptor.error(_status)
+
+    @_rt.fact
     def _settings(self) -> Any:
         return self.get()

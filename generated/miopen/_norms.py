@@ -5,29 +5,94 @@ from __future__ import annotations
 
 from ctypes import byref, c_float, c_int32, c_size_t, c_uint64
 
-from rocbind.runtime import buffers, check, shapes
-from rocbind.runtime.arrays import NULL, Buffer
-from rocbind.runtime.calls import Launch, preparable
-from rocbind.runtime.operands import Described, Operand
+from rocbind.runtime import packages as _rt
 
 from . import raw
 from ._handle import Handle
-from ._library import library
 from ._norms_enums import NormMode
 from ._tensor import TensorDescriptor
 
 
-@preparable(library)
+def _check_miopenLayerNormForward(
+    handle: Handle,
+    mode: NormMode,
+    x: _rt.Operand[TensorDescriptor],
+    weight: _rt.Operand[TensorDescriptor],
+    bias: _rt.Operand[TensorDescriptor],
+    normalized_dim: int,
+    y: _rt.Operand[TensorDescriptor],
+    mean: _rt.Operand[TensorDescriptor],
+    rstd: _rt.Operand[TensorDescriptor],
+    epsilon: float,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    mode = _rt.check.enum(mode, NormMode, "mode")
+    x_desc, x_data = call.operand(x, TensorDescriptor, "x")
+    weight_desc, weight_data = call.operand(weight, TensorDescriptor, "weight")
+    bias_desc, bias_data = call.operand(bias, TensorDescriptor, "bias")
+    epsilon_value = _rt.ByValue(_rt.check.real, c_float, "epsilon", 0)
+    epsilon = epsilon_value.set(epsilon)
+    y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
+    mean_desc, mean_data = call.operand(mean, TensorDescriptor, "mean", writes=True)
+    rstd_desc, rstd_data = call.operand(rstd, TensorDescriptor, "rstd", writes=True)
+    x_desc._expect_("x", {"_contiguous": True})
+    weight_desc._expect_("weight", {"_contiguous": True})
+    bias_desc._expect_("bias", {"_contiguous": True})
+    y_desc._expect_("y", {"_contiguous": True})
+    mean_desc._expect_("mean", {"_contiguous": True})
+    rstd_desc._expect_("rstd", {"_contiguous": True})
+    if x_desc._dtype not in ("float32", "float16", "bfloat16"):
+        raise _rt.refusal("The type must be float32, float16 or bfloat16", x=x_desc)
+    if mode not in (NormMode.ELEMENTWISE_AFFINE, NormMode.WEIGHT_BIAS):
+        raise _rt.refusal("The mode must be ELEMENTWISE_AFFINE or WEIGHT_BIAS", mode=mode)
+    normalized_dim_value = _rt.ByValue(
+        _rt.check.integer, c_int32, "normalized_dim", 0, x_desc._rank - 1
+    )
+    normalized_dim = normalized_dim_value.set(normalized_dim)
+    width = _rt.prod(x_desc._shape[normalized_dim:])
+    weight_desc._expect_("weight", {"_dtype": x_desc._dtype, "_size": width})
+    bias_desc._expect_("bias", {"_dtype": x_desc._dtype, "_size": width})
+    y_desc._expect_(
+        "y", {"_dtype": x_desc._dtype, "_shape": x_desc._shape, "_strides": x_desc._strides}
+    )
+    rows = _rt.prod(x_desc._shape[:normalized_dim])
+    mean_desc._expect_("mean", {"_dtype": x_desc._dtype, "_size": rows})
+    rstd_desc._expect_("rstd", {"_dtype": x_desc._dtype, "_size": rows})
+    return call.of(
+        raw.miopenLayerNormForward,
+        (
+            handle,
+            mode,
+            x_desc,
+            x_data,
+            weight_desc,
+            weight_data,
+            bias_desc,
+            bias_data,
+            epsilon_value,
+            normalized_dim_value,
+            y_desc,
+            y_data,
+            mean_desc,
+            mean_data,
+            rstd_desc,
+            rstd_data,
+        ),
+        {"normalized_dim": normalized_dim_value, "epsilon": epsilon_value},
+    )
+
+
+@_rt.checked_by(_check_miopenLayerNormForward)
 def layer_norm_forward(
     handle: Handle,
     mode: NormMode,
-    x: Operand[TensorDescriptor],
-    weight: Operand[TensorDescriptor],
-    bias: Operand[TensorDescriptor],
+    x: _rt.Operand[TensorDescriptor],
+    weight: _rt.Operand[TensorDescriptor],
+    bias: _rt.Operand[TensorDescriptor],
     normalized_dim: int,
-    y: Operand[TensorDescriptor],
-    mean: Operand[TensorDescriptor],
-    rstd: Operand[TensorDescriptor],
+    y: _rt.Operand[TensorDescriptor],
+    mean: _rt.Operand[TensorDescriptor],
+    rstd: _rt.Operand[TensorDescriptor],
     *,
     epsilon: float = 1e-05,
 ) -> None:
@@ -52,68 +117,108 @@ def layer_norm_forward(
         miopenTensorDescriptor_t meanDesc, void* mean, miopenTensorDescriptor_t rstdDesc,
         void* rstd)
     """
-    with Launch(Handle, handle, "handle") as call:
-        mode = check.enum(mode, NormMode, "mode")
-        x_desc, x_data = call.operand(x, TensorDescriptor, "x")
-        weight_desc, weight_data = call.operand(weight, TensorDescriptor, "weight")
-        bias_desc, bias_data = call.operand(bias, TensorDescriptor, "bias")
-        epsilon = check.real(epsilon, c_float, "epsilon", minimum=0)
-        y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
-        mean_desc, mean_data = call.operand(mean, TensorDescriptor, "mean", writes=True)
-        rstd_desc, rstd_data = call.operand(rstd, TensorDescriptor, "rstd", writes=True)
-        x_desc._expect("x", contiguous=True)
-        weight_desc._expect("weight", contiguous=True)
-        bias_desc._expect("bias", contiguous=True)
-        y_desc._expect("y", contiguous=True)
-        mean_desc._expect("mean", contiguous=True)
-        rstd_desc._expect("rstd", contiguous=True)
-        if x_desc._dtype not in ("float32", "float16", "bfloat16"):
-            raise check.refusal("The type must be float32, float16 or bfloat16", x=x_desc)
-        if mode not in (NormMode.ELEMENTWISE_AFFINE, NormMode.WEIGHT_BIAS):
-            raise check.refusal("The mode must be ELEMENTWISE_AFFINE or WEIGHT_BIAS", mode=mode)
-        normalized_dim = check.integer(
-            normalized_dim, c_int32, "normalized_dim", minimum=0, maximum=x_desc._rank - 1
-        )
-        width = shapes.prod(x_desc._shape[normalized_dim:])
-        weight_desc._expect("weight", dtype=x_desc._dtype, size=width)
-        bias_desc._expect("bias", dtype=x_desc._dtype, size=width)
-        y_desc._expect("y", dtype=x_desc._dtype, shape=x_desc._shape, strides=x_desc._strides)
-        rows = shapes.prod(x_desc._shape[:normalized_dim])
-        mean_desc._expect("mean", dtype=x_desc._dtype, size=rows)
-        rstd_desc._expect("rstd", dtype=x_desc._dtype, size=rows)
-        call.run(
-            raw.miopenLayerNormForward,
+    _rt.launch(
+        _check_miopenLayerNormForward,
+        (handle, mode, x, weight, bias, normalized_dim, y, mean, rstd, epsilon),
+        handle,
+        objects=(),
+        memory=(x, weight, bias, y, mean, rstd),
+        scalars=(normalized_dim, epsilon),
+        values=(mode, normalized_dim),
+        outcomes=(),
+        stream=None,
+    )
+
+
+def _check_miopenAddLayerNormForward(
+    handle: Handle,
+    mode: NormMode,
+    x: _rt.Operand[TensorDescriptor],
+    x2: _rt.Operand[TensorDescriptor],
+    weight: _rt.Operand[TensorDescriptor],
+    bias: _rt.Operand[TensorDescriptor],
+    normalized_dim: int,
+    y: _rt.Operand[TensorDescriptor],
+    mean: _rt.Operand[TensorDescriptor],
+    rstd: _rt.Operand[TensorDescriptor],
+    epsilon: float,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    mode = _rt.check.enum(mode, NormMode, "mode")
+    x_desc, x_data = call.operand(x, TensorDescriptor, "x")
+    x2_desc, x2_data = call.operand(x2, TensorDescriptor, "x2")
+    weight_desc, weight_data = call.operand(weight, TensorDescriptor, "weight")
+    bias_desc, bias_data = call.operand(bias, TensorDescriptor, "bias")
+    epsilon_value = _rt.ByValue(_rt.check.real, c_float, "epsilon", 0)
+    epsilon = epsilon_value.set(epsilon)
+    y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
+    mean_desc, mean_data = call.operand(mean, TensorDescriptor, "mean", writes=True)
+    rstd_desc, rstd_data = call.operand(rstd, TensorDescriptor, "rstd", writes=True)
+    x_desc._expect_("x", {"_contiguous": True})
+    x2_desc._expect_("x2", {"_contiguous": True})
+    weight_desc._expect_("weight", {"_contiguous": True})
+    bias_desc._expect_("bias", {"_contiguous": True})
+    y_desc._expect_("y", {"_contiguous": True})
+    mean_desc._expect_("mean", {"_contiguous": True})
+    rstd_desc._expect_("rstd", {"_contiguous": True})
+    if x_desc._dtype not in ("float32", "float16", "bfloat16"):
+        raise _rt.refusal("The type must be float32, float16 or bfloat16", x=x_desc)
+    if mode not in (NormMode.ELEMENTWISE_AFFINE_FUSED_ADD, NormMode.WEIGHT_BIAS_FUSED_ADD):
+        raise _rt.refusal("The mode must be one of the FUSED_ADD modes", mode=mode)
+    x2_desc._expect_(
+        "x2", {"_dtype": x_desc._dtype, "_shape": x_desc._shape, "_strides": x_desc._strides}
+    )
+    normalized_dim_value = _rt.ByValue(
+        _rt.check.integer, c_int32, "normalized_dim", 0, x_desc._rank - 1
+    )
+    normalized_dim = normalized_dim_value.set(normalized_dim)
+    width = _rt.prod(x_desc._shape[normalized_dim:])
+    weight_desc._expect_("weight", {"_dtype": x_desc._dtype, "_size": width})
+    bias_desc._expect_("bias", {"_dtype": x_desc._dtype, "_size": width})
+    y_desc._expect_(
+        "y", {"_dtype": x_desc._dtype, "_shape": x_desc._shape, "_strides": x_desc._strides}
+    )
+    rows = _rt.prod(x_desc._shape[:normalized_dim])
+    mean_desc._expect_("mean", {"_dtype": x_desc._dtype, "_size": rows})
+    rstd_desc._expect_("rstd", {"_dtype": x_desc._dtype, "_size": rows})
+    return call.of(
+        raw.miopenAddLayerNormForward,
+        (
             handle,
             mode,
             x_desc,
             x_data,
+            x2_desc,
+            x2_data,
             weight_desc,
             weight_data,
             bias_desc,
             bias_data,
-            epsilon,
-            normalized_dim,
+            epsilon_value,
+            normalized_dim_value,
             y_desc,
             y_data,
             mean_desc,
             mean_data,
             rstd_desc,
             rstd_data,
-        )
+        ),
+        {"normalized_dim": normalized_dim_value, "epsilon": epsilon_value},
+    )
 
 
-@preparable(library)
+@_rt.checked_by(_check_miopenAddLayerNormForward)
 def add_layer_norm_forward(
     handle: Handle,
     mode: NormMode,
-    x: Operand[TensorDescriptor],
-    x2: Operand[TensorDescriptor],
-    weight: Operand[TensorDescriptor],
-    bias: Operand[TensorDescriptor],
+    x: _rt.Operand[TensorDescriptor],
+    x2: _rt.Operand[TensorDescriptor],
+    weight: _rt.Operand[TensorDescriptor],
+    bias: _rt.Operand[TensorDescriptor],
     normalized_dim: int,
-    y: Operand[TensorDescriptor],
-    mean: Operand[TensorDescriptor],
-    rstd: Operand[TensorDescriptor],
+    y: _rt.Operand[TensorDescriptor],
+    mean: _rt.Operand[TensorDescriptor],
+    rstd: _rt.Operand[TensorDescriptor],
     *,
     epsilon: float = 1e-05,
 ) -> None:
@@ -140,73 +245,32 @@ def add_layer_norm_forward(
         miopenTensorDescriptor_t meanDesc, void* mean, miopenTensorDescriptor_t rstdDesc,
         void* rstd)
     """
-    with Launch(Handle, handle, "handle") as call:
-        mode = check.enum(mode, NormMode, "mode")
-        x_desc, x_data = call.operand(x, TensorDescriptor, "x")
-        x2_desc, x2_data = call.operand(x2, TensorDescriptor, "x2")
-        weight_desc, weight_data = call.operand(weight, TensorDescriptor, "weight")
-        bias_desc, bias_data = call.operand(bias, TensorDescriptor, "bias")
-        epsilon = check.real(epsilon, c_float, "epsilon", minimum=0)
-        y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
-        mean_desc, mean_data = call.operand(mean, TensorDescriptor, "mean", writes=True)
-        rstd_desc, rstd_data = call.operand(rstd, TensorDescriptor, "rstd", writes=True)
-        x_desc._expect("x", contiguous=True)
-        x2_desc._expect("x2", contiguous=True)
-        weight_desc._expect("weight", contiguous=True)
-        bias_desc._expect("bias", contiguous=True)
-        y_desc._expect("y", contiguous=True)
-        mean_desc._expect("mean", contiguous=True)
-        rstd_desc._expect("rstd", contiguous=True)
-        if x_desc._dtype not in ("float32", "float16", "bfloat16"):
-            raise check.refusal("The type must be float32, float16 or bfloat16", x=x_desc)
-        if mode not in (NormMode.ELEMENTWISE_AFFINE_FUSED_ADD, NormMode.WEIGHT_BIAS_FUSED_ADD):
-            raise check.refusal("The mode must be one of the FUSED_ADD modes", mode=mode)
-        x2_desc._expect("x2", dtype=x_desc._dtype, shape=x_desc._shape, strides=x_desc._strides)
-        normalized_dim = check.integer(
-            normalized_dim, c_int32, "normalized_dim", minimum=0, maximum=x_desc._rank - 1
-        )
-        width = shapes.prod(x_desc._shape[normalized_dim:])
-        weight_desc._expect("weight", dtype=x_desc._dtype, size=width)
-        bias_desc._expect("bias", dtype=x_desc._dtype, size=width)
-        y_desc._expect("y", dtype=x_desc._dtype, shape=x_desc._shape, strides=x_desc._strides)
-        rows = shapes.prod(x_desc._shape[:normalized_dim])
-        mean_desc._expect("mean", dtype=x_desc._dtype, size=rows)
-        rstd_desc._expect("rstd", dtype=x_desc._dtype, size=rows)
-        call.run(
-            raw.miopenAddLayerNormForward,
-            handle,
-            mode,
-            x_desc,
-            x_data,
-            x2_desc,
-            x2_data,
-            weight_desc,
-            weight_data,
-            bias_desc,
-            bias_data,
-            epsilon,
-            normalized_dim,
-            y_desc,
-            y_data,
-            mean_desc,
-            mean_data,
-            rstd_desc,
-            rstd_data,
-        )
+    _rt.launch(
+        _check_miopenAddLayerNormForward,
+        (handle, mode, x, x2, weight, bias, normalized_dim, y, mean, rstd, epsilon),
+        handle,
+        objects=(),
+        memory=(x, x2, weight, bias, y, mean, rstd),
+        scalars=(normalized_dim, epsilon),
+        values=(mode, normalized_dim),
+        outcomes=(),
+        stream=None,
+    )
 
 
+@_rt.guarded
 def get_layer_norm_backward_workspace_size(
     handle: Handle,
     mode: NormMode,
-    dy: Described[TensorDescriptor],
-    x: Described[TensorDescriptor],
-    weight: Described[TensorDescriptor],
-    mean: Described[TensorDescriptor],
-    rstd: Described[TensorDescriptor],
+    dy: _rt.Described[TensorDescriptor],
+    x: _rt.Described[TensorDescriptor],
+    weight: _rt.Described[TensorDescriptor],
+    mean: _rt.Described[TensorDescriptor],
+    rstd: _rt.Described[TensorDescriptor],
     normalized_dim: int,
-    dx: Described[TensorDescriptor],
-    dw: Described[TensorDescriptor],
-    db: Described[TensorDescriptor],
+    dx: _rt.Described[TensorDescriptor],
+    dw: _rt.Described[TensorDescriptor],
+    db: _rt.Described[TensorDescriptor],
 ) -> int:
     """The bytes of scratch that `layer_norm_backward` needs.
 
@@ -223,36 +287,99 @@ def get_layer_norm_backward_workspace_size(
         int32_t normalized_dim, miopenTensorDescriptor_t dxDesc,
         miopenTensorDescriptor_t dwDesc, miopenTensorDescriptor_t dbDesc, size_t* sizeInBytes)
     """
-    with library.lock:
-        handle = check.instance(handle, Handle, "handle")
-        mode = check.enum(mode, NormMode, "mode")
-        dy_desc = TensorDescriptor._of(dy, "dy")
-        x_desc = TensorDescriptor._of(x, "x")
-        weight_desc = TensorDescriptor._of(weight, "weight")
-        mean_desc = TensorDescriptor._of(mean, "mean")
-        rstd_desc = TensorDescriptor._of(rstd, "rstd")
-        dx_desc = TensorDescriptor._of(dx, "dx")
-        dw_desc = TensorDescriptor._of(dw, "dw")
-        db_desc = TensorDescriptor._of(db, "db")
-        x_ = x_desc
-        if x_._dtype not in ("float32", "float16", "bfloat16"):
-            raise check.refusal("The type must be float32, float16 or bfloat16", x=x_)
-        if mode not in (NormMode.ELEMENTWISE_AFFINE, NormMode.WEIGHT_BIAS):
-            raise check.refusal("The mode must be ELEMENTWISE_AFFINE or WEIGHT_BIAS", mode=mode)
-        dy_desc._expect("dy", dtype=x_._dtype, shape=x_._shape, strides=x_._strides)
-        normalized_dim = check.integer(
-            normalized_dim, c_int32, "normalized_dim", minimum=0, maximum=x_._rank - 1
-        )
-        width = shapes.prod(x_._shape[normalized_dim:])
-        weight_desc._expect("weight", dtype=x_._dtype, size=width)
-        rows = shapes.prod(x_._shape[:normalized_dim])
-        mean_desc._expect("mean", dtype=x_._dtype, size=rows)
-        rstd_desc._expect("rstd", dtype=x_._dtype, size=rows)
-        dx_desc._expect("dx", dtype=x_._dtype, shape=x_._shape, strides=x_._strides)
-        dw_desc._expect("dw", dtype=x_._dtype, size=width)
-        db_desc._expect("db", dtype=x_._dtype, size=width)
-        size_in_bytes = c_size_t()
-        raw.miopenGetLayerNormBackwardWorkspaceSize.check(
+    handle = _rt.instance(handle, Handle, "handle")
+    mode = _rt.check.enum(mode, NormMode, "mode")
+    dy_desc = TensorDescriptor._of_(dy, "dy")
+    x_desc = TensorDescriptor._of_(x, "x")
+    weight_desc = TensorDescriptor._of_(weight, "weight")
+    mean_desc = TensorDescriptor._of_(mean, "mean")
+    rstd_desc = TensorDescriptor._of_(rstd, "rstd")
+    dx_desc = TensorDescriptor._of_(dx, "dx")
+    dw_desc = TensorDescriptor._of_(dw, "dw")
+    db_desc = TensorDescriptor._of_(db, "db")
+    x_ = x_desc
+    if x_._dtype not in ("float32", "float16", "bfloat16"):
+        raise _rt.refusal("The type must be float32, float16 or bfloat16", x=x_)
+    if mode not in (NormMode.ELEMENTWISE_AFFINE, NormMode.WEIGHT_BIAS):
+        raise _rt.refusal("The mode must be ELEMENTWISE_AFFINE or WEIGHT_BIAS", mode=mode)
+    dy_desc._expect_("dy", {"_dtype": x_._dtype, "_shape": x_._shape, "_strides": x_._strides})
+    normalized_dim = _rt.check.integer(normalized_dim, c_int32, "normalized_dim", 0, x_._rank - 1)
+    width = _rt.prod(x_._shape[normalized_dim:])
+    weight_desc._expect_("weight", {"_dtype": x_._dtype, "_size": width})
+    rows = _rt.prod(x_._shape[:normalized_dim])
+    mean_desc._expect_("mean", {"_dtype": x_._dtype, "_size": rows})
+    rstd_desc._expect_("rstd", {"_dtype": x_._dtype, "_size": rows})
+    dx_desc._expect_("dx", {"_dtype": x_._dtype, "_shape": x_._shape, "_strides": x_._strides})
+    dw_desc._expect_("dw", {"_dtype": x_._dtype, "_size": width})
+    db_desc._expect_("db", {"_dtype": x_._dtype, "_size": width})
+    size_in_bytes_out = c_size_t()
+    if _status := raw.miopenGetLayerNormBackwardWorkspaceSize.call(
+        handle,
+        mode,
+        dy_desc,
+        x_desc,
+        weight_desc,
+        mean_desc,
+        rstd_desc,
+        normalized_dim,
+        dx_desc,
+        dw_desc,
+        db_desc,
+        byref(size_in_bytes_out),
+    ):
+        raise raw.miopenGetLayerNormBackwardWorkspaceSize.error(_status)
+    size_in_bytes = size_in_bytes_out.value
+    return size_in_bytes
+
+
+def _check_miopenLayerNormBackward(
+    handle: Handle,
+    mode: NormMode,
+    dy: _rt.Operand[TensorDescriptor],
+    x: _rt.Operand[TensorDescriptor],
+    weight: _rt.Operand[TensorDescriptor],
+    mean: _rt.Operand[TensorDescriptor],
+    rstd: _rt.Operand[TensorDescriptor],
+    normalized_dim: int,
+    dx: _rt.Operand[TensorDescriptor],
+    dw: _rt.Operand[TensorDescriptor],
+    db: _rt.Operand[TensorDescriptor],
+    workspace: _rt.Buffer | None,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    mode = _rt.check.enum(mode, NormMode, "mode")
+    workspace_data = (
+        _rt.NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
+    )
+    dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
+    x_desc, x_data = call.operand(x, TensorDescriptor, "x")
+    weight_desc, weight_data = call.operand(weight, TensorDescriptor, "weight")
+    mean_desc, mean_data = call.operand(mean, TensorDescriptor, "mean")
+    rstd_desc, rstd_data = call.operand(rstd, TensorDescriptor, "rstd")
+    dx_desc, dx_data = call.operand(dx, TensorDescriptor, "dx", writes=True)
+    dw_desc, dw_data = call.operand(dw, TensorDescriptor, "dw", writes=True)
+    db_desc, db_data = call.operand(db, TensorDescriptor, "db", writes=True)
+    dy_desc._expect_("dy", {"_contiguous": True})
+    x_desc._expect_("x", {"_contiguous": True})
+    weight_desc._expect_("weight", {"_contiguous": True})
+    mean_desc._expect_("mean", {"_contiguous": True})
+    rstd_desc._expect_("rstd", {"_contiguous": True})
+    dx_desc._expect_("dx", {"_contiguous": True})
+    dw_desc._expect_("dw", {"_contiguous": True})
+    db_desc._expect_("db", {"_contiguous": True})
+    if x_desc._dtype not in ("float32", "float16", "bfloat16"):
+        raise _rt.refusal("The type must be float32, float16 or bfloat16", x=x_desc)
+    if mode not in (NormMode.ELEMENTWISE_AFFINE, NormMode.WEIGHT_BIAS):
+        raise _rt.refusal("The mode must be ELEMENTWISE_AFFINE or WEIGHT_BIAS", mode=mode)
+    normalized_dim_value = _rt.ByValue(
+        _rt.check.integer, c_int32, "normalized_dim", 0, x_desc._rank - 1
+    )
+    normalized_dim = normalized_dim_value.set(normalized_dim)
+    width = _rt.prod(x_desc._shape[normalized_dim:])
+    if not (
+        width < 256
+        or width % 256 == 0
+        or get_layer_norm_backward_workspace_size(
             handle,
             mode,
             dy_desc,
@@ -264,26 +391,96 @@ def get_layer_norm_backward_workspace_size(
             dx_desc,
             dw_desc,
             db_desc,
-            byref(size_in_bytes),
         )
-        return size_in_bytes.value
+        > 0
+    ):
+        raise _rt.refusal(
+            "Where it uses no scratch, MIOpen needs a width under 256 or a multiple of it",
+            width=width,
+            handle=handle,
+            mode=mode,
+            dy=dy_desc,
+            x=x_desc,
+            weight=weight_desc,
+            mean=mean_desc,
+            rstd=rstd_desc,
+            normalized_dim=normalized_dim,
+            dx=dx_desc,
+            dw=dw_desc,
+            db=db_desc,
+        )
+    workspace_bytes = get_layer_norm_backward_workspace_size(
+        handle,
+        mode,
+        dy_desc,
+        x_desc,
+        weight_desc,
+        mean_desc,
+        rstd_desc,
+        normalized_dim,
+        dx_desc,
+        dw_desc,
+        db_desc,
+    )
+    workspace_data.require(workspace_bytes)
+    dy_desc._expect_(
+        "dy", {"_dtype": x_desc._dtype, "_shape": x_desc._shape, "_strides": x_desc._strides}
+    )
+    weight_desc._expect_("weight", {"_dtype": x_desc._dtype, "_size": width})
+    rows = _rt.prod(x_desc._shape[:normalized_dim])
+    mean_desc._expect_("mean", {"_dtype": x_desc._dtype, "_size": rows})
+    rstd_desc._expect_("rstd", {"_dtype": x_desc._dtype, "_size": rows})
+    dx_desc._expect_(
+        "dx", {"_dtype": x_desc._dtype, "_shape": x_desc._shape, "_strides": x_desc._strides}
+    )
+    dw_desc._expect_("dw", {"_dtype": x_desc._dtype, "_size": width})
+    db_desc._expect_("db", {"_dtype": x_desc._dtype, "_size": width})
+    if workspace is None:
+        workspace_data = call.scratch(workspace_bytes)
+    return call.of(
+        raw.miopenLayerNormBackward,
+        (
+            handle,
+            mode,
+            workspace_data,
+            workspace_data.size(workspace_bytes),
+            dy_desc,
+            dy_data,
+            x_desc,
+            x_data,
+            weight_desc,
+            weight_data,
+            mean_desc,
+            mean_data,
+            rstd_desc,
+            rstd_data,
+            normalized_dim_value,
+            dx_desc,
+            dx_data,
+            dw_desc,
+            dw_data,
+            db_desc,
+            db_data,
+        ),
+        {"normalized_dim": normalized_dim_value},
+    )
 
 
-@preparable(library)
+@_rt.checked_by(_check_miopenLayerNormBackward)
 def layer_norm_backward(
     handle: Handle,
     mode: NormMode,
-    dy: Operand[TensorDescriptor],
-    x: Operand[TensorDescriptor],
-    weight: Operand[TensorDescriptor],
-    mean: Operand[TensorDescriptor],
-    rstd: Operand[TensorDescriptor],
+    dy: _rt.Operand[TensorDescriptor],
+    x: _rt.Operand[TensorDescriptor],
+    weight: _rt.Operand[TensorDescriptor],
+    mean: _rt.Operand[TensorDescriptor],
+    rstd: _rt.Operand[TensorDescriptor],
     normalized_dim: int,
-    dx: Operand[TensorDescriptor],
-    dw: Operand[TensorDescriptor],
-    db: Operand[TensorDescriptor],
+    dx: _rt.Operand[TensorDescriptor],
+    dw: _rt.Operand[TensorDescriptor],
+    db: _rt.Operand[TensorDescriptor],
     *,
-    workspace: Buffer | None = None,
+    workspace: _rt.Buffer | None = None,
 ) -> None:
     """Compute `dx`, `dw` and `db`, from the statistics that `layer_norm_forward` gave.
 
@@ -312,125 +509,80 @@ def layer_norm_backward(
         miopenTensorDescriptor_t dxDesc, void* dx, miopenTensorDescriptor_t dwDesc, void* dw,
         miopenTensorDescriptor_t dbDesc, void* db)
     """
-    with Launch(Handle, handle, "handle") as call:
-        mode = check.enum(mode, NormMode, "mode")
-        workspace_data = (
-            NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
+    _rt.launch(
+        _check_miopenLayerNormBackward,
+        (handle, mode, dy, x, weight, mean, rstd, normalized_dim, dx, dw, db, workspace),
+        handle,
+        objects=(),
+        memory=(dy, x, weight, mean, rstd, dx, dw, db, workspace),
+        scalars=(normalized_dim,),
+        values=(mode, normalized_dim),
+        outcomes=(),
+        stream=None,
+    )
+
+
+def _check_miopenT5LayerNormForward(
+    handle: Handle,
+    mode: NormMode,
+    x: _rt.Operand[TensorDescriptor],
+    weight: _rt.Operand[TensorDescriptor],
+    y: _rt.Operand[TensorDescriptor],
+    rstd: _rt.Operand[TensorDescriptor],
+    epsilon: float,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    mode = _rt.check.enum(mode, NormMode, "mode")
+    x_desc, x_data = call.operand(x, TensorDescriptor, "x")
+    weight_desc, weight_data = call.operand(weight, TensorDescriptor, "weight")
+    epsilon_value = _rt.ByValue(_rt.check.real, c_float, "epsilon", 0)
+    epsilon = epsilon_value.set(epsilon)
+    y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
+    rstd_desc, rstd_data = call.operand(rstd, TensorDescriptor, "rstd", writes=True)
+    x_desc._expect_("x", {"_contiguous": True})
+    weight_desc._expect_("weight", {"_contiguous": True})
+    y_desc._expect_("y", {"_contiguous": True})
+    rstd_desc._expect_("rstd", {"_contiguous": True})
+    if x_desc._dtype not in ("float32", "float16", "bfloat16"):
+        raise _rt.refusal("The type must be float32, float16 or bfloat16", x=x_desc)
+    if mode != NormMode.WEIGHT_BIAS_T5:
+        raise _rt.refusal(
+            "MIOpen always applies the weight, so the mode must be WEIGHT_BIAS_T5", mode=mode
         )
-        dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
-        x_desc, x_data = call.operand(x, TensorDescriptor, "x")
-        weight_desc, weight_data = call.operand(weight, TensorDescriptor, "weight")
-        mean_desc, mean_data = call.operand(mean, TensorDescriptor, "mean")
-        rstd_desc, rstd_data = call.operand(rstd, TensorDescriptor, "rstd")
-        dx_desc, dx_data = call.operand(dx, TensorDescriptor, "dx", writes=True)
-        dw_desc, dw_data = call.operand(dw, TensorDescriptor, "dw", writes=True)
-        db_desc, db_data = call.operand(db, TensorDescriptor, "db", writes=True)
-        dy_desc._expect("dy", contiguous=True)
-        x_desc._expect("x", contiguous=True)
-        weight_desc._expect("weight", contiguous=True)
-        mean_desc._expect("mean", contiguous=True)
-        rstd_desc._expect("rstd", contiguous=True)
-        dx_desc._expect("dx", contiguous=True)
-        dw_desc._expect("dw", contiguous=True)
-        db_desc._expect("db", contiguous=True)
-        if x_desc._dtype not in ("float32", "float16", "bfloat16"):
-            raise check.refusal("The type must be float32, float16 or bfloat16", x=x_desc)
-        if mode not in (NormMode.ELEMENTWISE_AFFINE, NormMode.WEIGHT_BIAS):
-            raise check.refusal("The mode must be ELEMENTWISE_AFFINE or WEIGHT_BIAS", mode=mode)
-        normalized_dim = check.integer(
-            normalized_dim, c_int32, "normalized_dim", minimum=0, maximum=x_desc._rank - 1
-        )
-        width = shapes.prod(x_desc._shape[normalized_dim:])
-        if not (
-            width < 256
-            or width % 256 == 0
-            or get_layer_norm_backward_workspace_size(
-                handle,
-                mode,
-                dy_desc,
-                x_desc,
-                weight_desc,
-                mean_desc,
-                rstd_desc,
-                normalized_dim,
-                dx_desc,
-                dw_desc,
-                db_desc,
-            ) > 0
-        ):
-            raise check.refusal(
-                "Where it uses no scratch, MIOpen needs a width under 256 or a multiple of it",
-                width=width,
-                handle=handle,
-                mode=mode,
-                dy=dy_desc,
-                x=x_desc,
-                weight=weight_desc,
-                mean=mean_desc,
-                rstd=rstd_desc,
-                normalized_dim=normalized_dim,
-                dx=dx_desc,
-                dw=dw_desc,
-                db=db_desc,
-            )
-        workspace_bytes = get_layer_norm_backward_workspace_size(
+    width = x_desc._shape[-1]
+    weight_desc._expect_("weight", {"_dtype": x_desc._dtype, "_size": width})
+    y_desc._expect_(
+        "y", {"_dtype": x_desc._dtype, "_shape": x_desc._shape, "_strides": x_desc._strides}
+    )
+    rows = _rt.prod(x_desc._shape[:-1])
+    rstd_desc._expect_("rstd", {"_dtype": x_desc._dtype, "_size": rows})
+    return call.of(
+        raw.miopenT5LayerNormForward,
+        (
             handle,
             mode,
-            dy_desc,
-            x_desc,
-            weight_desc,
-            mean_desc,
-            rstd_desc,
-            normalized_dim,
-            dx_desc,
-            dw_desc,
-            db_desc,
-        )
-        buffers.require(workspace_data, "workspace", workspace_bytes)
-        dy_desc._expect("dy", dtype=x_desc._dtype, shape=x_desc._shape, strides=x_desc._strides)
-        weight_desc._expect("weight", dtype=x_desc._dtype, size=width)
-        rows = shapes.prod(x_desc._shape[:normalized_dim])
-        mean_desc._expect("mean", dtype=x_desc._dtype, size=rows)
-        rstd_desc._expect("rstd", dtype=x_desc._dtype, size=rows)
-        dx_desc._expect("dx", dtype=x_desc._dtype, shape=x_desc._shape, strides=x_desc._strides)
-        dw_desc._expect("dw", dtype=x_desc._dtype, size=width)
-        db_desc._expect("db", dtype=x_desc._dtype, size=width)
-        if workspace is None:
-            workspace_data = call.scratch(workspace_bytes)
-        call.run(
-            raw.miopenLayerNormBackward,
-            handle,
-            mode,
-            workspace_data,
-            buffers.size(workspace_data, workspace_bytes),
-            dy_desc,
-            dy_data,
             x_desc,
             x_data,
             weight_desc,
             weight_data,
-            mean_desc,
-            mean_data,
+            epsilon_value,
+            y_desc,
+            y_data,
             rstd_desc,
             rstd_data,
-            normalized_dim,
-            dx_desc,
-            dx_data,
-            dw_desc,
-            dw_data,
-            db_desc,
-            db_data,
-        )
+        ),
+        {"epsilon": epsilon_value},
+    )
 
 
-@preparable(library)
+@_rt.checked_by(_check_miopenT5LayerNormForward)
 def t5_layer_norm_forward(
     handle: Handle,
     mode: NormMode,
-    x: Operand[TensorDescriptor],
-    weight: Operand[TensorDescriptor],
-    y: Operand[TensorDescriptor],
-    rstd: Operand[TensorDescriptor],
+    x: _rt.Operand[TensorDescriptor],
+    weight: _rt.Operand[TensorDescriptor],
+    y: _rt.Operand[TensorDescriptor],
+    rstd: _rt.Operand[TensorDescriptor],
     *,
     epsilon: float = 1e-05,
 ) -> None:
@@ -450,53 +602,29 @@ def t5_layer_norm_forward(
         const void* weight, float epsilon, miopenTensorDescriptor_t yDesc, void* y,
         miopenTensorDescriptor_t rstdDesc, void* rstd)
     """
-    with Launch(Handle, handle, "handle") as call:
-        mode = check.enum(mode, NormMode, "mode")
-        x_desc, x_data = call.operand(x, TensorDescriptor, "x")
-        weight_desc, weight_data = call.operand(weight, TensorDescriptor, "weight")
-        epsilon = check.real(epsilon, c_float, "epsilon", minimum=0)
-        y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
-        rstd_desc, rstd_data = call.operand(rstd, TensorDescriptor, "rstd", writes=True)
-        x_desc._expect("x", contiguous=True)
-        weight_desc._expect("weight", contiguous=True)
-        y_desc._expect("y", contiguous=True)
-        rstd_desc._expect("rstd", contiguous=True)
-        if x_desc._dtype not in ("float32", "float16", "bfloat16"):
-            raise check.refusal("The type must be float32, float16 or bfloat16", x=x_desc)
-        if mode != NormMode.WEIGHT_BIAS_T5:
-            raise check.refusal(
-                "MIOpen always applies the weight, so the mode must be WEIGHT_BIAS_T5", mode=mode
-            )
-        width = x_desc._shape[-1]
-        weight_desc._expect("weight", dtype=x_desc._dtype, size=width)
-        y_desc._expect("y", dtype=x_desc._dtype, shape=x_desc._shape, strides=x_desc._strides)
-        rows = shapes.prod(x_desc._shape[:-1])
-        rstd_desc._expect("rstd", dtype=x_desc._dtype, size=rows)
-        call.run(
-            raw.miopenT5LayerNormForward,
-            handle,
-            mode,
-            x_desc,
-            x_data,
-            weight_desc,
-            weight_data,
-            epsilon,
-            y_desc,
-            y_data,
-            rstd_desc,
-            rstd_data,
-        )
+    _rt.launch(
+        _check_miopenT5LayerNormForward,
+        (handle, mode, x, weight, y, rstd, epsilon),
+        handle,
+        objects=(),
+        memory=(x, weight, y, rstd),
+        scalars=(epsilon,),
+        values=(mode,),
+        outcomes=(),
+        stream=None,
+    )
 
 
+@_rt.guarded
 def get_t5_layer_norm_backward_workspace_size(
     handle: Handle,
     mode: NormMode,
-    dy: Described[TensorDescriptor],
-    x: Described[TensorDescriptor],
-    weight: Described[TensorDescriptor],
-    rstd: Described[TensorDescriptor],
-    dx: Described[TensorDescriptor],
-    dw: Described[TensorDescriptor],
+    dy: _rt.Described[TensorDescriptor],
+    x: _rt.Described[TensorDescriptor],
+    weight: _rt.Described[TensorDescriptor],
+    rstd: _rt.Described[TensorDescriptor],
+    dx: _rt.Described[TensorDescriptor],
+    dw: _rt.Described[TensorDescriptor],
 ) -> int:
     """The bytes of scratch that `t5_layer_norm_backward` needs.
 
@@ -509,52 +637,146 @@ def get_t5_layer_norm_backward_workspace_size(
         miopenTensorDescriptor_t rstdDesc, miopenTensorDescriptor_t dxDesc,
         miopenTensorDescriptor_t dwDesc, size_t* sizeInBytes)
     """
-    with library.lock:
-        handle = check.instance(handle, Handle, "handle")
-        mode = check.enum(mode, NormMode, "mode")
-        dy_desc = TensorDescriptor._of(dy, "dy")
-        x_desc = TensorDescriptor._of(x, "x")
-        weight_desc = TensorDescriptor._of(weight, "weight")
-        rstd_desc = TensorDescriptor._of(rstd, "rstd")
-        dx_desc = TensorDescriptor._of(dx, "dx")
-        dw_desc = TensorDescriptor._of(dw, "dw")
-        x_ = x_desc
-        if x_._dtype not in ("float32", "float16", "bfloat16"):
-            raise check.refusal("The type must be float32, float16 or bfloat16", x=x_)
-        dy_desc._expect("dy", dtype=x_._dtype, shape=x_._shape, strides=x_._strides)
-        width = x_._shape[-1]
-        weight_desc._expect("weight", dtype=x_._dtype, size=width)
-        rows = shapes.prod(x_._shape[:-1])
-        rstd_desc._expect("rstd", dtype=x_._dtype, size=rows)
-        dx_desc._expect("dx", dtype=x_._dtype, shape=x_._shape, strides=x_._strides)
-        dw_desc._expect("dw", dtype=x_._dtype, size=width)
-        size_in_bytes = c_size_t()
-        raw.miopenGetT5LayerNormBackwardWorkspaceSize.check(
+    handle = _rt.instance(handle, Handle, "handle")
+    mode = _rt.check.enum(mode, NormMode, "mode")
+    dy_desc = TensorDescriptor._of_(dy, "dy")
+    x_desc = TensorDescriptor._of_(x, "x")
+    weight_desc = TensorDescriptor._of_(weight, "weight")
+    rstd_desc = TensorDescriptor._of_(rstd, "rstd")
+    dx_desc = TensorDescriptor._of_(dx, "dx")
+    dw_desc = TensorDescriptor._of_(dw, "dw")
+    x_ = x_desc
+    if x_._dtype not in ("float32", "float16", "bfloat16"):
+        raise _rt.refusal("The type must be float32, float16 or bfloat16", x=x_)
+    dy_desc._expect_("dy", {"_dtype": x_._dtype, "_shape": x_._shape, "_strides": x_._strides})
+    width = x_._shape[-1]
+    weight_desc._expect_("weight", {"_dtype": x_._dtype, "_size": width})
+    rows = _rt.prod(x_._shape[:-1])
+    rstd_desc._expect_("rstd", {"_dtype": x_._dtype, "_size": rows})
+    dx_desc._expect_("dx", {"_dtype": x_._dtype, "_shape": x_._shape, "_strides": x_._strides})
+    dw_desc._expect_("dw", {"_dtype": x_._dtype, "_size": width})
+    size_in_bytes_out = c_size_t()
+    if _status := raw.miopenGetT5LayerNormBackwardWorkspaceSize.call(
+        handle,
+        mode,
+        dy_desc,
+        x_desc,
+        weight_desc,
+        rstd_desc,
+        dx_desc,
+        dw_desc,
+        byref(size_in_bytes_out),
+    ):
+        raise raw.miopenGetT5LayerNormBackwardWorkspaceSize.error(_status)
+    size_in_bytes = size_in_bytes_out.value
+    return size_in_bytes
+
+
+def _check_miopenT5LayerNormBackward(
+    handle: Handle,
+    mode: NormMode,
+    dy: _rt.Operand[TensorDescriptor],
+    x: _rt.Operand[TensorDescriptor],
+    weight: _rt.Operand[TensorDescriptor],
+    rstd: _rt.Operand[TensorDescriptor],
+    dx: _rt.Operand[TensorDescriptor],
+    dw: _rt.Operand[TensorDescriptor],
+    workspace: _rt.Buffer | None,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    mode = _rt.check.enum(mode, NormMode, "mode")
+    workspace_data = (
+        _rt.NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
+    )
+    dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
+    x_desc, x_data = call.operand(x, TensorDescriptor, "x")
+    weight_desc, weight_data = call.operand(weight, TensorDescriptor, "weight")
+    rstd_desc, rstd_data = call.operand(rstd, TensorDescriptor, "rstd")
+    dx_desc, dx_data = call.operand(dx, TensorDescriptor, "dx", writes=True)
+    dw_desc, dw_data = call.operand(dw, TensorDescriptor, "dw", writes=True)
+    dy_desc._expect_("dy", {"_contiguous": True})
+    x_desc._expect_("x", {"_contiguous": True})
+    weight_desc._expect_("weight", {"_contiguous": True})
+    rstd_desc._expect_("rstd", {"_contiguous": True})
+    dx_desc._expect_("dx", {"_contiguous": True})
+    dw_desc._expect_("dw", {"_contiguous": True})
+    if x_desc._dtype not in ("float32", "float16", "bfloat16"):
+        raise _rt.refusal("The type must be float32, float16 or bfloat16", x=x_desc)
+    if mode not in (NormMode.ELEMENTWISE_AFFINE_T5, NormMode.WEIGHT_BIAS_T5):
+        raise _rt.refusal("The mode must be one of the T5 modes", mode=mode)
+    width = x_desc._shape[-1]
+    if not (
+        width < 256
+        or width % 256 == 0
+        or get_t5_layer_norm_backward_workspace_size(
+            handle, mode, dy_desc, x_desc, weight_desc, rstd_desc, dx_desc, dw_desc
+        )
+        > 0
+    ):
+        raise _rt.refusal(
+            "Where it uses no scratch, MIOpen needs a width under 256 or a multiple of it",
+            width=width,
+            handle=handle,
+            mode=mode,
+            dy=dy_desc,
+            x=x_desc,
+            weight=weight_desc,
+            rstd=rstd_desc,
+            dx=dx_desc,
+            dw=dw_desc,
+        )
+    workspace_bytes = get_t5_layer_norm_backward_workspace_size(
+        handle, mode, dy_desc, x_desc, weight_desc, rstd_desc, dx_desc, dw_desc
+    )
+    workspace_data.require(workspace_bytes)
+    dy_desc._expect_(
+        "dy", {"_dtype": x_desc._dtype, "_shape": x_desc._shape, "_strides": x_desc._strides}
+    )
+    weight_desc._expect_("weight", {"_dtype": x_desc._dtype, "_size": width})
+    rows = _rt.prod(x_desc._shape[:-1])
+    rstd_desc._expect_("rstd", {"_dtype": x_desc._dtype, "_size": rows})
+    dx_desc._expect_(
+        "dx", {"_dtype": x_desc._dtype, "_shape": x_desc._shape, "_strides": x_desc._strides}
+    )
+    dw_desc._expect_("dw", {"_dtype": x_desc._dtype, "_size": width})
+    if workspace is None:
+        workspace_data = call.scratch(workspace_bytes)
+    return call.of(
+        raw.miopenT5LayerNormBackward,
+        (
             handle,
             mode,
+            workspace_data,
+            workspace_data.size(workspace_bytes),
             dy_desc,
+            dy_data,
             x_desc,
+            x_data,
             weight_desc,
+            weight_data,
             rstd_desc,
+            rstd_data,
             dx_desc,
+            dx_data,
             dw_desc,
-            byref(size_in_bytes),
-        )
-        return size_in_bytes.value
+            dw_data,
+        ),
+        {},
+    )
 
 
-@preparable(library)
+@_rt.checked_by(_check_miopenT5LayerNormBackward)
 def t5_layer_norm_backward(
     handle: Handle,
     mode: NormMode,
-    dy: Operand[TensorDescriptor],
-    x: Operand[TensorDescriptor],
-    weight: Operand[TensorDescriptor],
-    rstd: Operand[TensorDescriptor],
-    dx: Operand[TensorDescriptor],
-    dw: Operand[TensorDescriptor],
+    dy: _rt.Operand[TensorDescriptor],
+    x: _rt.Operand[TensorDescriptor],
+    weight: _rt.Operand[TensorDescriptor],
+    rstd: _rt.Operand[TensorDescriptor],
+    dx: _rt.Operand[TensorDescriptor],
+    dw: _rt.Operand[TensorDescriptor],
     *,
-    workspace: Buffer | None = None,
+    workspace: _rt.Buffer | None = None,
 ) -> None:
     """Compute `dx` and `dw`, from the `rstd` that `t5_layer_norm_forward` gave.
 
@@ -577,91 +799,99 @@ def t5_layer_norm_backward(
         miopenTensorDescriptor_t rstdDesc, const void* rstd, miopenTensorDescriptor_t dxDesc,
         void* dx, miopenTensorDescriptor_t dwDesc, void* dw)
     """
-    with Launch(Handle, handle, "handle") as call:
-        mode = check.enum(mode, NormMode, "mode")
-        workspace_data = (
-            NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
-        )
-        dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
-        x_desc, x_data = call.operand(x, TensorDescriptor, "x")
-        weight_desc, weight_data = call.operand(weight, TensorDescriptor, "weight")
-        rstd_desc, rstd_data = call.operand(rstd, TensorDescriptor, "rstd")
-        dx_desc, dx_data = call.operand(dx, TensorDescriptor, "dx", writes=True)
-        dw_desc, dw_data = call.operand(dw, TensorDescriptor, "dw", writes=True)
-        dy_desc._expect("dy", contiguous=True)
-        x_desc._expect("x", contiguous=True)
-        weight_desc._expect("weight", contiguous=True)
-        rstd_desc._expect("rstd", contiguous=True)
-        dx_desc._expect("dx", contiguous=True)
-        dw_desc._expect("dw", contiguous=True)
-        if x_desc._dtype not in ("float32", "float16", "bfloat16"):
-            raise check.refusal("The type must be float32, float16 or bfloat16", x=x_desc)
-        if mode not in (NormMode.ELEMENTWISE_AFFINE_T5, NormMode.WEIGHT_BIAS_T5):
-            raise check.refusal("The mode must be one of the T5 modes", mode=mode)
-        width = x_desc._shape[-1]
-        if not (
-            width < 256
-            or width % 256 == 0
-            or get_t5_layer_norm_backward_workspace_size(
-                handle, mode, dy_desc, x_desc, weight_desc, rstd_desc, dx_desc, dw_desc
-            ) > 0
-        ):
-            raise check.refusal(
-                "Where it uses no scratch, MIOpen needs a width under 256 or a multiple of it",
-                width=width,
-                handle=handle,
-                mode=mode,
-                dy=dy_desc,
-                x=x_desc,
-                weight=weight_desc,
-                rstd=rstd_desc,
-                dx=dx_desc,
-                dw=dw_desc,
-            )
-        workspace_bytes = get_t5_layer_norm_backward_workspace_size(
-            handle, mode, dy_desc, x_desc, weight_desc, rstd_desc, dx_desc, dw_desc
-        )
-        buffers.require(workspace_data, "workspace", workspace_bytes)
-        dy_desc._expect("dy", dtype=x_desc._dtype, shape=x_desc._shape, strides=x_desc._strides)
-        weight_desc._expect("weight", dtype=x_desc._dtype, size=width)
-        rows = shapes.prod(x_desc._shape[:-1])
-        rstd_desc._expect("rstd", dtype=x_desc._dtype, size=rows)
-        dx_desc._expect("dx", dtype=x_desc._dtype, shape=x_desc._shape, strides=x_desc._strides)
-        dw_desc._expect("dw", dtype=x_desc._dtype, size=width)
-        if workspace is None:
-            workspace_data = call.scratch(workspace_bytes)
-        call.run(
-            raw.miopenT5LayerNormBackward,
+    _rt.launch(
+        _check_miopenT5LayerNormBackward,
+        (handle, mode, dy, x, weight, rstd, dx, dw, workspace),
+        handle,
+        objects=(),
+        memory=(dy, x, weight, rstd, dx, dw, workspace),
+        scalars=(),
+        values=(mode,),
+        outcomes=(),
+        stream=None,
+    )
+
+
+def _check_miopenGroupNormForward(
+    handle: Handle,
+    mode: NormMode,
+    x: _rt.Operand[TensorDescriptor],
+    weight: _rt.Operand[TensorDescriptor],
+    bias: _rt.Operand[TensorDescriptor],
+    num_groups: int,
+    y: _rt.Operand[TensorDescriptor],
+    mean: _rt.Operand[TensorDescriptor],
+    rstd: _rt.Operand[TensorDescriptor],
+    epsilon: float,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    mode = _rt.check.enum(mode, NormMode, "mode")
+    x_desc, x_data = call.operand(x, TensorDescriptor, "x")
+    weight_desc, weight_data = call.operand(weight, TensorDescriptor, "weight")
+    bias_desc, bias_data = call.operand(bias, TensorDescriptor, "bias")
+    num_groups_value = _rt.ByValue(_rt.check.integer, c_uint64, "num_groups", 1)
+    num_groups = num_groups_value.set(num_groups)
+    epsilon_value = _rt.ByValue(_rt.check.real, c_float, "epsilon", 0)
+    epsilon = epsilon_value.set(epsilon)
+    y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
+    mean_desc, mean_data = call.operand(mean, TensorDescriptor, "mean", writes=True)
+    rstd_desc, rstd_data = call.operand(rstd, TensorDescriptor, "rstd", writes=True)
+    x_desc._expect_("x", {"_contiguous": True})
+    weight_desc._expect_("weight", {"_contiguous": True})
+    bias_desc._expect_("bias", {"_contiguous": True})
+    y_desc._expect_("y", {"_contiguous": True})
+    mean_desc._expect_("mean", {"_contiguous": True})
+    rstd_desc._expect_("rstd", {"_contiguous": True})
+    if x_desc._dtype not in ("float32", "float16", "bfloat16"):
+        raise _rt.refusal("The type must be float32, float16 or bfloat16", x=x_desc)
+    if mode not in (NormMode.ELEMENTWISE_AFFINE, NormMode.WEIGHT_BIAS):
+        raise _rt.refusal("The mode must be ELEMENTWISE_AFFINE or WEIGHT_BIAS", mode=mode)
+    if not x_desc._rank >= 3:
+        raise _rt.refusal("The rank must be at least 3", x=x_desc)
+    if x_desc._shape[1] % num_groups != 0:
+        raise _rt.refusal("The groups must divide the channels", x=x_desc, num_groups=num_groups)
+    weight_desc._expect_("weight", {"_dtype": x_desc._dtype, "_size": x_desc._shape[1]})
+    bias_desc._expect_("bias", {"_dtype": x_desc._dtype, "_size": x_desc._shape[1]})
+    y_desc._expect_(
+        "y", {"_dtype": x_desc._dtype, "_shape": x_desc._shape, "_strides": x_desc._strides}
+    )
+    mean_desc._expect_("mean", {"_dtype": x_desc._dtype, "_size": x_desc._shape[0] * num_groups})
+    rstd_desc._expect_("rstd", {"_dtype": x_desc._dtype, "_size": x_desc._shape[0] * num_groups})
+    return call.of(
+        raw.miopenGroupNormForward,
+        (
             handle,
             mode,
-            workspace_data,
-            buffers.size(workspace_data, workspace_bytes),
-            dy_desc,
-            dy_data,
             x_desc,
             x_data,
             weight_desc,
             weight_data,
+            bias_desc,
+            bias_data,
+            num_groups_value,
+            epsilon_value,
+            y_desc,
+            y_data,
+            mean_desc,
+            mean_data,
             rstd_desc,
             rstd_data,
-            dx_desc,
-            dx_data,
-            dw_desc,
-            dw_data,
-        )
+        ),
+        {"num_groups": num_groups_value, "epsilon": epsilon_value},
+    )
 
 
-@preparable(library)
+@_rt.checked_by(_check_miopenGroupNormForward)
 def group_norm_forward(
     handle: Handle,
     mode: NormMode,
-    x: Operand[TensorDescriptor],
-    weight: Operand[TensorDescriptor],
-    bias: Operand[TensorDescriptor],
+    x: _rt.Operand[TensorDescriptor],
+    weight: _rt.Operand[TensorDescriptor],
+    bias: _rt.Operand[TensorDescriptor],
     num_groups: int,
-    y: Operand[TensorDescriptor],
-    mean: Operand[TensorDescriptor],
-    rstd: Operand[TensorDescriptor],
+    y: _rt.Operand[TensorDescriptor],
+    mean: _rt.Operand[TensorDescriptor],
+    rstd: _rt.Operand[TensorDescriptor],
     *,
     epsilon: float = 1e-05,
 ) -> None:
@@ -688,53 +918,14 @@ def group_norm_forward(
         miopenTensorDescriptor_t meanDesc, void* mean, miopenTensorDescriptor_t rstdDesc,
         void* rstd)
     """
-    with Launch(Handle, handle, "handle") as call:
-        mode = check.enum(mode, NormMode, "mode")
-        x_desc, x_data = call.operand(x, TensorDescriptor, "x")
-        weight_desc, weight_data = call.operand(weight, TensorDescriptor, "weight")
-        bias_desc, bias_data = call.operand(bias, TensorDescriptor, "bias")
-        num_groups = check.integer(num_groups, c_uint64, "num_groups", minimum=1)
-        epsilon = check.real(epsilon, c_float, "epsilon", minimum=0)
-        y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
-        mean_desc, mean_data = call.operand(mean, TensorDescriptor, "mean", writes=True)
-        rstd_desc, rstd_data = call.operand(rstd, TensorDescriptor, "rstd", writes=True)
-        x_desc._expect("x", contiguous=True)
-        weight_desc._expect("weight", contiguous=True)
-        bias_desc._expect("bias", contiguous=True)
-        y_desc._expect("y", contiguous=True)
-        mean_desc._expect("mean", contiguous=True)
-        rstd_desc._expect("rstd", contiguous=True)
-        if x_desc._dtype not in ("float32", "float16", "bfloat16"):
-            raise check.refusal("The type must be float32, float16 or bfloat16", x=x_desc)
-        if mode not in (NormMode.ELEMENTWISE_AFFINE, NormMode.WEIGHT_BIAS):
-            raise check.refusal("The mode must be ELEMENTWISE_AFFINE or WEIGHT_BIAS", mode=mode)
-        if not x_desc._rank >= 3:
-            raise check.refusal("The rank must be at least 3", x=x_desc)
-        if x_desc._shape[1] % num_groups != 0:
-            raise check.refusal(
-                "The groups must divide the channels", x=x_desc, num_groups=num_groups
-            )
-        weight_desc._expect("weight", dtype=x_desc._dtype, size=x_desc._shape[1])
-        bias_desc._expect("bias", dtype=x_desc._dtype, size=x_desc._shape[1])
-        y_desc._expect("y", dtype=x_desc._dtype, shape=x_desc._shape, strides=x_desc._strides)
-        mean_desc._expect("mean", dtype=x_desc._dtype, size=x_desc._shape[0] * num_groups)
-        rstd_desc._expect("rstd", dtype=x_desc._dtype, size=x_desc._shape[0] * num_groups)
-        call.run(
-            raw.miopenGroupNormForward,
-            handle,
-            mode,
-            x_desc,
-            x_data,
-            weight_desc,
-            weight_data,
-            bias_desc,
-            bias_data,
-            num_groups,
-            epsilon,
-            y_desc,
-            y_data,
-            mean_desc,
-            mean_data,
-            rstd_desc,
-            rstd_data,
-        )
+    _rt.launch(
+        _check_miopenGroupNormForward,
+        (handle, mode, x, weight, bias, num_groups, y, mean, rstd, epsilon),
+        handle,
+        objects=(),
+        memory=(x, weight, bias, y, mean, rstd),
+        scalars=(num_groups, epsilon),
+        values=(mode, num_groups),
+        outcomes=(),
+        stream=None,
+    )

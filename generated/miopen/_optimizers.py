@@ -5,27 +5,184 @@ from __future__ import annotations
 
 from ctypes import c_float, c_uint
 
-from rocbind.runtime import check
-from rocbind.runtime.arrays import NULL
-from rocbind.runtime.calls import Launch, preparable
-from rocbind.runtime.operands import Operand
+from rocbind.runtime import packages as _rt
 
 from . import raw
 from ._handle import Handle
-from ._library import library
 from ._tensor import TensorDescriptor
 
 
-@preparable(library)
+def _check_miopenFusedAdam(
+    handle: Handle,
+    param: _rt.Operand[TensorDescriptor],
+    grad: _rt.Operand[TensorDescriptor],
+    exp_avg: _rt.Operand[TensorDescriptor],
+    exp_avg_sq: _rt.Operand[TensorDescriptor],
+    max_exp_avg_sq: _rt.Operand[TensorDescriptor] | None,
+    step_counter: _rt.Operand[TensorDescriptor] | None,
+    state_step: int,
+    lr: float,
+    beta1: float,
+    beta2: float,
+    weight_decay: float,
+    eps: float,
+    amsgrad: bool,
+    maximize: bool,
+    adamw: bool,
+    grad_scale: _rt.Operand[TensorDescriptor] | None,
+    found_inf: _rt.Operand[TensorDescriptor] | None,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    param_desc, param_data = call.operand(param, TensorDescriptor, "param", writes=True)
+    grad_desc, grad_data = call.operand(grad, TensorDescriptor, "grad")
+    exp_avg_desc, exp_avg_data = call.operand(exp_avg, TensorDescriptor, "exp_avg", writes=True)
+    exp_avg_sq_desc, exp_avg_sq_data = call.operand(
+        exp_avg_sq, TensorDescriptor, "exp_avg_sq", writes=True
+    )
+    max_exp_avg_sq_desc, max_exp_avg_sq_data = (
+        (None, _rt.NULL)
+        if max_exp_avg_sq is None
+        else call.operand(max_exp_avg_sq, TensorDescriptor, "max_exp_avg_sq", writes=True)
+    )
+    step_counter_desc, step_counter_data = (
+        (None, _rt.NULL)
+        if step_counter is None
+        else call.operand(step_counter, TensorDescriptor, "step_counter", writes=True)
+    )
+    state_step_value = _rt.ByValue(_rt.check.integer, c_uint, "state_step", None, 2147483647)
+    state_step = state_step_value.set(state_step)
+    lr_value = _rt.ByValue(_rt.check.real, c_float, "lr", 0)
+    lr = lr_value.set(lr)
+    beta1_value = _rt.ByValue(_rt.check.real, c_float, "beta1", 0)
+    beta1 = beta1_value.set(beta1)
+    beta2_value = _rt.ByValue(_rt.check.real, c_float, "beta2", 0)
+    beta2 = beta2_value.set(beta2)
+    weight_decay_value = _rt.ByValue(_rt.check.real, c_float, "weight_decay", 0)
+    weight_decay = weight_decay_value.set(weight_decay)
+    eps_value = _rt.ByValue(_rt.check.real, c_float, "eps", 0)
+    eps = eps_value.set(eps)
+    amsgrad = _rt.check.boolean(amsgrad, "amsgrad")
+    maximize = _rt.check.boolean(maximize, "maximize")
+    adamw = _rt.check.boolean(adamw, "adamw")
+    grad_scale_desc, grad_scale_data = (
+        (None, _rt.NULL)
+        if grad_scale is None
+        else call.operand(grad_scale, TensorDescriptor, "grad_scale")
+    )
+    found_inf_desc, found_inf_data = (
+        (None, _rt.NULL)
+        if found_inf is None
+        else call.operand(found_inf, TensorDescriptor, "found_inf")
+    )
+    param_desc._expect_("param", {"_contiguous": True})
+    grad_desc._expect_("grad", {"_contiguous": True})
+    exp_avg_desc._expect_("exp_avg", {"_contiguous": True})
+    exp_avg_sq_desc._expect_("exp_avg_sq", {"_contiguous": True})
+    if max_exp_avg_sq_desc is not None:
+        max_exp_avg_sq_desc._expect_("max_exp_avg_sq", {"_contiguous": True})
+    if step_counter_desc is not None:
+        step_counter_desc._expect_(
+            "step_counter", {"_contiguous": True, "_dtype": "int32", "_size": 1}
+        )
+    if grad_scale_desc is not None:
+        grad_scale_desc._expect_("grad_scale", {"_contiguous": True, "_dtype": "int32", "_size": 1})
+    if found_inf_desc is not None:
+        found_inf_desc._expect_("found_inf", {"_contiguous": True, "_dtype": "int8", "_size": 1})
+    if param_desc._dtype not in ("float32", "float16", "float64"):
+        raise _rt.refusal("The type must be float32, float16 or float64", param=param_desc)
+    scaled = grad_scale_desc is not None or found_inf_desc is not None
+    if not (
+        grad_desc._dtype == param_desc._dtype
+        or (scaled and grad_desc._dtype in ("float16", "float32"))
+    ):
+        raise _rt.refusal(
+            "grad must have the parameter's type or, if it is scaled, float16 or float32",
+            grad=grad_desc,
+            param=param_desc,
+            scaled=scaled,
+        )
+    if not (beta1 < 1 and beta2 < 1):
+        raise _rt.refusal("beta1 and beta2 must be below 1", beta1=beta1, beta2=beta2)
+    counted = step_counter_desc is not None
+    if counted == (state_step > 0):
+        raise _rt.refusal(
+            "Give either state_step, which counts from 1, or a step counter",
+            counted=counted,
+            state_step=state_step,
+        )
+    if amsgrad != (max_exp_avg_sq_desc is not None):
+        raise _rt.refusal(
+            "max_exp_avg_sq goes with amsgrad", amsgrad=amsgrad, max_exp_avg_sq=max_exp_avg_sq_desc
+        )
+    grad_desc._expect_("grad", {"_shape": param_desc._shape})
+    exp_avg_desc._expect_(
+        "exp_avg",
+        {"_dtype": param_desc._dtype, "_shape": param_desc._shape, "_strides": param_desc._strides},
+    )
+    exp_avg_sq_desc._expect_(
+        "exp_avg_sq",
+        {"_dtype": param_desc._dtype, "_shape": param_desc._shape, "_strides": param_desc._strides},
+    )
+    if max_exp_avg_sq_desc is not None:
+        max_exp_avg_sq_desc._expect_(
+            "max_exp_avg_sq",
+            {
+                "_dtype": param_desc._dtype,
+                "_shape": param_desc._shape,
+                "_strides": param_desc._strides,
+            },
+        )
+    return call.of(
+        raw.miopenFusedAdam,
+        (
+            handle,
+            param_desc,
+            param_data,
+            grad_desc,
+            grad_data,
+            exp_avg_desc,
+            exp_avg_data,
+            exp_avg_sq_desc,
+            exp_avg_sq_data,
+            max_exp_avg_sq_desc,
+            max_exp_avg_sq_data,
+            step_counter_desc,
+            step_counter_data,
+            state_step_value,
+            lr_value,
+            beta1_value,
+            beta2_value,
+            weight_decay_value,
+            eps_value,
+            amsgrad,
+            maximize,
+            adamw,
+            grad_scale_desc,
+            grad_scale_data,
+            found_inf_desc,
+            found_inf_data,
+        ),
+        {
+            "state_step": state_step_value,
+            "lr": lr_value,
+            "beta1": beta1_value,
+            "beta2": beta2_value,
+            "weight_decay": weight_decay_value,
+            "eps": eps_value,
+        },
+    )
+
+
+@_rt.checked_by(_check_miopenFusedAdam)
 def fused_adam(
     handle: Handle,
-    param: Operand[TensorDescriptor],
-    grad: Operand[TensorDescriptor],
-    exp_avg: Operand[TensorDescriptor],
-    exp_avg_sq: Operand[TensorDescriptor],
+    param: _rt.Operand[TensorDescriptor],
+    grad: _rt.Operand[TensorDescriptor],
+    exp_avg: _rt.Operand[TensorDescriptor],
+    exp_avg_sq: _rt.Operand[TensorDescriptor],
     *,
-    max_exp_avg_sq: Operand[TensorDescriptor] | None = None,
-    step_counter: Operand[TensorDescriptor] | None = None,
+    max_exp_avg_sq: _rt.Operand[TensorDescriptor] | None = None,
+    step_counter: _rt.Operand[TensorDescriptor] | None = None,
     state_step: int = 0,
     lr: float = 0.001,
     beta1: float = 0.9,
@@ -35,8 +192,8 @@ def fused_adam(
     amsgrad: bool = False,
     maximize: bool = False,
     adamw: bool = False,
-    grad_scale: Operand[TensorDescriptor] | None = None,
-    found_inf: Operand[TensorDescriptor] | None = None,
+    grad_scale: _rt.Operand[TensorDescriptor] | None = None,
+    found_inf: _rt.Operand[TensorDescriptor] | None = None,
 ) -> None:
     """Take one step of Adam or, with `adamw`, of AdamW.
 
@@ -71,114 +228,16 @@ def fused_adam(
         bool maximize, bool adamw, miopenTensorDescriptor_t gradScaleDesc,
         const void* gradScale, miopenTensorDescriptor_t foundInfDesc, const void* foundInf)
     """
-    with Launch(Handle, handle, "handle") as call:
-        param_desc, param_data = call.operand(param, TensorDescriptor, "param", writes=True)
-        grad_desc, grad_data = call.operand(grad, TensorDescriptor, "grad")
-        exp_avg_desc, exp_avg_data = call.operand(exp_avg, TensorDescriptor, "exp_avg", writes=True)
-        exp_avg_sq_desc, exp_avg_sq_data = call.operand(
-            exp_avg_sq, TensorDescriptor, "exp_avg_sq", writes=True
-        )
-        max_exp_avg_sq_desc, max_exp_avg_sq_data = (
-            (None, NULL)
-            if max_exp_avg_sq is None
-            else call.operand(max_exp_avg_sq, TensorDescriptor, "max_exp_avg_sq", writes=True)
-        )
-        step_counter_desc, step_counter_data = (
-            (None, NULL)
-            if step_counter is None
-            else call.operand(step_counter, TensorDescriptor, "step_counter", writes=True)
-        )
-        state_step = check.integer(state_step, c_uint, "state_step", maximum=2147483647)
-        lr = check.real(lr, c_float, "lr", minimum=0)
-        beta1 = check.real(beta1, c_float, "beta1", minimum=0)
-        beta2 = check.real(beta2, c_float, "beta2", minimum=0)
-        weight_decay = check.real(weight_decay, c_float, "weight_decay", minimum=0)
-        eps = check.real(eps, c_float, "eps", minimum=0)
-        amsgrad = check.boolean(amsgrad, "amsgrad")
-        maximize = check.boolean(maximize, "maximize")
-        adamw = check.boolean(adamw, "adamw")
-        grad_scale_desc, grad_scale_data = (
-            (None, NULL)
-            if grad_scale is None
-            else call.operand(grad_scale, TensorDescriptor, "grad_scale")
-        )
-        found_inf_desc, found_inf_data = (
-            (None, NULL)
-            if found_inf is None
-            else call.operand(found_inf, TensorDescriptor, "found_inf")
-        )
-        param_desc._expect("param", contiguous=True)
-        grad_desc._expect("grad", contiguous=True)
-        exp_avg_desc._expect("exp_avg", contiguous=True)
-        exp_avg_sq_desc._expect("exp_avg_sq", contiguous=True)
-        if max_exp_avg_sq_desc is not None:
-            max_exp_avg_sq_desc._expect("max_exp_avg_sq", contiguous=True)
-        if step_counter_desc is not None:
-            step_counter_desc._expect("step_counter", contiguous=True, dtype="int32", size=1)
-        if grad_scale_desc is not None:
-            grad_scale_desc._expect("grad_scale", contiguous=True, dtype="int32", size=1)
-        if found_inf_desc is not None:
-            found_inf_desc._expect("found_inf", contiguous=True, dtype="int8", size=1)
-        if param_desc._dtype not in ("float32", "float16", "float64"):
-            raise check.refusal("The type must be float32, float16 or float64", param=param_desc)
-        scaled = grad_scale_desc is not None or found_inf_desc is not None
-        if not (
-            grad_desc._dtype == param_desc._dtype
-            or (scaled and grad_desc._dtype in ("float16", "float32"))
-        ):
-            raise check.refusal(
-                "grad must have the parameter's type or, if it is scaled, float16 or float32",
-                grad=grad_desc,
-                param=param_desc,
-                scaled=scaled,
-            )
-        if not (beta1 < 1 and beta2 < 1):
-            raise check.refusal("beta1 and beta2 must be below 1", beta1=beta1, beta2=beta2)
-        counted = step_counter_desc is not None
-        if counted == (state_step > 0):
-            raise check.refusal(
-                "Give either state_step, which counts from 1, or a step counter",
-                counted=counted,
-                state_step=state_step,
-            )
-        if amsgrad != (max_exp_avg_sq_desc is not None):
-            raise check.refusal(
-                "max_exp_avg_sq goes with amsgrad",
-                amsgrad=amsgrad,
-                max_exp_avg_sq=max_exp_avg_sq_desc,
-            )
-        grad_desc._expect("grad", shape=param_desc._shape)
-        exp_avg_desc._expect(
-            "exp_avg", dtype=param_desc._dtype, shape=param_desc._shape, strides=param_desc._strides
-        )
-        exp_avg_sq_desc._expect(
-            "exp_avg_sq",
-            dtype=param_desc._dtype,
-            shape=param_desc._shape,
-            strides=param_desc._strides,
-        )
-        if max_exp_avg_sq_desc is not None:
-            max_exp_avg_sq_desc._expect(
-                "max_exp_avg_sq",
-                dtype=param_desc._dtype,
-                shape=param_desc._shape,
-                strides=param_desc._strides,
-            )
-        call.run(
-            raw.miopenFusedAdam,
+    _rt.launch(
+        _check_miopenFusedAdam,
+        (
             handle,
-            param_desc,
-            param_data,
-            grad_desc,
-            grad_data,
-            exp_avg_desc,
-            exp_avg_data,
-            exp_avg_sq_desc,
-            exp_avg_sq_data,
-            max_exp_avg_sq_desc,
-            max_exp_avg_sq_data,
-            step_counter_desc,
-            step_counter_data,
+            param,
+            grad,
+            exp_avg,
+            exp_avg_sq,
+            max_exp_avg_sq,
+            step_counter,
             state_step,
             lr,
             beta1,
@@ -188,22 +247,178 @@ def fused_adam(
             amsgrad,
             maximize,
             adamw,
+            grad_scale,
+            found_inf,
+        ),
+        handle,
+        objects=(),
+        memory=(
+            param,
+            grad,
+            exp_avg,
+            exp_avg_sq,
+            max_exp_avg_sq,
+            step_counter,
+            grad_scale,
+            found_inf,
+        ),
+        scalars=(state_step, lr, beta1, beta2, weight_decay, eps),
+        values=(amsgrad, maximize, adamw),
+        outcomes=(
+            beta1 < 1 if isinstance(beta1, _rt.REAL) else _rt.NO_KEY,
+            beta2 < 1 if isinstance(beta2, _rt.REAL) else _rt.NO_KEY,
+            state_step > 0 if isinstance(state_step, _rt.REAL) else _rt.NO_KEY,
+        ),
+        stream=None,
+    )
+
+
+def _check_miopenTransformersAdamW(
+    handle: Handle,
+    param: _rt.Operand[TensorDescriptor],
+    grad: _rt.Operand[TensorDescriptor],
+    exp_avg: _rt.Operand[TensorDescriptor],
+    exp_avg_sq: _rt.Operand[TensorDescriptor],
+    step_counter: _rt.Operand[TensorDescriptor] | None,
+    state_step: int,
+    lr: float,
+    beta1: float,
+    beta2: float,
+    weight_decay: float,
+    eps: float,
+    correct_bias: bool,
+    grad_scale: _rt.Operand[TensorDescriptor] | None,
+    found_inf: _rt.Operand[TensorDescriptor] | None,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    param_desc, param_data = call.operand(param, TensorDescriptor, "param", writes=True)
+    grad_desc, grad_data = call.operand(grad, TensorDescriptor, "grad")
+    exp_avg_desc, exp_avg_data = call.operand(exp_avg, TensorDescriptor, "exp_avg", writes=True)
+    exp_avg_sq_desc, exp_avg_sq_data = call.operand(
+        exp_avg_sq, TensorDescriptor, "exp_avg_sq", writes=True
+    )
+    step_counter_desc, step_counter_data = (
+        (None, _rt.NULL)
+        if step_counter is None
+        else call.operand(step_counter, TensorDescriptor, "step_counter", writes=True)
+    )
+    state_step_value = _rt.ByValue(_rt.check.integer, c_uint, "state_step", None, 2147483647)
+    state_step = state_step_value.set(state_step)
+    lr_value = _rt.ByValue(_rt.check.real, c_float, "lr", 0)
+    lr = lr_value.set(lr)
+    beta1_value = _rt.ByValue(_rt.check.real, c_float, "beta1", 0)
+    beta1 = beta1_value.set(beta1)
+    beta2_value = _rt.ByValue(_rt.check.real, c_float, "beta2", 0)
+    beta2 = beta2_value.set(beta2)
+    weight_decay_value = _rt.ByValue(_rt.check.real, c_float, "weight_decay", 0)
+    weight_decay = weight_decay_value.set(weight_decay)
+    eps_value = _rt.ByValue(_rt.check.real, c_float, "eps", 0)
+    eps = eps_value.set(eps)
+    correct_bias = _rt.check.boolean(correct_bias, "correct_bias")
+    grad_scale_desc, grad_scale_data = (
+        (None, _rt.NULL)
+        if grad_scale is None
+        else call.operand(grad_scale, TensorDescriptor, "grad_scale")
+    )
+    found_inf_desc, found_inf_data = (
+        (None, _rt.NULL)
+        if found_inf is None
+        else call.operand(found_inf, TensorDescriptor, "found_inf")
+    )
+    param_desc._expect_("param", {"_contiguous": True})
+    grad_desc._expect_("grad", {"_contiguous": True})
+    exp_avg_desc._expect_("exp_avg", {"_contiguous": True})
+    exp_avg_sq_desc._expect_("exp_avg_sq", {"_contiguous": True})
+    if step_counter_desc is not None:
+        step_counter_desc._expect_(
+            "step_counter", {"_contiguous": True, "_dtype": "int32", "_size": 1}
+        )
+    if grad_scale_desc is not None:
+        grad_scale_desc._expect_("grad_scale", {"_contiguous": True, "_dtype": "int32", "_size": 1})
+    if found_inf_desc is not None:
+        found_inf_desc._expect_("found_inf", {"_contiguous": True, "_dtype": "int8", "_size": 1})
+    if param_desc._dtype not in ("float32", "float16", "float64"):
+        raise _rt.refusal("The type must be float32, float16 or float64", param=param_desc)
+    scaled = grad_scale_desc is not None or found_inf_desc is not None
+    if not (
+        grad_desc._dtype == param_desc._dtype
+        or (scaled and grad_desc._dtype in ("float16", "float32"))
+    ):
+        raise _rt.refusal(
+            "grad must have the parameter's type or, if it is scaled, float16 or float32",
+            grad=grad_desc,
+            param=param_desc,
+            scaled=scaled,
+        )
+    if not (beta1 < 1 and beta2 < 1):
+        raise _rt.refusal("beta1 and beta2 must be below 1", beta1=beta1, beta2=beta2)
+    counted = step_counter_desc is not None
+    if counted == (state_step > 0):
+        raise _rt.refusal(
+            "Give either state_step, which counts from 1, or a step counter",
+            counted=counted,
+            state_step=state_step,
+        )
+    if weight_decay != 0:
+        raise _rt.refusal(
+            "MIOpen would apply lr to weight_decay twice, unlike in transformers_adamw_with_output",
+            weight_decay=weight_decay,
+        )
+    grad_desc._expect_("grad", {"_shape": param_desc._shape})
+    exp_avg_desc._expect_(
+        "exp_avg",
+        {"_dtype": param_desc._dtype, "_shape": param_desc._shape, "_strides": param_desc._strides},
+    )
+    exp_avg_sq_desc._expect_(
+        "exp_avg_sq",
+        {"_dtype": param_desc._dtype, "_shape": param_desc._shape, "_strides": param_desc._strides},
+    )
+    return call.of(
+        raw.miopenTransformersAdamW,
+        (
+            handle,
+            param_desc,
+            param_data,
+            grad_desc,
+            grad_data,
+            exp_avg_desc,
+            exp_avg_data,
+            exp_avg_sq_desc,
+            exp_avg_sq_data,
+            step_counter_desc,
+            step_counter_data,
+            state_step_value,
+            lr_value,
+            beta1_value,
+            beta2_value,
+            weight_decay_value,
+            eps_value,
+            correct_bias,
             grad_scale_desc,
             grad_scale_data,
             found_inf_desc,
             found_inf_data,
-        )
+        ),
+        {
+            "state_step": state_step_value,
+            "lr": lr_value,
+            "beta1": beta1_value,
+            "beta2": beta2_value,
+            "weight_decay": weight_decay_value,
+            "eps": eps_value,
+        },
+    )
 
 
-@preparable(library)
+@_rt.checked_by(_check_miopenTransformersAdamW)
 def transformers_adamw(
     handle: Handle,
-    param: Operand[TensorDescriptor],
-    grad: Operand[TensorDescriptor],
-    exp_avg: Operand[TensorDescriptor],
-    exp_avg_sq: Operand[TensorDescriptor],
+    param: _rt.Operand[TensorDescriptor],
+    grad: _rt.Operand[TensorDescriptor],
+    exp_avg: _rt.Operand[TensorDescriptor],
+    exp_avg_sq: _rt.Operand[TensorDescriptor],
     *,
-    step_counter: Operand[TensorDescriptor] | None = None,
+    step_counter: _rt.Operand[TensorDescriptor] | None = None,
     state_step: int = 0,
     lr: float = 0.001,
     beta1: float = 0.9,
@@ -211,8 +426,8 @@ def transformers_adamw(
     weight_decay: float = 0,
     eps: float = 1e-08,
     correct_bias: bool = True,
-    grad_scale: Operand[TensorDescriptor] | None = None,
-    found_inf: Operand[TensorDescriptor] | None = None,
+    grad_scale: _rt.Operand[TensorDescriptor] | None = None,
+    found_inf: _rt.Operand[TensorDescriptor] | None = None,
 ) -> None:
     """Take one step of the AdamW that adds `eps` before it corrects the bias.
 
@@ -245,95 +460,15 @@ def transformers_adamw(
         miopenTensorDescriptor_t gradScaleDesc, const void* gradScale,
         miopenTensorDescriptor_t foundInfDesc, const void* foundInf)
     """
-    with Launch(Handle, handle, "handle") as call:
-        param_desc, param_data = call.operand(param, TensorDescriptor, "param", writes=True)
-        grad_desc, grad_data = call.operand(grad, TensorDescriptor, "grad")
-        exp_avg_desc, exp_avg_data = call.operand(exp_avg, TensorDescriptor, "exp_avg", writes=True)
-        exp_avg_sq_desc, exp_avg_sq_data = call.operand(
-            exp_avg_sq, TensorDescriptor, "exp_avg_sq", writes=True
-        )
-        step_counter_desc, step_counter_data = (
-            (None, NULL)
-            if step_counter is None
-            else call.operand(step_counter, TensorDescriptor, "step_counter", writes=True)
-        )
-        state_step = check.integer(state_step, c_uint, "state_step", maximum=2147483647)
-        lr = check.real(lr, c_float, "lr", minimum=0)
-        beta1 = check.real(beta1, c_float, "beta1", minimum=0)
-        beta2 = check.real(beta2, c_float, "beta2", minimum=0)
-        weight_decay = check.real(weight_decay, c_float, "weight_decay", minimum=0)
-        eps = check.real(eps, c_float, "eps", minimum=0)
-        correct_bias = check.boolean(correct_bias, "correct_bias")
-        grad_scale_desc, grad_scale_data = (
-            (None, NULL)
-            if grad_scale is None
-            else call.operand(grad_scale, TensorDescriptor, "grad_scale")
-        )
-        found_inf_desc, found_inf_data = (
-            (None, NULL)
-            if found_inf is None
-            else call.operand(found_inf, TensorDescriptor, "found_inf")
-        )
-        param_desc._expect("param", contiguous=True)
-        grad_desc._expect("grad", contiguous=True)
-        exp_avg_desc._expect("exp_avg", contiguous=True)
-        exp_avg_sq_desc._expect("exp_avg_sq", contiguous=True)
-        if step_counter_desc is not None:
-            step_counter_desc._expect("step_counter", contiguous=True, dtype="int32", size=1)
-        if grad_scale_desc is not None:
-            grad_scale_desc._expect("grad_scale", contiguous=True, dtype="int32", size=1)
-        if found_inf_desc is not None:
-            found_inf_desc._expect("found_inf", contiguous=True, dtype="int8", size=1)
-        if param_desc._dtype not in ("float32", "float16", "float64"):
-            raise check.refusal("The type must be float32, float16 or float64", param=param_desc)
-        scaled = grad_scale_desc is not None or found_inf_desc is not None
-        if not (
-            grad_desc._dtype == param_desc._dtype
-            or (scaled and grad_desc._dtype in ("float16", "float32"))
-        ):
-            raise check.refusal(
-                "grad must have the parameter's type or, if it is scaled, float16 or float32",
-                grad=grad_desc,
-                param=param_desc,
-                scaled=scaled,
-            )
-        if not (beta1 < 1 and beta2 < 1):
-            raise check.refusal("beta1 and beta2 must be below 1", beta1=beta1, beta2=beta2)
-        counted = step_counter_desc is not None
-        if counted == (state_step > 0):
-            raise check.refusal(
-                "Give either state_step, which counts from 1, or a step counter",
-                counted=counted,
-                state_step=state_step,
-            )
-        if weight_decay != 0:
-            raise check.refusal(
-                "MIOpen would apply lr to weight_decay twice, unlike in transformers_adamw_with_output",
-                weight_decay=weight_decay,
-            )
-        grad_desc._expect("grad", shape=param_desc._shape)
-        exp_avg_desc._expect(
-            "exp_avg", dtype=param_desc._dtype, shape=param_desc._shape, strides=param_desc._strides
-        )
-        exp_avg_sq_desc._expect(
-            "exp_avg_sq",
-            dtype=param_desc._dtype,
-            shape=param_desc._shape,
-            strides=param_desc._strides,
-        )
-        call.run(
-            raw.miopenTransformersAdamW,
+    _rt.launch(
+        _check_miopenTransformersAdamW,
+        (
             handle,
-            param_desc,
-            param_data,
-            grad_desc,
-            grad_data,
-            exp_avg_desc,
-            exp_avg_data,
-            exp_avg_sq_desc,
-            exp_avg_sq_data,
-            step_counter_desc,
-            step_counter_data,
+            param,
+            grad,
+            exp_avg,
+            exp_avg_sq,
+            step_counter,
             state_step,
             lr,
             beta1,
@@ -341,29 +476,326 @@ def transformers_adamw(
             weight_decay,
             eps,
             correct_bias,
+            grad_scale,
+            found_inf,
+        ),
+        handle,
+        objects=(),
+        memory=(param, grad, exp_avg, exp_avg_sq, step_counter, grad_scale, found_inf),
+        scalars=(state_step, lr, beta1, beta2, weight_decay, eps),
+        values=(correct_bias,),
+        outcomes=(
+            beta1 < 1 if isinstance(beta1, _rt.REAL) else _rt.NO_KEY,
+            beta2 < 1 if isinstance(beta2, _rt.REAL) else _rt.NO_KEY,
+            state_step > 0 if isinstance(state_step, _rt.REAL) else _rt.NO_KEY,
+            weight_decay == 0 if isinstance(weight_decay, _rt.REAL) else _rt.NO_KEY,
+        ),
+        stream=None,
+    )
+
+
+def _check_miopenFusedAdamWithOutput(
+    handle: Handle,
+    param_in: _rt.Operand[TensorDescriptor],
+    param_out: _rt.Operand[TensorDescriptor],
+    grad_in: _rt.Operand[TensorDescriptor],
+    exp_avg_in: _rt.Operand[TensorDescriptor],
+    exp_avg_out: _rt.Operand[TensorDescriptor],
+    exp_avg_sq_in: _rt.Operand[TensorDescriptor],
+    exp_avg_sq_out: _rt.Operand[TensorDescriptor],
+    param_out_float16: _rt.Operand[TensorDescriptor] | None,
+    max_exp_avg_sq_in: _rt.Operand[TensorDescriptor] | None,
+    max_exp_avg_sq_out: _rt.Operand[TensorDescriptor] | None,
+    step_counter_in: _rt.Operand[TensorDescriptor] | None,
+    step_counter_out: _rt.Operand[TensorDescriptor] | None,
+    state_step: int,
+    lr: float,
+    beta1: float,
+    beta2: float,
+    weight_decay: float,
+    eps: float,
+    amsgrad: bool,
+    maximize: bool,
+    adamw: bool,
+    grad_scale: _rt.Operand[TensorDescriptor] | None,
+    found_inf: _rt.Operand[TensorDescriptor] | None,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    param_in_desc, param_in_data = call.operand(param_in, TensorDescriptor, "param_in")
+    param_out_desc, param_out_data = call.operand(
+        param_out, TensorDescriptor, "param_out", writes=True, in_place=("param_in",)
+    )
+    param_out_float16_desc, param_out_float16_data = (
+        (None, _rt.NULL)
+        if param_out_float16 is None
+        else call.operand(param_out_float16, TensorDescriptor, "param_out_float16", writes=True)
+    )
+    grad_in_desc, grad_in_data = call.operand(grad_in, TensorDescriptor, "grad_in")
+    exp_avg_in_desc, exp_avg_in_data = call.operand(exp_avg_in, TensorDescriptor, "exp_avg_in")
+    exp_avg_out_desc, exp_avg_out_data = call.operand(
+        exp_avg_out, TensorDescriptor, "exp_avg_out", writes=True, in_place=("exp_avg_in",)
+    )
+    exp_avg_sq_in_desc, exp_avg_sq_in_data = call.operand(
+        exp_avg_sq_in, TensorDescriptor, "exp_avg_sq_in"
+    )
+    exp_avg_sq_out_desc, exp_avg_sq_out_data = call.operand(
+        exp_avg_sq_out, TensorDescriptor, "exp_avg_sq_out", writes=True, in_place=("exp_avg_sq_in",)
+    )
+    max_exp_avg_sq_in_desc, max_exp_avg_sq_in_data = (
+        (None, _rt.NULL)
+        if max_exp_avg_sq_in is None
+        else call.operand(max_exp_avg_sq_in, TensorDescriptor, "max_exp_avg_sq_in")
+    )
+    max_exp_avg_sq_out_desc, max_exp_avg_sq_out_data = (
+        (None, _rt.NULL)
+        if max_exp_avg_sq_out is None
+        else call.operand(
+            max_exp_avg_sq_out,
+            TensorDescriptor,
+            "max_exp_avg_sq_out",
+            writes=True,
+            in_place=("max_exp_avg_sq_in",),
+        )
+    )
+    step_counter_in_desc, step_counter_in_data = (
+        (None, _rt.NULL)
+        if step_counter_in is None
+        else call.operand(step_counter_in, TensorDescriptor, "step_counter_in")
+    )
+    step_counter_out_desc, step_counter_out_data = (
+        (None, _rt.NULL)
+        if step_counter_out is None
+        else call.operand(
+            step_counter_out,
+            TensorDescriptor,
+            "step_counter_out",
+            writes=True,
+            in_place=("step_counter_in",),
+        )
+    )
+    state_step_value = _rt.ByValue(_rt.check.integer, c_uint, "state_step", None, 2147483647)
+    state_step = state_step_value.set(state_step)
+    lr_value = _rt.ByValue(_rt.check.real, c_float, "lr", 0)
+    lr = lr_value.set(lr)
+    beta1_value = _rt.ByValue(_rt.check.real, c_float, "beta1", 0)
+    beta1 = beta1_value.set(beta1)
+    beta2_value = _rt.ByValue(_rt.check.real, c_float, "beta2", 0)
+    beta2 = beta2_value.set(beta2)
+    weight_decay_value = _rt.ByValue(_rt.check.real, c_float, "weight_decay", 0)
+    weight_decay = weight_decay_value.set(weight_decay)
+    eps_value = _rt.ByValue(_rt.check.real, c_float, "eps", 0)
+    eps = eps_value.set(eps)
+    amsgrad = _rt.check.boolean(amsgrad, "amsgrad")
+    maximize = _rt.check.boolean(maximize, "maximize")
+    adamw = _rt.check.boolean(adamw, "adamw")
+    grad_scale_desc, grad_scale_data = (
+        (None, _rt.NULL)
+        if grad_scale is None
+        else call.operand(grad_scale, TensorDescriptor, "grad_scale")
+    )
+    found_inf_desc, found_inf_data = (
+        (None, _rt.NULL)
+        if found_inf is None
+        else call.operand(found_inf, TensorDescriptor, "found_inf")
+    )
+    param_in_desc._expect_("param_in", {"_contiguous": True})
+    param_out_desc._expect_("param_out", {"_contiguous": True})
+    if param_out_float16_desc is not None:
+        param_out_float16_desc._expect_(
+            "param_out_float16", {"_contiguous": True, "_dtype": "float16"}
+        )
+    grad_in_desc._expect_("grad_in", {"_contiguous": True})
+    exp_avg_in_desc._expect_("exp_avg_in", {"_contiguous": True})
+    exp_avg_out_desc._expect_("exp_avg_out", {"_contiguous": True})
+    exp_avg_sq_in_desc._expect_("exp_avg_sq_in", {"_contiguous": True})
+    exp_avg_sq_out_desc._expect_("exp_avg_sq_out", {"_contiguous": True})
+    if max_exp_avg_sq_in_desc is not None:
+        max_exp_avg_sq_in_desc._expect_("max_exp_avg_sq_in", {"_contiguous": True})
+    if max_exp_avg_sq_out_desc is not None:
+        max_exp_avg_sq_out_desc._expect_("max_exp_avg_sq_out", {"_contiguous": True})
+    if step_counter_in_desc is not None:
+        step_counter_in_desc._expect_(
+            "step_counter_in", {"_contiguous": True, "_dtype": "int32", "_size": 1}
+        )
+    if step_counter_out_desc is not None:
+        step_counter_out_desc._expect_(
+            "step_counter_out", {"_contiguous": True, "_dtype": "int32", "_size": 1}
+        )
+    if grad_scale_desc is not None:
+        grad_scale_desc._expect_("grad_scale", {"_contiguous": True, "_dtype": "int32", "_size": 1})
+    if found_inf_desc is not None:
+        found_inf_desc._expect_("found_inf", {"_contiguous": True, "_dtype": "int8", "_size": 1})
+    param = param_in_desc
+    if param._dtype not in ("float32", "float16", "float64"):
+        raise _rt.refusal("The type must be float32, float16 or float64", param=param)
+    grad = grad_in_desc
+    scaled = grad_scale_desc is not None or found_inf_desc is not None
+    if not (grad._dtype == param._dtype or (scaled and grad._dtype in ("float16", "float32"))):
+        raise _rt.refusal(
+            "grad must have the parameter's type or, if it is scaled, float16 or float32",
+            grad=grad,
+            param=param,
+            scaled=scaled,
+        )
+    if not (beta1 < 1 and beta2 < 1):
+        raise _rt.refusal("beta1 and beta2 must be below 1", beta1=beta1, beta2=beta2)
+    counted = step_counter_in_desc is not None
+    if counted == (state_step > 0):
+        raise _rt.refusal(
+            "Give either state_step, which counts from 1, or a step counter",
+            counted=counted,
+            state_step=state_step,
+        )
+    if counted != (step_counter_out_desc is not None):
+        raise _rt.refusal(
+            "Give both step counters, or neither",
+            counted=counted,
+            step_counter_out=step_counter_out_desc,
+        )
+    if not (param_out_float16_desc is None or scaled or counted):
+        raise _rt.refusal(
+            "MIOpen writes the float16 copy only with grad_scale, found_inf or a step counter",
+            param_out_float16=param_out_float16_desc,
+            scaled=scaled,
+            counted=counted,
+        )
+    if not amsgrad == (max_exp_avg_sq_in_desc is not None) == (max_exp_avg_sq_out_desc is not None):
+        raise _rt.refusal(
+            "Both max_exp_avg_sq arrays go with amsgrad",
+            amsgrad=amsgrad,
+            max_exp_avg_sq_in=max_exp_avg_sq_in_desc,
+            max_exp_avg_sq_out=max_exp_avg_sq_out_desc,
+        )
+    param_out_desc._expect_(
+        "param_out",
+        {
+            "_dtype": param_in_desc._dtype,
+            "_shape": param_in_desc._shape,
+            "_strides": param_in_desc._strides,
+        },
+    )
+    if param_out_float16_desc is not None:
+        param_out_float16_desc._expect_("param_out_float16", {"_shape": param_in_desc._shape})
+    grad_in_desc._expect_("grad_in", {"_shape": param_in_desc._shape})
+    exp_avg_in_desc._expect_(
+        "exp_avg_in",
+        {
+            "_dtype": param_in_desc._dtype,
+            "_shape": param_in_desc._shape,
+            "_strides": param_in_desc._strides,
+        },
+    )
+    exp_avg_out_desc._expect_(
+        "exp_avg_out",
+        {
+            "_dtype": param_in_desc._dtype,
+            "_shape": param_in_desc._shape,
+            "_strides": param_in_desc._strides,
+        },
+    )
+    exp_avg_sq_in_desc._expect_(
+        "exp_avg_sq_in",
+        {
+            "_dtype": param_in_desc._dtype,
+            "_shape": param_in_desc._shape,
+            "_strides": param_in_desc._strides,
+        },
+    )
+    exp_avg_sq_out_desc._expect_(
+        "exp_avg_sq_out",
+        {
+            "_dtype": param_in_desc._dtype,
+            "_shape": param_in_desc._shape,
+            "_strides": param_in_desc._strides,
+        },
+    )
+    if max_exp_avg_sq_in_desc is not None:
+        max_exp_avg_sq_in_desc._expect_(
+            "max_exp_avg_sq_in",
+            {
+                "_dtype": param_in_desc._dtype,
+                "_shape": param_in_desc._shape,
+                "_strides": param_in_desc._strides,
+            },
+        )
+    if max_exp_avg_sq_out_desc is not None:
+        max_exp_avg_sq_out_desc._expect_(
+            "max_exp_avg_sq_out",
+            {
+                "_dtype": param_in_desc._dtype,
+                "_shape": param_in_desc._shape,
+                "_strides": param_in_desc._strides,
+            },
+        )
+    return call.of(
+        raw.miopenFusedAdamWithOutput,
+        (
+            handle,
+            param_in_desc,
+            param_in_data,
+            param_out_desc,
+            param_out_data,
+            param_out_float16_desc,
+            param_out_float16_data,
+            grad_in_desc,
+            grad_in_data,
+            exp_avg_in_desc,
+            exp_avg_in_data,
+            exp_avg_out_desc,
+            exp_avg_out_data,
+            exp_avg_sq_in_desc,
+            exp_avg_sq_in_data,
+            exp_avg_sq_out_desc,
+            exp_avg_sq_out_data,
+            max_exp_avg_sq_in_desc,
+            max_exp_avg_sq_in_data,
+            max_exp_avg_sq_out_desc,
+            max_exp_avg_sq_out_data,
+            step_counter_in_desc,
+            step_counter_in_data,
+            step_counter_out_desc,
+            step_counter_out_data,
+            state_step_value,
+            lr_value,
+            beta1_value,
+            beta2_value,
+            weight_decay_value,
+            eps_value,
+            amsgrad,
+            maximize,
+            adamw,
             grad_scale_desc,
             grad_scale_data,
             found_inf_desc,
             found_inf_data,
-        )
+        ),
+        {
+            "state_step": state_step_value,
+            "lr": lr_value,
+            "beta1": beta1_value,
+            "beta2": beta2_value,
+            "weight_decay": weight_decay_value,
+            "eps": eps_value,
+        },
+    )
 
 
-@preparable(library)
+@_rt.checked_by(_check_miopenFusedAdamWithOutput)
 def fused_adam_with_output(
     handle: Handle,
-    param_in: Operand[TensorDescriptor],
-    param_out: Operand[TensorDescriptor],
-    grad_in: Operand[TensorDescriptor],
-    exp_avg_in: Operand[TensorDescriptor],
-    exp_avg_out: Operand[TensorDescriptor],
-    exp_avg_sq_in: Operand[TensorDescriptor],
-    exp_avg_sq_out: Operand[TensorDescriptor],
+    param_in: _rt.Operand[TensorDescriptor],
+    param_out: _rt.Operand[TensorDescriptor],
+    grad_in: _rt.Operand[TensorDescriptor],
+    exp_avg_in: _rt.Operand[TensorDescriptor],
+    exp_avg_out: _rt.Operand[TensorDescriptor],
+    exp_avg_sq_in: _rt.Operand[TensorDescriptor],
+    exp_avg_sq_out: _rt.Operand[TensorDescriptor],
     *,
-    param_out_float16: Operand[TensorDescriptor] | None = None,
-    max_exp_avg_sq_in: Operand[TensorDescriptor] | None = None,
-    max_exp_avg_sq_out: Operand[TensorDescriptor] | None = None,
-    step_counter_in: Operand[TensorDescriptor] | None = None,
-    step_counter_out: Operand[TensorDescriptor] | None = None,
+    param_out_float16: _rt.Operand[TensorDescriptor] | None = None,
+    max_exp_avg_sq_in: _rt.Operand[TensorDescriptor] | None = None,
+    max_exp_avg_sq_out: _rt.Operand[TensorDescriptor] | None = None,
+    step_counter_in: _rt.Operand[TensorDescriptor] | None = None,
+    step_counter_out: _rt.Operand[TensorDescriptor] | None = None,
     state_step: int = 0,
     lr: float = 0.001,
     beta1: float = 0.9,
@@ -373,8 +805,8 @@ def fused_adam_with_output(
     amsgrad: bool = False,
     maximize: bool = False,
     adamw: bool = False,
-    grad_scale: Operand[TensorDescriptor] | None = None,
-    found_inf: Operand[TensorDescriptor] | None = None,
+    grad_scale: _rt.Operand[TensorDescriptor] | None = None,
+    found_inf: _rt.Operand[TensorDescriptor] | None = None,
 ) -> None:
     """Like `fused_adam`, into other arrays. It can also give a float16 copy.
 
@@ -425,197 +857,251 @@ def fused_adam_with_output(
         miopenTensorDescriptor_t gradScaleDesc, const void* gradScale,
         miopenTensorDescriptor_t foundInfDesc, const void* foundInf)
     """
-    with Launch(Handle, handle, "handle") as call:
-        param_in_desc, param_in_data = call.operand(param_in, TensorDescriptor, "param_in")
-        param_out_desc, param_out_data = call.operand(
-            param_out, TensorDescriptor, "param_out", writes=True, in_place=("param_in",)
-        )
-        param_out_float16_desc, param_out_float16_data = (
-            (None, NULL)
-            if param_out_float16 is None
-            else call.operand(param_out_float16, TensorDescriptor, "param_out_float16", writes=True)
-        )
-        grad_in_desc, grad_in_data = call.operand(grad_in, TensorDescriptor, "grad_in")
-        exp_avg_in_desc, exp_avg_in_data = call.operand(exp_avg_in, TensorDescriptor, "exp_avg_in")
-        exp_avg_out_desc, exp_avg_out_data = call.operand(
-            exp_avg_out, TensorDescriptor, "exp_avg_out", writes=True, in_place=("exp_avg_in",)
-        )
-        exp_avg_sq_in_desc, exp_avg_sq_in_data = call.operand(
-            exp_avg_sq_in, TensorDescriptor, "exp_avg_sq_in"
-        )
-        exp_avg_sq_out_desc, exp_avg_sq_out_data = call.operand(
+    _rt.launch(
+        _check_miopenFusedAdamWithOutput,
+        (
+            handle,
+            param_in,
+            param_out,
+            grad_in,
+            exp_avg_in,
+            exp_avg_out,
+            exp_avg_sq_in,
             exp_avg_sq_out,
+            param_out_float16,
+            max_exp_avg_sq_in,
+            max_exp_avg_sq_out,
+            step_counter_in,
+            step_counter_out,
+            state_step,
+            lr,
+            beta1,
+            beta2,
+            weight_decay,
+            eps,
+            amsgrad,
+            maximize,
+            adamw,
+            grad_scale,
+            found_inf,
+        ),
+        handle,
+        objects=(),
+        memory=(
+            param_in,
+            param_out,
+            grad_in,
+            exp_avg_in,
+            exp_avg_out,
+            exp_avg_sq_in,
+            exp_avg_sq_out,
+            param_out_float16,
+            max_exp_avg_sq_in,
+            max_exp_avg_sq_out,
+            step_counter_in,
+            step_counter_out,
+            grad_scale,
+            found_inf,
+        ),
+        scalars=(state_step, lr, beta1, beta2, weight_decay, eps),
+        values=(amsgrad, maximize, adamw),
+        outcomes=(
+            beta1 < 1 if isinstance(beta1, _rt.REAL) else _rt.NO_KEY,
+            beta2 < 1 if isinstance(beta2, _rt.REAL) else _rt.NO_KEY,
+            state_step > 0 if isinstance(state_step, _rt.REAL) else _rt.NO_KEY,
+        ),
+        stream=None,
+    )
+
+
+def _check_miopenTransformersAdamWWithOutput(
+    handle: Handle,
+    param_in: _rt.Operand[TensorDescriptor],
+    param_out: _rt.Operand[TensorDescriptor],
+    grad_in: _rt.Operand[TensorDescriptor],
+    exp_avg_in: _rt.Operand[TensorDescriptor],
+    exp_avg_out: _rt.Operand[TensorDescriptor],
+    exp_avg_sq_in: _rt.Operand[TensorDescriptor],
+    exp_avg_sq_out: _rt.Operand[TensorDescriptor],
+    param_out_float16: _rt.Operand[TensorDescriptor] | None,
+    step_counter_in: _rt.Operand[TensorDescriptor] | None,
+    step_counter_out: _rt.Operand[TensorDescriptor] | None,
+    state_step: int,
+    lr: float,
+    beta1: float,
+    beta2: float,
+    weight_decay: float,
+    eps: float,
+    step_size: float,
+    correct_bias: bool,
+    grad_scale: _rt.Operand[TensorDescriptor] | None,
+    found_inf: _rt.Operand[TensorDescriptor] | None,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    param_in_desc, param_in_data = call.operand(param_in, TensorDescriptor, "param_in")
+    param_out_desc, param_out_data = call.operand(
+        param_out, TensorDescriptor, "param_out", writes=True, in_place=("param_in",)
+    )
+    param_out_float16_desc, param_out_float16_data = (
+        (None, _rt.NULL)
+        if param_out_float16 is None
+        else call.operand(param_out_float16, TensorDescriptor, "param_out_float16", writes=True)
+    )
+    grad_in_desc, grad_in_data = call.operand(grad_in, TensorDescriptor, "grad_in")
+    exp_avg_in_desc, exp_avg_in_data = call.operand(exp_avg_in, TensorDescriptor, "exp_avg_in")
+    exp_avg_out_desc, exp_avg_out_data = call.operand(
+        exp_avg_out, TensorDescriptor, "exp_avg_out", writes=True, in_place=("exp_avg_in",)
+    )
+    exp_avg_sq_in_desc, exp_avg_sq_in_data = call.operand(
+        exp_avg_sq_in, TensorDescriptor, "exp_avg_sq_in"
+    )
+    exp_avg_sq_out_desc, exp_avg_sq_out_data = call.operand(
+        exp_avg_sq_out, TensorDescriptor, "exp_avg_sq_out", writes=True, in_place=("exp_avg_sq_in",)
+    )
+    step_counter_in_desc, step_counter_in_data = (
+        (None, _rt.NULL)
+        if step_counter_in is None
+        else call.operand(step_counter_in, TensorDescriptor, "step_counter_in")
+    )
+    step_counter_out_desc, step_counter_out_data = (
+        (None, _rt.NULL)
+        if step_counter_out is None
+        else call.operand(
+            step_counter_out,
             TensorDescriptor,
-            "exp_avg_sq_out",
+            "step_counter_out",
             writes=True,
-            in_place=("exp_avg_sq_in",),
+            in_place=("step_counter_in",),
         )
-        max_exp_avg_sq_in_desc, max_exp_avg_sq_in_data = (
-            (None, NULL)
-            if max_exp_avg_sq_in is None
-            else call.operand(max_exp_avg_sq_in, TensorDescriptor, "max_exp_avg_sq_in")
+    )
+    state_step_value = _rt.ByValue(_rt.check.integer, c_uint, "state_step", None, 2147483647)
+    state_step = state_step_value.set(state_step)
+    lr_value = _rt.ByValue(_rt.check.real, c_float, "lr", 0)
+    lr = lr_value.set(lr)
+    beta1_value = _rt.ByValue(_rt.check.real, c_float, "beta1", 0)
+    beta1 = beta1_value.set(beta1)
+    beta2_value = _rt.ByValue(_rt.check.real, c_float, "beta2", 0)
+    beta2 = beta2_value.set(beta2)
+    weight_decay_value = _rt.ByValue(_rt.check.real, c_float, "weight_decay", 0)
+    weight_decay = weight_decay_value.set(weight_decay)
+    eps_value = _rt.ByValue(_rt.check.real, c_float, "eps", 0)
+    eps = eps_value.set(eps)
+    step_size_value = _rt.ByValue(_rt.check.real, c_float, "step_size")
+    step_size = step_size_value.set(step_size)
+    correct_bias = _rt.check.boolean(correct_bias, "correct_bias")
+    grad_scale_desc, grad_scale_data = (
+        (None, _rt.NULL)
+        if grad_scale is None
+        else call.operand(grad_scale, TensorDescriptor, "grad_scale")
+    )
+    found_inf_desc, found_inf_data = (
+        (None, _rt.NULL)
+        if found_inf is None
+        else call.operand(found_inf, TensorDescriptor, "found_inf")
+    )
+    param_in_desc._expect_("param_in", {"_contiguous": True})
+    param_out_desc._expect_("param_out", {"_contiguous": True})
+    if param_out_float16_desc is not None:
+        param_out_float16_desc._expect_(
+            "param_out_float16", {"_contiguous": True, "_dtype": "float16"}
         )
-        max_exp_avg_sq_out_desc, max_exp_avg_sq_out_data = (
-            (None, NULL)
-            if max_exp_avg_sq_out is None
-            else call.operand(
-                max_exp_avg_sq_out,
-                TensorDescriptor,
-                "max_exp_avg_sq_out",
-                writes=True,
-                in_place=("max_exp_avg_sq_in",),
-            )
+    grad_in_desc._expect_("grad_in", {"_contiguous": True})
+    exp_avg_in_desc._expect_("exp_avg_in", {"_contiguous": True})
+    exp_avg_out_desc._expect_("exp_avg_out", {"_contiguous": True})
+    exp_avg_sq_in_desc._expect_("exp_avg_sq_in", {"_contiguous": True})
+    exp_avg_sq_out_desc._expect_("exp_avg_sq_out", {"_contiguous": True})
+    if step_counter_in_desc is not None:
+        step_counter_in_desc._expect_(
+            "step_counter_in", {"_contiguous": True, "_dtype": "int32", "_size": 1}
         )
-        step_counter_in_desc, step_counter_in_data = (
-            (None, NULL)
-            if step_counter_in is None
-            else call.operand(step_counter_in, TensorDescriptor, "step_counter_in")
+    if step_counter_out_desc is not None:
+        step_counter_out_desc._expect_(
+            "step_counter_out", {"_contiguous": True, "_dtype": "int32", "_size": 1}
         )
-        step_counter_out_desc, step_counter_out_data = (
-            (None, NULL)
-            if step_counter_out is None
-            else call.operand(
-                step_counter_out,
-                TensorDescriptor,
-                "step_counter_out",
-                writes=True,
-                in_place=("step_counter_in",),
-            )
+    if grad_scale_desc is not None:
+        grad_scale_desc._expect_("grad_scale", {"_contiguous": True, "_dtype": "int32", "_size": 1})
+    if found_inf_desc is not None:
+        found_inf_desc._expect_("found_inf", {"_contiguous": True, "_dtype": "int8", "_size": 1})
+    param = param_in_desc
+    if param._dtype not in ("float32", "float16", "float64"):
+        raise _rt.refusal("The type must be float32, float16 or float64", param=param)
+    grad = grad_in_desc
+    scaled = grad_scale_desc is not None or found_inf_desc is not None
+    if not (grad._dtype == param._dtype or (scaled and grad._dtype in ("float16", "float32"))):
+        raise _rt.refusal(
+            "grad must have the parameter's type or, if it is scaled, float16 or float32",
+            grad=grad,
+            param=param,
+            scaled=scaled,
         )
-        state_step = check.integer(state_step, c_uint, "state_step", maximum=2147483647)
-        lr = check.real(lr, c_float, "lr", minimum=0)
-        beta1 = check.real(beta1, c_float, "beta1", minimum=0)
-        beta2 = check.real(beta2, c_float, "beta2", minimum=0)
-        weight_decay = check.real(weight_decay, c_float, "weight_decay", minimum=0)
-        eps = check.real(eps, c_float, "eps", minimum=0)
-        amsgrad = check.boolean(amsgrad, "amsgrad")
-        maximize = check.boolean(maximize, "maximize")
-        adamw = check.boolean(adamw, "adamw")
-        grad_scale_desc, grad_scale_data = (
-            (None, NULL)
-            if grad_scale is None
-            else call.operand(grad_scale, TensorDescriptor, "grad_scale")
+    if not (beta1 < 1 and beta2 < 1):
+        raise _rt.refusal("beta1 and beta2 must be below 1", beta1=beta1, beta2=beta2)
+    counted = step_counter_in_desc is not None
+    if counted == (state_step > 0):
+        raise _rt.refusal(
+            "Give either state_step, which counts from 1, or a step counter",
+            counted=counted,
+            state_step=state_step,
         )
-        found_inf_desc, found_inf_data = (
-            (None, NULL)
-            if found_inf is None
-            else call.operand(found_inf, TensorDescriptor, "found_inf")
+    if counted != (step_counter_out_desc is not None):
+        raise _rt.refusal(
+            "Give both step counters, or neither",
+            counted=counted,
+            step_counter_out=step_counter_out_desc,
         )
-        param_in_desc._expect("param_in", contiguous=True)
-        param_out_desc._expect("param_out", contiguous=True)
-        if param_out_float16_desc is not None:
-            param_out_float16_desc._expect("param_out_float16", contiguous=True, dtype="float16")
-        grad_in_desc._expect("grad_in", contiguous=True)
-        exp_avg_in_desc._expect("exp_avg_in", contiguous=True)
-        exp_avg_out_desc._expect("exp_avg_out", contiguous=True)
-        exp_avg_sq_in_desc._expect("exp_avg_sq_in", contiguous=True)
-        exp_avg_sq_out_desc._expect("exp_avg_sq_out", contiguous=True)
-        if max_exp_avg_sq_in_desc is not None:
-            max_exp_avg_sq_in_desc._expect("max_exp_avg_sq_in", contiguous=True)
-        if max_exp_avg_sq_out_desc is not None:
-            max_exp_avg_sq_out_desc._expect("max_exp_avg_sq_out", contiguous=True)
-        if step_counter_in_desc is not None:
-            step_counter_in_desc._expect("step_counter_in", contiguous=True, dtype="int32", size=1)
-        if step_counter_out_desc is not None:
-            step_counter_out_desc._expect(
-                "step_counter_out", contiguous=True, dtype="int32", size=1
-            )
-        if grad_scale_desc is not None:
-            grad_scale_desc._expect("grad_scale", contiguous=True, dtype="int32", size=1)
-        if found_inf_desc is not None:
-            found_inf_desc._expect("found_inf", contiguous=True, dtype="int8", size=1)
-        param = param_in_desc
-        if param._dtype not in ("float32", "float16", "float64"):
-            raise check.refusal("The type must be float32, float16 or float64", param=param)
-        grad = grad_in_desc
-        scaled = grad_scale_desc is not None or found_inf_desc is not None
-        if not (grad._dtype == param._dtype or (scaled and grad._dtype in ("float16", "float32"))):
-            raise check.refusal(
-                "grad must have the parameter's type or, if it is scaled, float16 or float32",
-                grad=grad,
-                param=param,
-                scaled=scaled,
-            )
-        if not (beta1 < 1 and beta2 < 1):
-            raise check.refusal("beta1 and beta2 must be below 1", beta1=beta1, beta2=beta2)
-        counted = step_counter_in_desc is not None
-        if counted == (state_step > 0):
-            raise check.refusal(
-                "Give either state_step, which counts from 1, or a step counter",
-                counted=counted,
-                state_step=state_step,
-            )
-        if counted != (step_counter_out_desc is not None):
-            raise check.refusal(
-                "Give both step counters, or neither",
-                counted=counted,
-                step_counter_out=step_counter_out_desc,
-            )
-        if not (param_out_float16_desc is None or scaled or counted):
-            raise check.refusal(
-                "MIOpen writes the float16 copy only with grad_scale, found_inf or a step counter",
-                param_out_float16=param_out_float16_desc,
-                scaled=scaled,
-                counted=counted,
-            )
-        if not amsgrad == (max_exp_avg_sq_in_desc is not None) == (
-            max_exp_avg_sq_out_desc is not None
-        ):
-            raise check.refusal(
-                "Both max_exp_avg_sq arrays go with amsgrad",
-                amsgrad=amsgrad,
-                max_exp_avg_sq_in=max_exp_avg_sq_in_desc,
-                max_exp_avg_sq_out=max_exp_avg_sq_out_desc,
-            )
-        param_out_desc._expect(
-            "param_out",
-            dtype=param_in_desc._dtype,
-            shape=param_in_desc._shape,
-            strides=param_in_desc._strides,
+    if not (param_out_float16_desc is None or scaled or counted):
+        raise _rt.refusal(
+            "MIOpen writes the float16 copy only with grad_scale, found_inf or a step counter",
+            param_out_float16=param_out_float16_desc,
+            scaled=scaled,
+            counted=counted,
         )
-        if param_out_float16_desc is not None:
-            param_out_float16_desc._expect("param_out_float16", shape=param_in_desc._shape)
-        grad_in_desc._expect("grad_in", shape=param_in_desc._shape)
-        exp_avg_in_desc._expect(
-            "exp_avg_in",
-            dtype=param_in_desc._dtype,
-            shape=param_in_desc._shape,
-            strides=param_in_desc._strides,
-        )
-        exp_avg_out_desc._expect(
-            "exp_avg_out",
-            dtype=param_in_desc._dtype,
-            shape=param_in_desc._shape,
-            strides=param_in_desc._strides,
-        )
-        exp_avg_sq_in_desc._expect(
-            "exp_avg_sq_in",
-            dtype=param_in_desc._dtype,
-            shape=param_in_desc._shape,
-            strides=param_in_desc._strides,
-        )
-        exp_avg_sq_out_desc._expect(
-            "exp_avg_sq_out",
-            dtype=param_in_desc._dtype,
-            shape=param_in_desc._shape,
-            strides=param_in_desc._strides,
-        )
-        if max_exp_avg_sq_in_desc is not None:
-            max_exp_avg_sq_in_desc._expect(
-                "max_exp_avg_sq_in",
-                dtype=param_in_desc._dtype,
-                shape=param_in_desc._shape,
-                strides=param_in_desc._strides,
-            )
-        if max_exp_avg_sq_out_desc is not None:
-            max_exp_avg_sq_out_desc._expect(
-                "max_exp_avg_sq_out",
-                dtype=param_in_desc._dtype,
-                shape=param_in_desc._shape,
-                strides=param_in_desc._strides,
-            )
-        call.run(
-            raw.miopenFusedAdamWithOutput,
+    param_out_desc._expect_(
+        "param_out",
+        {
+            "_dtype": param_in_desc._dtype,
+            "_shape": param_in_desc._shape,
+            "_strides": param_in_desc._strides,
+        },
+    )
+    if param_out_float16_desc is not None:
+        param_out_float16_desc._expect_("param_out_float16", {"_shape": param_in_desc._shape})
+    grad_in_desc._expect_("grad_in", {"_shape": param_in_desc._shape})
+    exp_avg_in_desc._expect_(
+        "exp_avg_in",
+        {
+            "_dtype": param_in_desc._dtype,
+            "_shape": param_in_desc._shape,
+            "_strides": param_in_desc._strides,
+        },
+    )
+    exp_avg_out_desc._expect_(
+        "exp_avg_out",
+        {
+            "_dtype": param_in_desc._dtype,
+            "_shape": param_in_desc._shape,
+            "_strides": param_in_desc._strides,
+        },
+    )
+    exp_avg_sq_in_desc._expect_(
+        "exp_avg_sq_in",
+        {
+            "_dtype": param_in_desc._dtype,
+            "_shape": param_in_desc._shape,
+            "_strides": param_in_desc._strides,
+        },
+    )
+    exp_avg_sq_out_desc._expect_(
+        "exp_avg_sq_out",
+        {
+            "_dtype": param_in_desc._dtype,
+            "_shape": param_in_desc._shape,
+            "_strides": param_in_desc._strides,
+        },
+    )
+    return call.of(
+        raw.miopenTransformersAdamWWithOutput,
+        (
             handle,
             param_in_desc,
             param_in_data,
@@ -633,44 +1119,49 @@ def fused_adam_with_output(
             exp_avg_sq_in_data,
             exp_avg_sq_out_desc,
             exp_avg_sq_out_data,
-            max_exp_avg_sq_in_desc,
-            max_exp_avg_sq_in_data,
-            max_exp_avg_sq_out_desc,
-            max_exp_avg_sq_out_data,
             step_counter_in_desc,
             step_counter_in_data,
             step_counter_out_desc,
             step_counter_out_data,
-            state_step,
-            lr,
-            beta1,
-            beta2,
-            weight_decay,
-            eps,
-            amsgrad,
-            maximize,
-            adamw,
+            state_step_value,
+            lr_value,
+            beta1_value,
+            beta2_value,
+            weight_decay_value,
+            eps_value,
+            step_size_value,
+            correct_bias,
             grad_scale_desc,
             grad_scale_data,
             found_inf_desc,
             found_inf_data,
-        )
+        ),
+        {
+            "state_step": state_step_value,
+            "lr": lr_value,
+            "beta1": beta1_value,
+            "beta2": beta2_value,
+            "weight_decay": weight_decay_value,
+            "eps": eps_value,
+            "step_size": step_size_value,
+        },
+    )
 
 
-@preparable(library)
+@_rt.checked_by(_check_miopenTransformersAdamWWithOutput)
 def transformers_adamw_with_output(
     handle: Handle,
-    param_in: Operand[TensorDescriptor],
-    param_out: Operand[TensorDescriptor],
-    grad_in: Operand[TensorDescriptor],
-    exp_avg_in: Operand[TensorDescriptor],
-    exp_avg_out: Operand[TensorDescriptor],
-    exp_avg_sq_in: Operand[TensorDescriptor],
-    exp_avg_sq_out: Operand[TensorDescriptor],
+    param_in: _rt.Operand[TensorDescriptor],
+    param_out: _rt.Operand[TensorDescriptor],
+    grad_in: _rt.Operand[TensorDescriptor],
+    exp_avg_in: _rt.Operand[TensorDescriptor],
+    exp_avg_out: _rt.Operand[TensorDescriptor],
+    exp_avg_sq_in: _rt.Operand[TensorDescriptor],
+    exp_avg_sq_out: _rt.Operand[TensorDescriptor],
     *,
-    param_out_float16: Operand[TensorDescriptor] | None = None,
-    step_counter_in: Operand[TensorDescriptor] | None = None,
-    step_counter_out: Operand[TensorDescriptor] | None = None,
+    param_out_float16: _rt.Operand[TensorDescriptor] | None = None,
+    step_counter_in: _rt.Operand[TensorDescriptor] | None = None,
+    step_counter_out: _rt.Operand[TensorDescriptor] | None = None,
     state_step: int = 0,
     lr: float = 0.001,
     beta1: float = 0.9,
@@ -679,8 +1170,8 @@ def transformers_adamw_with_output(
     eps: float = 1e-08,
     step_size: float = -1,
     correct_bias: bool = True,
-    grad_scale: Operand[TensorDescriptor] | None = None,
-    found_inf: Operand[TensorDescriptor] | None = None,
+    grad_scale: _rt.Operand[TensorDescriptor] | None = None,
+    found_inf: _rt.Operand[TensorDescriptor] | None = None,
 ) -> None:
     """Like `transformers_adamw`, into other arrays. A `step_size` from 0 up replaces its own.
 
@@ -725,174 +1216,20 @@ def transformers_adamw_with_output(
         float eps, float step_size, bool correct_bias, miopenTensorDescriptor_t gradScaleDesc,
         const void* gradScale, miopenTensorDescriptor_t foundInfDesc, const void* foundInf)
     """
-    with Launch(Handle, handle, "handle") as call:
-        param_in_desc, param_in_data = call.operand(param_in, TensorDescriptor, "param_in")
-        param_out_desc, param_out_data = call.operand(
-            param_out, TensorDescriptor, "param_out", writes=True, in_place=("param_in",)
-        )
-        param_out_float16_desc, param_out_float16_data = (
-            (None, NULL)
-            if param_out_float16 is None
-            else call.operand(param_out_float16, TensorDescriptor, "param_out_float16", writes=True)
-        )
-        grad_in_desc, grad_in_data = call.operand(grad_in, TensorDescriptor, "grad_in")
-        exp_avg_in_desc, exp_avg_in_data = call.operand(exp_avg_in, TensorDescriptor, "exp_avg_in")
-        exp_avg_out_desc, exp_avg_out_data = call.operand(
-            exp_avg_out, TensorDescriptor, "exp_avg_out", writes=True, in_place=("exp_avg_in",)
-        )
-        exp_avg_sq_in_desc, exp_avg_sq_in_data = call.operand(
-            exp_avg_sq_in, TensorDescriptor, "exp_avg_sq_in"
-        )
-        exp_avg_sq_out_desc, exp_avg_sq_out_data = call.operand(
-            exp_avg_sq_out,
-            TensorDescriptor,
-            "exp_avg_sq_out",
-            writes=True,
-            in_place=("exp_avg_sq_in",),
-        )
-        step_counter_in_desc, step_counter_in_data = (
-            (None, NULL)
-            if step_counter_in is None
-            else call.operand(step_counter_in, TensorDescriptor, "step_counter_in")
-        )
-        step_counter_out_desc, step_counter_out_data = (
-            (None, NULL)
-            if step_counter_out is None
-            else call.operand(
-                step_counter_out,
-                TensorDescriptor,
-                "step_counter_out",
-                writes=True,
-                in_place=("step_counter_in",),
-            )
-        )
-        state_step = check.integer(state_step, c_uint, "state_step", maximum=2147483647)
-        lr = check.real(lr, c_float, "lr", minimum=0)
-        beta1 = check.real(beta1, c_float, "beta1", minimum=0)
-        beta2 = check.real(beta2, c_float, "beta2", minimum=0)
-        weight_decay = check.real(weight_decay, c_float, "weight_decay", minimum=0)
-        eps = check.real(eps, c_float, "eps", minimum=0)
-        step_size = check.real(step_size, c_float, "step_size")
-        correct_bias = check.boolean(correct_bias, "correct_bias")
-        grad_scale_desc, grad_scale_data = (
-            (None, NULL)
-            if grad_scale is None
-            else call.operand(grad_scale, TensorDescriptor, "grad_scale")
-        )
-        found_inf_desc, found_inf_data = (
-            (None, NULL)
-            if found_inf is None
-            else call.operand(found_inf, TensorDescriptor, "found_inf")
-        )
-        param_in_desc._expect("param_in", contiguous=True)
-        param_out_desc._expect("param_out", contiguous=True)
-        if param_out_float16_desc is not None:
-            param_out_float16_desc._expect("param_out_float16", contiguous=True, dtype="float16")
-        grad_in_desc._expect("grad_in", contiguous=True)
-        exp_avg_in_desc._expect("exp_avg_in", contiguous=True)
-        exp_avg_out_desc._expect("exp_avg_out", contiguous=True)
-        exp_avg_sq_in_desc._expect("exp_avg_sq_in", contiguous=True)
-        exp_avg_sq_out_desc._expect("exp_avg_sq_out", contiguous=True)
-        if step_counter_in_desc is not None:
-            step_counter_in_desc._expect("step_counter_in", contiguous=True, dtype="int32", size=1)
-        if step_counter_out_desc is not None:
-            step_counter_out_desc._expect(
-                "step_counter_out", contiguous=True, dtype="int32", size=1
-            )
-        if grad_scale_desc is not None:
-            grad_scale_desc._expect("grad_scale", contiguous=True, dtype="int32", size=1)
-        if found_inf_desc is not None:
-            found_inf_desc._expect("found_inf", contiguous=True, dtype="int8", size=1)
-        param = param_in_desc
-        if param._dtype not in ("float32", "float16", "float64"):
-            raise check.refusal("The type must be float32, float16 or float64", param=param)
-        grad = grad_in_desc
-        scaled = grad_scale_desc is not None or found_inf_desc is not None
-        if not (grad._dtype == param._dtype or (scaled and grad._dtype in ("float16", "float32"))):
-            raise check.refusal(
-                "grad must have the parameter's type or, if it is scaled, float16 or float32",
-                grad=grad,
-                param=param,
-                scaled=scaled,
-            )
-        if not (beta1 < 1 and beta2 < 1):
-            raise check.refusal("beta1 and beta2 must be below 1", beta1=beta1, beta2=beta2)
-        counted = step_counter_in_desc is not None
-        if counted == (state_step > 0):
-            raise check.refusal(
-                "Give either state_step, which counts from 1, or a step counter",
-                counted=counted,
-                state_step=state_step,
-            )
-        if counted != (step_counter_out_desc is not None):
-            raise check.refusal(
-                "Give both step counters, or neither",
-                counted=counted,
-                step_counter_out=step_counter_out_desc,
-            )
-        if not (param_out_float16_desc is None or scaled or counted):
-            raise check.refusal(
-                "MIOpen writes the float16 copy only with grad_scale, found_inf or a step counter",
-                param_out_float16=param_out_float16_desc,
-                scaled=scaled,
-                counted=counted,
-            )
-        param_out_desc._expect(
-            "param_out",
-            dtype=param_in_desc._dtype,
-            shape=param_in_desc._shape,
-            strides=param_in_desc._strides,
-        )
-        if param_out_float16_desc is not None:
-            param_out_float16_desc._expect("param_out_float16", shape=param_in_desc._shape)
-        grad_in_desc._expect("grad_in", shape=param_in_desc._shape)
-        exp_avg_in_desc._expect(
-            "exp_avg_in",
-            dtype=param_in_desc._dtype,
-            shape=param_in_desc._shape,
-            strides=param_in_desc._strides,
-        )
-        exp_avg_out_desc._expect(
-            "exp_avg_out",
-            dtype=param_in_desc._dtype,
-            shape=param_in_desc._shape,
-            strides=param_in_desc._strides,
-        )
-        exp_avg_sq_in_desc._expect(
-            "exp_avg_sq_in",
-            dtype=param_in_desc._dtype,
-            shape=param_in_desc._shape,
-            strides=param_in_desc._strides,
-        )
-        exp_avg_sq_out_desc._expect(
-            "exp_avg_sq_out",
-            dtype=param_in_desc._dtype,
-            shape=param_in_desc._shape,
-            strides=param_in_desc._strides,
-        )
-        call.run(
-            raw.miopenTransformersAdamWWithOutput,
+    _rt.launch(
+        _check_miopenTransformersAdamWWithOutput,
+        (
             handle,
-            param_in_desc,
-            param_in_data,
-            param_out_desc,
-            param_out_data,
-            param_out_float16_desc,
-            param_out_float16_data,
-            grad_in_desc,
-            grad_in_data,
-            exp_avg_in_desc,
-            exp_avg_in_data,
-            exp_avg_out_desc,
-            exp_avg_out_data,
-            exp_avg_sq_in_desc,
-            exp_avg_sq_in_data,
-            exp_avg_sq_out_desc,
-            exp_avg_sq_out_data,
-            step_counter_in_desc,
-            step_counter_in_data,
-            step_counter_out_desc,
-            step_counter_out_data,
+            param_in,
+            param_out,
+            grad_in,
+            exp_avg_in,
+            exp_avg_out,
+            exp_avg_sq_in,
+            exp_avg_sq_out,
+            param_out_float16,
+            step_counter_in,
+            step_counter_out,
             state_step,
             lr,
             beta1,
@@ -901,8 +1238,31 @@ def transformers_adamw_with_output(
             eps,
             step_size,
             correct_bias,
-            grad_scale_desc,
-            grad_scale_data,
-            found_inf_desc,
-            found_inf_data,
-        )
+            grad_scale,
+            found_inf,
+        ),
+        handle,
+        objects=(),
+        memory=(
+            param_in,
+            param_out,
+            grad_in,
+            exp_avg_in,
+            exp_avg_out,
+            exp_avg_sq_in,
+            exp_avg_sq_out,
+            param_out_float16,
+            step_counter_in,
+            step_counter_out,
+            grad_scale,
+            found_inf,
+        ),
+        scalars=(state_step, lr, beta1, beta2, weight_decay, eps, step_size),
+        values=(correct_bias,),
+        outcomes=(
+            beta1 < 1 if isinstance(beta1, _rt.REAL) else _rt.NO_KEY,
+            beta2 < 1 if isinstance(beta2, _rt.REAL) else _rt.NO_KEY,
+            state_step > 0 if isinstance(state_step, _rt.REAL) else _rt.NO_KEY,
+        ),
+        stream=None,
+    )

@@ -7,11 +7,7 @@ from collections.abc import Sequence
 from ctypes import byref, c_int, c_size_t, c_uint, c_void_p
 from typing import Any, NamedTuple, Self, overload
 
-from rocbind.runtime import buffers, check, marshal, shapes
-from rocbind.runtime.arrays import NULL, Buffer
-from rocbind.runtime.calls import Launch, preparable
-from rocbind.runtime.lifetime import Descriptor, fact
-from rocbind.runtime.operands import Described, Operand
+from rocbind.runtime import packages as _rt
 
 from . import raw
 from ._handle import Handle
@@ -50,20 +46,164 @@ class PoolingOutputDim(NamedTuple):
     w: int
 
 
-class PoolingDescriptor(Descriptor):
+def _check_miopenPoolingForward(
+    self: PoolingDescriptor,
+    handle: Handle,
+    x: _rt.Operand[TensorDescriptor],
+    y: _rt.Operand[TensorDescriptor],
+    alpha: float,
+    beta: float,
+    do_backward: bool,
+    workspace: _rt.Buffer | None,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    call.instance(self, PoolingDescriptor, "self")
+    alpha_value = _rt.ByPointer("float32", "alpha", only=1).set(alpha)
+    x_desc, x_data = call.operand(x, TensorDescriptor, "x")
+    beta_value = _rt.ByPointer("float32", "beta", only=0).set(beta)
+    y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
+    do_backward = _rt.check.boolean(do_backward, "do_backward")
+    workspace_data = (
+        _rt.NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
+    )
+    x_desc._expect_("x", {"_dense": True})
+    y_desc._expect_("y", {"_dense": True})
+    if not self._fills_windows:
+        raise _rt.refusal("Each pad must be smaller than the window")
+    if not max(x_desc._size, y_desc._size) <= 2147483647:
+        raise _rt.refusal("MIOpen counts these elements in 31 bits", x=x_desc, y=y_desc)
+    y_desc._expect_(
+        "y", {"_dtype": x_desc._dtype, "_shape": self.get_nd_forward_output_dim(x_desc)}
+    )
+    if workspace is None and (do_backward and self._is_max):
+        raise _rt.refusal("workspace is required here: this call would read or fill it")
+    copy_bytes = (
+        0
+        if x_desc._layout.strides == _rt.packed(x_desc._shape)
+        and y_desc._layout.strides == _rt.packed(y_desc._shape)
+        else x_desc._nbytes + y_desc._nbytes
+    )
+    workspace_bytes = (
+        self.get_workspace_size(y_desc) + copy_bytes if do_backward or copy_bytes else 0
+    )
+    workspace_data.require(workspace_bytes)
+    if workspace is None:
+        workspace_data = call.scratch(workspace_bytes)
+    return call.of(
+        raw.miopenPoolingForward,
+        (
+            handle,
+            self,
+            alpha_value,
+            x_desc,
+            x_data,
+            beta_value,
+            y_desc,
+            y_data,
+            do_backward,
+            workspace_data,
+            workspace_data.size(workspace_bytes),
+        ),
+        {"alpha": alpha_value, "beta": beta_value},
+    )
+
+
+def _check_miopenPoolingBackward(
+    self: PoolingDescriptor,
+    handle: Handle,
+    y: _rt.Operand[TensorDescriptor],
+    dy: _rt.Operand[TensorDescriptor],
+    x: _rt.Operand[TensorDescriptor],
+    dx: _rt.Operand[TensorDescriptor],
+    alpha: float,
+    beta: float,
+    workspace: _rt.Buffer | None,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    call.instance(self, PoolingDescriptor, "self")
+    alpha_value = _rt.ByPointer("float32", "alpha", only=1).set(alpha)
+    y_desc, y_data = call.operand(y, TensorDescriptor, "y")
+    dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
+    x_desc, x_data = call.operand(x, TensorDescriptor, "x")
+    beta_value = _rt.ByPointer("float32", "beta", only=0).set(beta)
+    dx_desc, dx_data = call.operand(dx, TensorDescriptor, "dx", writes=True)
+    workspace_data = (
+        _rt.NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
+    )
+    y_desc._expect_("y", {"_dense": True})
+    x_desc._expect_("x", {"_dense": True})
+    if not self._fills_windows:
+        raise _rt.refusal("Each pad must be smaller than the window")
+    if not max(x_desc._size, y_desc._size) <= 2147483647:
+        raise _rt.refusal("MIOpen counts these elements in 31 bits", x=x_desc, y=y_desc)
+    if x_desc._dtype not in ("float32", "float16"):
+        raise _rt.refusal("The type must be float32 or float16", x=x_desc)
+    y_desc._expect_(
+        "y", {"_dtype": x_desc._dtype, "_shape": self.get_nd_forward_output_dim(x_desc)}
+    )
+    dy_desc._expect_(
+        "dy",
+        {
+            "_layout": y_desc._layout,
+            "_dtype": y_desc._dtype,
+            "_shape": y_desc._shape,
+            "_strides": y_desc._strides,
+        },
+    )
+    dx_desc._expect_(
+        "dx",
+        {
+            "_layout": x_desc._layout,
+            "_dtype": x_desc._dtype,
+            "_shape": x_desc._shape,
+            "_strides": x_desc._strides,
+        },
+    )
+    if workspace is None and self._is_max:
+        raise _rt.refusal("workspace is required here: this call would read or fill it")
+    copy_bytes = (
+        0
+        if x_desc._layout.strides == _rt.packed(x_desc._shape)
+        and y_desc._layout.strides == _rt.packed(y_desc._shape)
+        else x_desc._nbytes + y_desc._nbytes
+    )
+    workspace_bytes = self.get_workspace_size(y_desc) + copy_bytes
+    workspace_data.require(workspace_bytes)
+    if workspace is None:
+        workspace_data = call.scratch(workspace_bytes)
+    return call.of(
+        raw.miopenPoolingBackward,
+        (
+            handle,
+            self,
+            alpha_value,
+            y_desc,
+            y_data,
+            dy_desc,
+            dy_data,
+            x_desc,
+            x_data,
+            beta_value,
+            dx_desc,
+            dx_data,
+            workspace_data,
+        ),
+        {"alpha": alpha_value, "beta": beta_value},
+    )
+
+
+class PoolingDescriptor(_rt.Descriptor):
     """The maximum or the average of a window that slides over each image.
 
     `close()`, `with` or collection destroys it, through miopenDestroyPoolingDescriptor.
     """
 
     __slots__ = ()
-    _library = library
-    _destroy = raw.miopenDestroyPoolingDescriptor
-    _starts_ready = False
+    _library_ = library
+    _starts_ready_ = False
 
     @overload
     def __init__(self) -> None: ...
-
     @overload
     def __init__(
         self,
@@ -75,18 +215,20 @@ class PoolingDescriptor(Descriptor):
         stride_h: int,
         stride_w: int,
     ) -> None: ...
-
+    @_rt.guarded
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         """Create it unset or, given the arguments of `set_2d`, set.
 
         miopenStatus_t miopenCreatePoolingDescriptor(miopenPoolingDescriptor_t* poolDesc)
         """
-        created = c_void_p()
-        raw.miopenCreatePoolingDescriptor.check(byref(created))
-        self._adopt(created.value, raw.miopenCreatePoolingDescriptor)
+        pool_desc_out = c_void_p()
+        if _status := raw.miopenCreatePoolingDescriptor.call(byref(pool_desc_out)):
+            raise raw.miopenCreatePoolingDescriptor.error(_status)
+        self._adopt_(pool_desc_out.value, raw.miopenCreatePoolingDescriptor)
         if args or kwargs:
             self.set_2d(*args, **kwargs)
 
+    @_rt.guarded
     def set_2d(
         self,
         mode: PoolingMode,
@@ -110,19 +252,23 @@ class PoolingDescriptor(Descriptor):
             miopenPoolingMode_t mode, int windowHeight, int windowWidth, int pad_h, int pad_w,
             int stride_h, int stride_w)
         """
-        with library.lock:
-            self._use_as(PoolingDescriptor, ready=False)
-            mode = check.enum(mode, PoolingMode, "mode")
-            window_height = check.integer(window_height, c_int, "window_height", minimum=1)
-            window_width = check.integer(window_width, c_int, "window_width", minimum=1)
-            pad_h = check.integer(pad_h, c_int, "pad_h", minimum=0)
-            pad_w = check.integer(pad_w, c_int, "pad_w", minimum=0)
-            stride_h = check.integer(stride_h, c_int, "stride_h", minimum=1)
-            stride_w = check.integer(stride_w, c_int, "stride_w", minimum=1)
-            raw.miopenSet2dPoolingDescriptor.check(
-                self, mode, window_height, window_width, pad_h, pad_w, stride_h, stride_w
-            )
-            self._changed()
+        _rt.instance(self, PoolingDescriptor, "self", ready=False)
+        mode = _rt.check.enum(mode, PoolingMode, "mode")
+        window_height = _rt.check.integer(window_height, c_int, "window_height", 1)
+        window_width = _rt.check.integer(window_width, c_int, "window_width", 1)
+        pad_h = _rt.check.integer(pad_h, c_int, "pad_h", 0)
+        pad_w = _rt.check.integer(pad_w, c_int, "pad_w", 0)
+        stride_h = _rt.check.integer(stride_h, c_int, "stride_h", 1)
+        stride_w = _rt.check.integer(stride_w, c_int, "stride_w", 1)
+
+        def _record() -> None:
+            self._mark_set_()
+
+        if _status := _rt.Change(self, _record).make(
+            raw.miopenSet2dPoolingDescriptor,
+            (self, mode, window_height, window_width, pad_h, pad_w, stride_h, stride_w),
+        ):
+            raise raw.miopenSet2dPoolingDescriptor.error(_status)
 
     @classmethod
     def new_2d(
@@ -140,6 +286,7 @@ class PoolingDescriptor(Descriptor):
         self.set_2d(mode, window_height, window_width, pad_h, pad_w, stride_h, stride_w)
         return self
 
+    @_rt.guarded
     def set_nd(
         self, mode: PoolingMode, window: Sequence[int], pads: Sequence[int], strides: Sequence[int]
     ) -> None:
@@ -154,25 +301,31 @@ class PoolingDescriptor(Descriptor):
             miopenPoolingMode_t mode, int nbDims, const int* windowDimA, const int* padA,
             const int* stridesA)
         """
-        with library.lock:
-            self._use_as(PoolingDescriptor, ready=False)
-            mode = check.enum(mode, PoolingMode, "mode")
-            window = check.integers(window, c_int, "window", minimum=1)
-            pads = check.integers(pads, c_int, "pads", minimum=0)
-            strides = check.integers(strides, c_int, "strides", minimum=1)
-            if not len(window) > 0:
-                raise check.refusal("A window has at least one dimension", window=window)
-            check.length(pads, len(window), "pads")
-            check.length(strides, len(window), "strides")
-            raw.miopenSetNdPoolingDescriptor.check(
+        _rt.instance(self, PoolingDescriptor, "self", ready=False)
+        mode = _rt.check.enum(mode, PoolingMode, "mode")
+        window = _rt.check.integers(window, c_int, "window", 1)
+        pads = _rt.check.integers(pads, c_int, "pads", 0)
+        strides = _rt.check.integers(strides, c_int, "strides", 1)
+        if not len(window) > 0:
+            raise _rt.refusal("A window has at least one dimension", window=window)
+        _rt.check.length(pads, len(window), "pads")
+        _rt.check.length(strides, len(window), "strides")
+
+        def _record() -> None:
+            self._mark_set_()
+
+        if _status := _rt.Change(self, _record).make(
+            raw.miopenSetNdPoolingDescriptor,
+            (
                 self,
                 mode,
                 len(window),
-                marshal.array(c_int, window),
-                marshal.array(c_int, pads),
-                marshal.array(c_int, strides),
-            )
-            self._changed()
+                _rt.marshal.array(c_int, window),
+                _rt.marshal.array(c_int, pads),
+                _rt.marshal.array(c_int, strides),
+            ),
+        ):
+            raise raw.miopenSetNdPoolingDescriptor.error(_status)
 
     @classmethod
     def new_nd(
@@ -183,6 +336,43 @@ class PoolingDescriptor(Descriptor):
         self.set_nd(mode, window, pads, strides)
         return self
 
+    @_rt.guarded
+    def set_index_type(self, index_type: IndexType) -> None:
+        """Choose the type of the saved indices. It must be able to count past the last one.
+
+        miopenStatus_t miopenSetPoolingIndexType(miopenPoolingDescriptor_t poolDesc,
+            miopenIndexType_t index_type)
+        """
+        _rt.instance(self, PoolingDescriptor, "self")
+        index_type = _rt.check.enum(index_type, IndexType, "index_type")
+
+        def _record() -> None:
+            self._mark_set_()
+
+        if _status := _rt.Change(self, _record).make(
+            raw.miopenSetPoolingIndexType, (self, index_type)
+        ):
+            raise raw.miopenSetPoolingIndexType.error(_status)
+
+    @_rt.guarded
+    def set_workspace_index_mode(self, mode: PoolingWorkspaceIndexMode) -> None:
+        """Choose what the saved indices count.
+
+        miopenStatus_t miopenSetPoolingWorkSpaceIndexMode(miopenPoolingDescriptor_t poolDesc,
+            miopenPoolingWorkspaceIndexMode_t workspace_index)
+        """
+        _rt.instance(self, PoolingDescriptor, "self")
+        mode = _rt.check.enum(mode, PoolingWorkspaceIndexMode, "mode")
+
+        def _record() -> None:
+            self._mark_set_()
+
+        if _status := _rt.Change(self, _record).make(
+            raw.miopenSetPoolingWorkSpaceIndexMode, (self, mode)
+        ):
+            raise raw.miopenSetPoolingWorkSpaceIndexMode.error(_status)
+
+    @_rt.guarded
     def get_2d(self) -> Pooling2d:
         """The settings of pooling over images.
 
@@ -192,37 +382,37 @@ class PoolingDescriptor(Descriptor):
             miopenPoolingMode_t* mode, int* windowHeight, int* windowWidth, int* pad_h,
             int* pad_w, int* stride_h, int* stride_w)
         """
-        with library.lock:
-            self._use_as(PoolingDescriptor)
-            if self._rank != 2:
-                raise check.refusal("The window must have two dimensions")
-            mode = c_uint()
-            window_height = c_int()
-            window_width = c_int()
-            pad_h = c_int()
-            pad_w = c_int()
-            stride_h = c_int()
-            stride_w = c_int()
-            raw.miopenGet2dPoolingDescriptor.check(
-                self,
-                byref(mode),
-                byref(window_height),
-                byref(window_width),
-                byref(pad_h),
-                byref(pad_w),
-                byref(stride_h),
-                byref(stride_w),
-            )
-            return Pooling2d(
-                PoolingMode._from_c(mode.value),
-                window_height.value,
-                window_width.value,
-                pad_h.value,
-                pad_w.value,
-                stride_h.value,
-                stride_w.value,
-            )
+        _rt.instance(self, PoolingDescriptor, "self")
+        if self._rank != 2:
+            raise _rt.refusal("The window must have two dimensions")
+        mode_out = c_uint()
+        window_height_out = c_int()
+        window_width_out = c_int()
+        pad_h_out = c_int()
+        pad_w_out = c_int()
+        stride_h_out = c_int()
+        stride_w_out = c_int()
+        if _status := raw.miopenGet2dPoolingDescriptor.call(
+            self,
+            byref(mode_out),
+            byref(window_height_out),
+            byref(window_width_out),
+            byref(pad_h_out),
+            byref(pad_w_out),
+            byref(stride_h_out),
+            byref(stride_w_out),
+        ):
+            raise raw.miopenGet2dPoolingDescriptor.error(_status)
+        mode = PoolingMode._from_c(mode_out.value)
+        window_height = window_height_out.value
+        window_width = window_width_out.value
+        pad_h = pad_h_out.value
+        pad_w = pad_w_out.value
+        stride_h = stride_h_out.value
+        stride_w = stride_w_out.value
+        return Pooling2d(mode, window_height, window_width, pad_h, pad_w, stride_h, stride_w)
 
+    @_rt.guarded
     def get_nd(self) -> PoolingNd:
         """The settings, in any number of dimensions.
 
@@ -230,73 +420,59 @@ class PoolingDescriptor(Descriptor):
             int nbDimsRequested, miopenPoolingMode_t* mode, int* nbDims, int* windowDimA,
             int* padA, int* stridesA)
         """
-        with library.lock:
-            self._use_as(PoolingDescriptor)
-            mode = c_uint()
-            nb_dims = c_int()
-            for _ in range(2):  # the first call tells the length
-                window = marshal.room(c_int, nb_dims.value)
-                pads = marshal.room(c_int, nb_dims.value)
-                strides = marshal.room(c_int, nb_dims.value)
-                raw.miopenGetNdPoolingDescriptor.check(
-                    self, len(window), byref(mode), byref(nb_dims), window, pads, strides
-                )
-            return PoolingNd(
-                PoolingMode._from_c(mode.value),
-                tuple(window[: nb_dims.value]),
-                tuple(pads[: nb_dims.value]),
-                tuple(strides[: nb_dims.value]),
-            )
+        _rt.instance(self, PoolingDescriptor, "self")
+        mode_out = c_uint()
+        nb_dims_out = c_int()
+        for _ in (1, 2):  # the first call tells the length
+            window_out = _rt.marshal.room(c_int, nb_dims_out.value)
+            pads_out = _rt.marshal.room(c_int, nb_dims_out.value)
+            strides_out = _rt.marshal.room(c_int, nb_dims_out.value)
+            if _status := raw.miopenGetNdPoolingDescriptor.call(
+                self,
+                len(window_out),
+                byref(mode_out),
+                byref(nb_dims_out),
+                window_out,
+                pads_out,
+                strides_out,
+            ):
+                raise raw.miopenGetNdPoolingDescriptor.error(_status)
+        mode = PoolingMode._from_c(mode_out.value)
+        window = tuple(window_out[: nb_dims_out.value])
+        pads = tuple(pads_out[: nb_dims_out.value])
+        strides = tuple(strides_out[: nb_dims_out.value])
+        return PoolingNd(mode, window, pads, strides)
 
-    def set_index_type(self, index_type: IndexType) -> None:
-        """Choose the type of the saved indices. It must be able to count past the last one.
-
-        miopenStatus_t miopenSetPoolingIndexType(miopenPoolingDescriptor_t poolDesc,
-            miopenIndexType_t index_type)
-        """
-        with library.lock:
-            self._use_as(PoolingDescriptor)
-            index_type = check.enum(index_type, IndexType, "index_type")
-            raw.miopenSetPoolingIndexType.check(self, index_type)
-            self._changed()
-
+    @_rt.guarded
     def get_index_type(self) -> IndexType:
         """The type of the saved indices.
 
         miopenStatus_t miopenGetPoolingIndexType(miopenPoolingDescriptor_t poolDesc,
             miopenIndexType_t* index_type)
         """
-        with library.lock:
-            self._use_as(PoolingDescriptor)
-            index_type = c_uint()
-            raw.miopenGetPoolingIndexType.check(self, byref(index_type))
-            return IndexType._from_c(index_type.value)
+        _rt.instance(self, PoolingDescriptor, "self")
+        index_type_out = c_uint()
+        if _status := raw.miopenGetPoolingIndexType.call(self, byref(index_type_out)):
+            raise raw.miopenGetPoolingIndexType.error(_status)
+        index_type = IndexType._from_c(index_type_out.value)
+        return index_type
 
-    def set_workspace_index_mode(self, mode: PoolingWorkspaceIndexMode) -> None:
-        """Choose what the saved indices count.
-
-        miopenStatus_t miopenSetPoolingWorkSpaceIndexMode(miopenPoolingDescriptor_t poolDesc,
-            miopenPoolingWorkspaceIndexMode_t workspace_index)
-        """
-        with library.lock:
-            self._use_as(PoolingDescriptor)
-            mode = check.enum(mode, PoolingWorkspaceIndexMode, "mode")
-            raw.miopenSetPoolingWorkSpaceIndexMode.check(self, mode)
-            self._changed()
-
+    @_rt.guarded
     def get_workspace_index_mode(self) -> PoolingWorkspaceIndexMode:
         """What the saved indices count.
 
         miopenStatus_t miopenGetPoolingWorkSpaceIndexMode(miopenPoolingDescriptor_t poolDesc,
             miopenPoolingWorkspaceIndexMode_t* workspace_index)
         """
-        with library.lock:
-            self._use_as(PoolingDescriptor)
-            workspace_index = c_uint()
-            raw.miopenGetPoolingWorkSpaceIndexMode.check(self, byref(workspace_index))
-            return PoolingWorkspaceIndexMode._from_c(workspace_index.value)
+        _rt.instance(self, PoolingDescriptor, "self")
+        workspace_index_out = c_uint()
+        if _status := raw.miopenGetPoolingWorkSpaceIndexMode.call(self, byref(workspace_index_out)):
+            raise raw.miopenGetPoolingWorkSpaceIndexMode.error(_status)
+        workspace_index = PoolingWorkspaceIndexMode._from_c(workspace_index_out.value)
+        return workspace_index
 
-    def get_nd_forward_output_dim(self, x: Described[TensorDescriptor]) -> tuple[int, ...]:
+    @_rt.guarded
+    def get_nd_forward_output_dim(self, x: _rt.Described[TensorDescriptor]) -> tuple[int, ...]:
         """The shape of the output for this input.
 
         x must have two more dimensions than the window.
@@ -305,26 +481,32 @@ class PoolingDescriptor(Descriptor):
         miopenStatus_t miopenGetPoolingNdForwardOutputDim(miopenPoolingDescriptor_t poolDesc,
             miopenTensorDescriptor_t tensorDesc, int dims, int* tensorDimArr)
         """
-        with library.lock:
-            self._use_as(PoolingDescriptor)
-            x_desc = TensorDescriptor._of(x, "x")
-            if x_desc._rank != self._rank + 2:
-                raise check.refusal("x must have two more dimensions than the window", x=x_desc)
-            if not all(
+        _rt.instance(self, PoolingDescriptor, "self")
+        x_desc = TensorDescriptor._of_(x, "x")
+        if x_desc._rank != self._rank + 2:
+            raise _rt.refusal("x must have two more dimensions than the window", x=x_desc)
+        if not all(
+            (
                 window <= size + 2 * pad <= 2147483647
                 for window, size, pad in zip(
                     self._settings.window, x_desc._shape[2:], self._settings.pads, strict=False
                 )
-            ):
-                raise check.refusal(
-                    "The window must fit in the padded input, and that in 31 bits", x=x_desc
-                )
-            dims = x_desc._rank
-            tensor_dim_arr = marshal.room(c_int, x_desc._rank)
-            raw.miopenGetPoolingNdForwardOutputDim.check(self, x_desc, dims, tensor_dim_arr)
-            return tuple(tensor_dim_arr)
+            )
+        ):
+            raise _rt.refusal(
+                "The window must fit in the padded input, and that in 31 bits", x=x_desc
+            )
+        dims = x_desc._rank
+        tensor_dim_arr_out = _rt.marshal.room(c_int, x_desc._rank)
+        if _status := raw.miopenGetPoolingNdForwardOutputDim.call(
+            self, x_desc, dims, tensor_dim_arr_out
+        ):
+            raise raw.miopenGetPoolingNdForwardOutputDim.error(_status)
+        tensor_dim_arr = tuple(tensor_dim_arr_out)
+        return tensor_dim_arr
 
-    def get_forward_output_dim(self, x: Described[TensorDescriptor]) -> PoolingOutputDim:
+    @_rt.guarded
+    def get_forward_output_dim(self, x: _rt.Described[TensorDescriptor]) -> PoolingOutputDim:
         """The shape of the output for an input of rank 4.
 
         x must have two more dimensions than the window.
@@ -333,68 +515,80 @@ class PoolingDescriptor(Descriptor):
         miopenStatus_t miopenGetPoolingForwardOutputDim(miopenPoolingDescriptor_t poolDesc,
             miopenTensorDescriptor_t tensorDesc, int* n, int* c, int* h, int* w)
         """
-        with library.lock:
-            self._use_as(PoolingDescriptor)
-            x_desc = TensorDescriptor._of(x, "x")
-            x_desc._expect("x", rank=4)
-            if x_desc._rank != self._rank + 2:
-                raise check.refusal("x must have two more dimensions than the window", x=x_desc)
-            if not all(
+        _rt.instance(self, PoolingDescriptor, "self")
+        x_desc = TensorDescriptor._of_(x, "x")
+        x_desc._expect_("x", {"_rank": 4})
+        if x_desc._rank != self._rank + 2:
+            raise _rt.refusal("x must have two more dimensions than the window", x=x_desc)
+        if not all(
+            (
                 window <= size + 2 * pad <= 2147483647
                 for window, size, pad in zip(
                     self._settings.window, x_desc._shape[2:], self._settings.pads, strict=False
                 )
-            ):
-                raise check.refusal(
-                    "The window must fit in the padded input, and that in 31 bits", x=x_desc
-                )
-            n = c_int()
-            c = c_int()
-            h = c_int()
-            w = c_int()
-            raw.miopenGetPoolingForwardOutputDim.check(
-                self, x_desc, byref(n), byref(c), byref(h), byref(w)
             )
-            return PoolingOutputDim(n.value, c.value, h.value, w.value)
+        ):
+            raise _rt.refusal(
+                "The window must fit in the padded input, and that in 31 bits", x=x_desc
+            )
+        n_out = c_int()
+        c_out = c_int()
+        h_out = c_int()
+        w_out = c_int()
+        if _status := raw.miopenGetPoolingForwardOutputDim.call(
+            self, x_desc, byref(n_out), byref(c_out), byref(h_out), byref(w_out)
+        ):
+            raise raw.miopenGetPoolingForwardOutputDim.error(_status)
+        n = n_out.value
+        c = c_out.value
+        h = h_out.value
+        w = w_out.value
+        return PoolingOutputDim(n, c, h, w)
 
-    def get_workspace_size(self, y: Described[TensorDescriptor]) -> int:
+    @_rt.guarded
+    def get_workspace_size(self, y: _rt.Described[TensorDescriptor]) -> int:
         """The bytes of the indices that `forward` saves for `backward`; 0 for an average.
 
         miopenStatus_t miopenPoolingGetWorkSpaceSizeV2(miopenPoolingDescriptor_t poolDesc,
             miopenTensorDescriptor_t yDesc, size_t* workSpaceSize)
         """
-        with library.lock:
-            self._use_as(PoolingDescriptor)
-            y_desc = TensorDescriptor._of(y, "y")
-            y_desc._expect("y", rank=self._rank + 2)
-            workspace_size = c_size_t()
-            raw.miopenPoolingGetWorkSpaceSizeV2.check(self, y_desc, byref(workspace_size))
-            return workspace_size.value
+        _rt.instance(self, PoolingDescriptor, "self")
+        y_desc = TensorDescriptor._of_(y, "y")
+        y_desc._expect_("y", {"_rank": self._rank + 2})
+        workspace_size_out = c_size_t()
+        if _status := raw.miopenPoolingGetWorkSpaceSizeV2.call(
+            self, y_desc, byref(workspace_size_out)
+        ):
+            raise raw.miopenPoolingGetWorkSpaceSizeV2.error(_status)
+        workspace_size = workspace_size_out.value
+        return workspace_size
 
     @staticmethod
-    def get_uint8_workspace_size(y: Described[TensorDescriptor]) -> int:
+    @_rt.guarded
+    def get_uint8_workspace_size(y: _rt.Described[TensorDescriptor]) -> int:
         """Like `get_workspace_size`, for max pooling with indices of type UINT8 only.
 
         miopenStatus_t miopenPoolingGetWorkSpaceSize(miopenTensorDescriptor_t yDesc,
             size_t* workSpaceSize)
         """
-        with library.lock:
-            y_desc = TensorDescriptor._of(y, "y")
-            workspace_size = c_size_t()
-            raw.miopenPoolingGetWorkSpaceSize.check(y_desc, byref(workspace_size))
-            return workspace_size.value
+        y_desc = TensorDescriptor._of_(y, "y")
+        workspace_size_out = c_size_t()
+        if _status := raw.miopenPoolingGetWorkSpaceSize.call(y_desc, byref(workspace_size_out)):
+            raise raw.miopenPoolingGetWorkSpaceSize.error(_status)
+        workspace_size = workspace_size_out.value
+        return workspace_size
 
-    @preparable(library)
+    @_rt.checked_by(_check_miopenPoolingForward)
     def forward(
         self,
         handle: Handle,
-        x: Operand[TensorDescriptor],
-        y: Operand[TensorDescriptor],
+        x: _rt.Operand[TensorDescriptor],
+        y: _rt.Operand[TensorDescriptor],
         *,
         alpha: float = 1,
         beta: float = 0,
         do_backward: bool = False,
-        workspace: Buffer | None = None,
+        workspace: _rt.Buffer | None = None,
     ) -> None:
         """Pool `x` into `y`. With `do_backward`, max pooling also saves its indices.
 
@@ -413,68 +607,30 @@ class PoolingDescriptor(Descriptor):
             miopenTensorDescriptor_t yDesc, void* y, bool do_backward, void* workSpace,
             size_t workSpaceSize)
         """
-        with Launch(Handle, handle, "handle") as call:
-            call.use(self, PoolingDescriptor)
-            alpha_value = check.scalar(alpha, "float32", "alpha")
-            if alpha != 1:
-                raise ValueError("alpha must be 1: this call ignores or refuses other values")
-            x_desc, x_data = call.operand(x, TensorDescriptor, "x")
-            beta_value = check.scalar(beta, "float32", "beta")
-            if beta != 0:
-                raise ValueError("beta must be 0: this call ignores or refuses other values")
-            y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
-            do_backward = check.boolean(do_backward, "do_backward")
-            workspace_data = (
-                NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
-            )
-            x_desc._expect("x", dense=True)
-            y_desc._expect("y", dense=True)
-            if not self._fills_windows:
-                raise check.refusal("Each pad must be smaller than the window")
-            if not max(x_desc._size, y_desc._size) <= 2147483647:
-                raise check.refusal("MIOpen counts these elements in 31 bits", x=x_desc, y=y_desc)
-            y_desc._expect("y", dtype=x_desc._dtype, shape=self.get_nd_forward_output_dim(x_desc))
-            if workspace is None and do_backward and self._is_max:
-                raise ValueError("workspace is required here: this call would read or fill it")
-            copy_bytes = (
-                0
-                if x_desc._layout.strides == shapes.packed(x_desc._shape)
-                and y_desc._layout.strides == shapes.packed(y_desc._shape)
-                else x_desc._nbytes + y_desc._nbytes
-            )
-            workspace_bytes = (
-                self.get_workspace_size(y_desc) + copy_bytes if do_backward or copy_bytes else 0
-            )
-            buffers.require(workspace_data, "workspace", workspace_bytes)
-            if workspace is None:
-                workspace_data = call.scratch(workspace_bytes)
-            call.run(
-                raw.miopenPoolingForward,
-                handle,
-                self,
-                alpha_value,
-                x_desc,
-                x_data,
-                beta_value,
-                y_desc,
-                y_data,
-                do_backward,
-                workspace_data,
-                buffers.size(workspace_data, workspace_bytes),
-            )
+        _rt.launch(
+            _check_miopenPoolingForward,
+            (self, handle, x, y, alpha, beta, do_backward, workspace),
+            handle,
+            objects=(self,),
+            memory=(x, y, workspace),
+            scalars=(alpha, beta),
+            values=(do_backward,),
+            outcomes=(),
+            stream=None,
+        )
 
-    @preparable(library)
+    @_rt.checked_by(_check_miopenPoolingBackward)
     def backward(
         self,
         handle: Handle,
-        y: Operand[TensorDescriptor],
-        dy: Operand[TensorDescriptor],
-        x: Operand[TensorDescriptor],
-        dx: Operand[TensorDescriptor],
+        y: _rt.Operand[TensorDescriptor],
+        dy: _rt.Operand[TensorDescriptor],
+        x: _rt.Operand[TensorDescriptor],
+        dx: _rt.Operand[TensorDescriptor],
         *,
         alpha: float = 1,
         beta: float = 0,
-        workspace: Buffer | None = None,
+        workspace: _rt.Buffer | None = None,
     ) -> None:
         """Compute `dx`. Max pooling needs the workspace that `forward` has filled.
 
@@ -496,88 +652,40 @@ class PoolingDescriptor(Descriptor):
             const void* dy, miopenTensorDescriptor_t xDesc, const void* x, const void* beta,
             miopenTensorDescriptor_t dxDesc, void* dx, void* workSpace)
         """
-        with Launch(Handle, handle, "handle") as call:
-            call.use(self, PoolingDescriptor)
-            alpha_value = check.scalar(alpha, "float32", "alpha")
-            if alpha != 1:
-                raise ValueError("alpha must be 1: this call ignores or refuses other values")
-            y_desc, y_data = call.operand(y, TensorDescriptor, "y")
-            dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
-            x_desc, x_data = call.operand(x, TensorDescriptor, "x")
-            beta_value = check.scalar(beta, "float32", "beta")
-            if beta != 0:
-                raise ValueError("beta must be 0: this call ignores or refuses other values")
-            dx_desc, dx_data = call.operand(dx, TensorDescriptor, "dx", writes=True)
-            workspace_data = (
-                NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
-            )
-            y_desc._expect("y", dense=True)
-            x_desc._expect("x", dense=True)
-            if not self._fills_windows:
-                raise check.refusal("Each pad must be smaller than the window")
-            if not max(x_desc._size, y_desc._size) <= 2147483647:
-                raise check.refusal("MIOpen counts these elements in 31 bits", x=x_desc, y=y_desc)
-            if x_desc._dtype not in ("float32", "float16"):
-                raise check.refusal("The type must be float32 or float16", x=x_desc)
-            y_desc._expect("y", dtype=x_desc._dtype, shape=self.get_nd_forward_output_dim(x_desc))
-            dy_desc._expect(
-                "dy",
-                layout=y_desc._layout,
-                dtype=y_desc._dtype,
-                shape=y_desc._shape,
-                strides=y_desc._strides,
-            )
-            dx_desc._expect(
-                "dx",
-                layout=x_desc._layout,
-                dtype=x_desc._dtype,
-                shape=x_desc._shape,
-                strides=x_desc._strides,
-            )
-            if workspace is None and self._is_max:
-                raise ValueError("workspace is required here: this call would read or fill it")
-            copy_bytes = (
-                0
-                if x_desc._layout.strides == shapes.packed(x_desc._shape)
-                and y_desc._layout.strides == shapes.packed(y_desc._shape)
-                else x_desc._nbytes + y_desc._nbytes
-            )
-            workspace_bytes = self.get_workspace_size(y_desc) + copy_bytes
-            buffers.require(workspace_data, "workspace", workspace_bytes)
-            if workspace is None:
-                workspace_data = call.scratch(workspace_bytes)
-            call.run(
-                raw.miopenPoolingBackward,
-                handle,
-                self,
-                alpha_value,
-                y_desc,
-                y_data,
-                dy_desc,
-                dy_data,
-                x_desc,
-                x_data,
-                beta_value,
-                dx_desc,
-                dx_data,
-                workspace_data,
-            )
+        _rt.launch(
+            _check_miopenPoolingBackward,
+            (self, handle, y, dy, x, dx, alpha, beta, workspace),
+            handle,
+            objects=(self,),
+            memory=(y, dy, x, dx, workspace),
+            scalars=(alpha, beta),
+            values=(),
+            outcomes=(),
+            stream=None,
+        )
 
-    @fact
+    @staticmethod
+    def _destroy_(pointer: c_void_p) -> None:
+        if _status := raw.miopenDestroyPoolingDescriptor.call(pointer):
+            raise raw.miopenDestroyPoolingDescriptor.error(_status)
+
+    @_rt.fact
     def _settings(self) -> Any:
         return self.get_nd()
 
-    @fact
+    @_rt.fact
     def _rank(self) -> Any:
         return len(self._settings.window)
 
-    @fact
+    @_rt.fact
     def _is_max(self) -> Any:
         return self._settings.mode == PoolingMode.MAX
 
-    @fact
+    @_rt.fact
     def _fills_windows(self) -> Any:
         return all(
-            pad < size
-            for pad, size in zip(self._settings.pads, self._settings.window, strict=False)
+            (
+                pad < size
+                for pad, size in zip(self._settings.pads, self._settings.window, strict=False)
+            )
         )

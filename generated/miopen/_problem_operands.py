@@ -6,24 +6,23 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import Any
 
-from rocbind.runtime import check, shapes
-from rocbind.runtime.arrays import Layout, layout_of
+from rocbind.runtime import packages as _rt
 
-from ._convolution_shapes import _convolves
-from ._fusion_rules import _bias_of, _fuses, _statistics
+from ._convolution_shapes import _formula_convolves
+from ._fusion_rules import _formula_bias_of, _formula_fuses, _formula_statistics
 from ._problems_enums import ProblemDirection, TensorArgumentId
 from ._softmax_enums import SoftmaxMode
 
 
-def _layout_for(tensors: Any, tensor: Any) -> Any:
+def _formula_layout_for(tensors: Any, tensor: Any) -> Any:
     if tensor not in tensors:
-        raise check.refusal("The problem lacks a descriptor", tensor=tensor, tensors=tensors)
+        raise _rt.refusal("The problem lacks a descriptor", tensor=tensor, tensors=tensors)
     return tensors[tensor]
 
 
-def _agrees(tensor: Any, given: Any, expected: Any) -> Any:
+def _formula_agrees(tensor: Any, given: Any, expected: Any) -> Any:
     if (tensor, given) != (tensor, expected):
-        raise check.refusal(
+        raise _rt.refusal(
             "A descriptor of the problem does not suit the others",
             tensor=tensor,
             given=given,
@@ -32,34 +31,32 @@ def _agrees(tensor: Any, given: Any, expected: Any) -> Any:
     return True
 
 
-def _has_exactly(tensors: Any, required: Any, optional: Any) -> Any:
-    """Whether the `tensors` that were set are those `required`, and perhaps some `optional`."""
+def _formula_has_exactly(tensors: Any, required: Any, optional: Any) -> Any:
     allowed = optional | required
     unused = tuple(key for key in tensors if key not in allowed)
     if unused:
-        raise check.refusal("The problem has descriptors that it does not take", unused=unused)
-    return (
-        all(_layout_for(tensors, key) for key in required)
-        and all(_agrees(key, tensors[key], allowed[key]) for key in tensors)
+        raise _rt.refusal("The problem has descriptors that it does not take", unused=unused)
+    return all(_formula_layout_for(tensors, key) for key in required) and all(
+        _formula_agrees(key, tensors[key], allowed[key]) for key in tensors
     )
 
 
-def _each_as(layout: Any, keys: Any) -> Any:
+def _formula_each_as(layout: Any, keys: Any) -> Any:
     return dict((key, layout) for key in keys)
 
 
-def _convolution_operands(direction: Any, geometry: Any, tensors: Any) -> Any:
+def _formula_convolution_operands(direction: Any, geometry: Any, tensors: Any) -> Any:
     keys = (
         TensorArgumentId.CONVOLUTION_Y,
         TensorArgumentId.CONVOLUTION_X,
         TensorArgumentId.CONVOLUTION_W,
     )
-    layouts = dict((key, _layout_for(tensors, key)) for key in keys)
+    layouts = dict((key, _formula_layout_for(tensors, key)) for key in keys)
     if not (
-        _has_exactly(tensors, layouts, {})
-        and _convolves(geometry, layouts[keys[1]], layouts[keys[2]], layouts[keys[0]])
+        _formula_has_exactly(tensors, layouts, {})
+        and _formula_convolves(geometry, layouts[keys[1]], layouts[keys[2]], layouts[keys[0]])
     ):
-        raise check.refusal(
+        raise _rt.refusal(
             "The tensors must fit the convolution",
             tensors=tensors,
             layouts=layouts,
@@ -69,17 +66,18 @@ def _convolution_operands(direction: Any, geometry: Any, tensors: Any) -> Any:
     return (layouts, (keys[direction],))
 
 
-def _softmax_operands(direction: Any, mode: Any, tensors: Any, y: Layout) -> Any:
+def _formula_softmax_operands(direction: Any, mode: Any, tensors: Any, y: Any) -> Any:
     if not (y.contiguous and len(y.shape) == 4):
-        raise check.refusal("A softmax problem needs contiguous tensors of rank 4", y=y)
+        raise _rt.refusal("A softmax problem needs contiguous tensors of rank 4", y=y)
     if y.dtype not in ("float32", "float16", "bfloat16"):
-        raise check.refusal("The type must be float32, float16 or bfloat16", y=y)
-    if not shapes.prod(y.shape) <= 2147483647:
-        raise check.refusal("MIOpen counts these elements in 31 bits", y=y)
-    if not max(
-        y.shape[0], y.shape[1] if mode == SoftmaxMode.CHANNEL else shapes.prod(y.shape[1:])
-    ) <= 8000000:
-        raise check.refusal(
+        raise _rt.refusal("The type must be float32, float16 or bfloat16", y=y)
+    if not _rt.prod(y.shape) <= 2147483647:
+        raise _rt.refusal("MIOpen counts these elements in 31 bits", y=y)
+    if (
+        not max(y.shape[0], y.shape[1] if mode == SoftmaxMode.CHANNEL else _rt.prod(y.shape[1:]))
+        <= 8000000
+    ):
+        raise _rt.refusal(
             "The batch size and the length of a softmax must be at most 8 million", y=y, mode=mode
         )
     keys = (
@@ -87,15 +85,15 @@ def _softmax_operands(direction: Any, mode: Any, tensors: Any, y: Layout) -> Any
         if direction == ProblemDirection.FORWARD
         else (TensorArgumentId.SOFTMAX_Y, TensorArgumentId.SOFTMAX_DY, TensorArgumentId.SOFTMAX_DX)
     )
-    layouts = _each_as(y, keys)
-    if not _has_exactly(tensors, layouts, {}):
-        raise check.refusal("The tensors must be alike", tensors=tensors, layouts=layouts)
+    layouts = _formula_each_as(y, keys)
+    if not _formula_has_exactly(tensors, layouts, {}):
+        raise _rt.refusal("The tensors must be alike", tensors=tensors, layouts=layouts)
     return (layouts, keys[-1:])
 
 
-def _attention_operands(direction: Any, tensors: Any, q: Layout, k: Layout) -> Any:
+def _formula_attention_operands(direction: Any, tensors: Any, q: Any, k: Any) -> Any:
     if not (q.contiguous and k.contiguous and (len(q.shape) == len(k.shape) == 4)):
-        raise check.refusal(
+        raise _rt.refusal(
             "Attention needs contiguous tensors of (batch, heads, sequence, head size)", q=q, k=k
         )
     if not (
@@ -105,12 +103,10 @@ def _attention_operands(direction: Any, tensors: Any, q: Layout, k: Layout) -> A
             and q.shape[:2] + q.shape[3:] == k.shape[:2] + k.shape[3:]
         )
     ):
-        raise check.refusal(
-            "Q and K must be alike, but for the sequence length in float16", q=q, k=k
-        )
+        raise _rt.refusal("Q and K must be alike, but for the sequence length in float16", q=q, k=k)
     forward = direction == ProblemDirection.FORWARD
     if not (not forward or q.dtype == "float16" or q.shape[2] <= 256):
-        raise check.refusal(
+        raise _rt.refusal(
             "Forward attention takes at most 256 steps, except in float16", forward=forward, q=q
         )
     gradients = (TensorArgumentId.MHA_DQ, TensorArgumentId.MHA_DK, TensorArgumentId.MHA_DV)
@@ -149,30 +145,29 @@ def _attention_operands(direction: Any, tensors: Any, q: Layout, k: Layout) -> A
     dy_type = "float8_e5m2fnuz" if "float8" in q.dtype else q.dtype
     biased = forward and q.dtype != "float16" and (TensorArgumentId.MHA_BIAS in tensors)
     layouts = (
-        _each_as(
+        _formula_each_as(
             q, (TensorArgumentId.MHA_Q, TensorArgumentId.MHA_O, *(() if forward else gradients))
         )
-        | _each_as(k, (TensorArgumentId.MHA_K, TensorArgumentId.MHA_V))
-        | _each_as(layout_of("float32", (*q.shape[:3], 1), None), rows)
-        | _each_as(layout_of("float32", (1, 1, 1, 1), None), maxima + factors)
-        | _each_as(
-            layout_of("int64", (1, 1, 1, 1), None),
+        | _formula_each_as(k, (TensorArgumentId.MHA_K, TensorArgumentId.MHA_V))
+        | _formula_each_as(_rt.layout_of("float32", (*q.shape[:3], 1), None), rows)
+        | _formula_each_as(_rt.layout_of("float32", (1, 1, 1, 1), None), maxima + factors)
+        | _formula_each_as(
+            _rt.layout_of("int64", (1, 1, 1, 1), None),
             (TensorArgumentId.MHA_DROPOUT_SEED, TensorArgumentId.MHA_DROPOUT_OFFSET),
         )
-        | ({} if forward else {TensorArgumentId.MHA_DO: layout_of(dy_type, q.shape, None)})
+        | ({} if forward else {TensorArgumentId.MHA_DO: _rt.layout_of(dy_type, q.shape, None)})
         | (
-            {TensorArgumentId.MHA_BIAS: layout_of("float32", (*q.shape[:3], k.shape[2]), None)}
+            {TensorArgumentId.MHA_BIAS: _rt.layout_of("float32", (*q.shape[:3], k.shape[2]), None)}
             if biased
             else {}
         )
     )
-    if not _has_exactly(tensors, layouts, {}):
-        raise check.refusal("The tensors must suit Q and K", tensors=tensors, layouts=layouts)
+    if not _formula_has_exactly(tensors, layouts, {}):
+        raise _rt.refusal("The tensors must suit Q and K", tensors=tensors, layouts=layouts)
     return (layouts, maxima + ((TensorArgumentId.MHA_O, *rows) if forward else gradients))
 
 
-def _ends(step: Any) -> Any:
-    """The ids of the input and the output of a step that is fused."""
+def _formula_ends(step: Any) -> Any:
     return {
         "convolution": (TensorArgumentId.CONVOLUTION_X, TensorArgumentId.CONVOLUTION_Y),
         "bias": (TensorArgumentId.BIAS_X, TensorArgumentId.BIAS_Y),
@@ -185,8 +180,7 @@ def _ends(step: Any) -> Any:
     }[step[0]]
 
 
-def _batch_norm_outputs(direction: Any) -> Any:
-    """What a fused batch norm writes, beside its output."""
+def _formula_batch_norm_outputs(direction: Any) -> Any:
     return {
         ProblemDirection.INFERENCE: (),
         ProblemDirection.FORWARD: (
@@ -196,12 +190,13 @@ def _batch_norm_outputs(direction: Any) -> Any:
             TensorArgumentId.BATCHNORM_SAVED_VARIANCE,
         ),
         ProblemDirection.BACKWARD: (
-            TensorArgumentId.BATCHNORM_SCALE_DIFF, TensorArgumentId.BATCHNORM_BIAS_DIFF
+            TensorArgumentId.BATCHNORM_SCALE_DIFF,
+            TensorArgumentId.BATCHNORM_BIAS_DIFF,
         ),
     }[direction]
 
 
-def _batch_norm_parameters(direction: Any, mode: Any, y: Layout) -> Any:
+def _formula_batch_norm_parameters(direction: Any, mode: Any, y: Any) -> Any:
     backward = direction == ProblemDirection.BACKWARD
     read = (
         (TensorArgumentId.BATCHNORM_SAVED_MEAN, TensorArgumentId.BATCHNORM_SAVED_VARIANCE)
@@ -209,42 +204,45 @@ def _batch_norm_parameters(direction: Any, mode: Any, y: Layout) -> Any:
         else ()
         if direction == ProblemDirection.FORWARD
         else (
-            TensorArgumentId.BATCHNORM_ESTIMATED_MEAN, TensorArgumentId.BATCHNORM_ESTIMATED_VARIANCE
+            TensorArgumentId.BATCHNORM_ESTIMATED_MEAN,
+            TensorArgumentId.BATCHNORM_ESTIMATED_VARIANCE,
         )
     )
     keys = (
         TensorArgumentId.BATCHNORM_SCALE,
         TensorArgumentId.BATCHNORM_BIAS,
         *read,
-        *_batch_norm_outputs(direction),
+        *_formula_batch_norm_outputs(direction),
     )
-    return (
-        _each_as(_statistics(y, mode), keys)
-        | ({TensorArgumentId.BATCHNORM_X: y} if backward else {})
+    return _formula_each_as(_formula_statistics(y, mode), keys) | (
+        {TensorArgumentId.BATCHNORM_X: y} if backward else {}
     )
 
 
-def _step_parameters(step: Any, x: Layout, y: Layout) -> Any:
-    """The buffers of a step that is fused, other than its input and its output."""
+def _formula_step_parameters(step: Any, x: Any, y: Any) -> Any:
     tensors = dict(step[3])
     kind = step[0]
     layouts = (
-        {TensorArgumentId.CONVOLUTION_W: _layout_for(tensors, TensorArgumentId.CONVOLUTION_W)}
+        {
+            TensorArgumentId.CONVOLUTION_W: _formula_layout_for(
+                tensors, TensorArgumentId.CONVOLUTION_W
+            )
+        }
         if kind == "convolution"
-        else {TensorArgumentId.BIAS: _bias_of(y)}
+        else {TensorArgumentId.BIAS: _formula_bias_of(y)}
         if kind == "bias"
-        else _batch_norm_parameters(step[1], step[2], y)
+        else _formula_batch_norm_parameters(step[1], step[2], y)
         if kind == "batch norm"
         else {}
         if step[1] == ProblemDirection.FORWARD
-        else _each_as(y, (TensorArgumentId.ACTIVATION_X, TensorArgumentId.ACTIVATION_Y))
+        else _formula_each_as(y, (TensorArgumentId.ACTIVATION_X, TensorArgumentId.ACTIVATION_Y))
     )
-    if not _has_exactly(
+    if not _formula_has_exactly(
         tensors,
         layouts,
-        dict(zip(_ends(step), (x if kind == "convolution" else y, y), strict=False)),
+        dict(zip(_formula_ends(step), (x if kind == "convolution" else y, y), strict=False)),
     ):
-        raise check.refusal(
+        raise _rt.refusal(
             "The tensors must suit the step before",
             tensors=tensors,
             layouts=layouts,
@@ -256,49 +254,60 @@ def _step_parameters(step: Any, x: Layout, y: Layout) -> Any:
     return tuple((key, layouts[key]) for key in layouts)
 
 
-def _fused_operands(steps: Any) -> Any:
+def _formula_fused_operands(steps: Any) -> Any:
     first = dict(steps[0][3])
-    x = _layout_for(first, _ends(steps[0])[0])
-    y = _layout_for(first, TensorArgumentId.CONVOLUTION_Y) if steps[0][0] == "convolution" else x
-    if not _fuses(steps, x, y):
-        raise check.refusal("The problems must be ones that MIOpen fuses", steps=steps, x=x, y=y)
-    if not (steps[0][0] != "convolution" or _convolution_operands(steps[0][1], steps[0][2], first)):
-        raise check.refusal("The tensors must fit the convolution", steps=steps, first=first)
-    output = _ends(steps[-1])[1]
+    x = _formula_layout_for(first, _formula_ends(steps[0])[0])
+    y = (
+        _formula_layout_for(first, TensorArgumentId.CONVOLUTION_Y)
+        if steps[0][0] == "convolution"
+        else x
+    )
+    if not _formula_fuses(steps, x, y):
+        raise _rt.refusal("The problems must be ones that MIOpen fuses", steps=steps, x=x, y=y)
+    if not (
+        steps[0][0] != "convolution"
+        or _formula_convolution_operands(steps[0][1], steps[0][2], first)
+    ):
+        raise _rt.refusal("The tensors must fit the convolution", steps=steps, first=first)
+    output = _formula_ends(steps[-1])[1]
     return (
-        {_ends(steps[0])[0]: x, output: y}
-        | dict(pair for step in steps for pair in _step_parameters(step, x, y)),
+        {_formula_ends(steps[0])[0]: x, output: y}
+        | dict(pair for step in steps for pair in _formula_step_parameters(step, x, y)),
         (
             output,
             *(
                 key
-                for step in steps if step[0] == "batch norm"
-                for key in _batch_norm_outputs(step[1])
+                for step in steps
+                if step[0] == "batch norm"
+                for key in _formula_batch_norm_outputs(step[1])
             ),
         ),
     )
 
 
 @lru_cache(maxsize=1024)
-def _problem_operands(steps: Any) -> Any:
+def _formula_problem_operands(steps: Any) -> Any:
     if not len(steps) > 0:
-        raise check.refusal("The problem must have been created by rocbind", steps=steps)
+        raise _rt.refusal("The problem must have been created by rocbind", steps=steps)
     kind = steps[0][0] if len(steps) == 1 else "fused"
     direction = steps[0][1]
     tensors = dict(steps[0][3])
     return (
-        _convolution_operands(direction, steps[0][2], tensors)
+        _formula_convolution_operands(direction, steps[0][2], tensors)
         if kind == "convolution"
-        else _softmax_operands(
-            direction, steps[0][2], tensors, _layout_for(tensors, TensorArgumentId.SOFTMAX_Y)
+        else _formula_softmax_operands(
+            direction,
+            steps[0][2],
+            tensors,
+            _formula_layout_for(tensors, TensorArgumentId.SOFTMAX_Y),
         )
         if kind == "softmax"
-        else _attention_operands(
+        else _formula_attention_operands(
             direction,
             tensors,
-            _layout_for(tensors, TensorArgumentId.MHA_Q),
-            _layout_for(tensors, TensorArgumentId.MHA_K),
+            _formula_layout_for(tensors, TensorArgumentId.MHA_Q),
+            _formula_layout_for(tensors, TensorArgumentId.MHA_K),
         )
         if kind == "attention"
-        else _fused_operands(steps)
+        else _formula_fused_operands(steps)
     )

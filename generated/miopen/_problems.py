@@ -6,20 +6,16 @@ from __future__ import annotations
 from ctypes import byref, c_float, c_size_t, c_uint, c_void_p
 from typing import Any, NamedTuple, Self, overload
 
-from rocbind.runtime import buffers, check, marshal
-from rocbind.runtime.arrays import Buffer, Layout
-from rocbind.runtime.calls import Call, Launch
-from rocbind.runtime.lifetime import Descriptor, fact
-from rocbind.runtime.operands import Described, Operand
+from rocbind.runtime import packages as _rt
 
 from . import raw
 from ._activation import ActivationDescriptor
 from ._batch_norm_enums import BatchNormMode
 from ._convolution import ConvolutionDescriptor
-from ._convolution_shapes import _as_laid, _lies
+from ._convolution_shapes import _formula_as_laid, _formula_lies
 from ._handle import Handle
 from ._library import library
-from ._problem_operands import _problem_operands
+from ._problem_operands import _formula_problem_operands
 from ._problems_enums import FindResultsOrder, ProblemDirection, TensorArgumentId
 from ._softmax_enums import SoftmaxAlgorithm, SoftmaxMode
 from ._solutions import Solution
@@ -35,35 +31,36 @@ class SoftmaxSettings(NamedTuple):
     mode: SoftmaxMode
 
 
-class SoftmaxDescriptor(Descriptor):
+class SoftmaxDescriptor(_rt.Descriptor):
     """The operator of a softmax problem: `y = alpha * softmax(x) + beta * y`.
 
     The library has no function that destroys it: each one leaks a little.
     """
 
     __slots__ = ()
-    _library = library
-    _starts_ready = False
+    _library_ = library
+    _starts_ready_ = False
 
     @overload
     def __init__(self) -> None: ...
-
     @overload
     def __init__(
         self, algorithm: SoftmaxAlgorithm, mode: SoftmaxMode, *, alpha: float = 1, beta: float = 0
     ) -> None: ...
-
+    @_rt.guarded
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         """Create it unset or, given the arguments of `set`, set.
 
         miopenStatus_t miopenCreateSoftmaxDescriptor(miopenSoftmaxDescriptor_t* softmaxDesc)
         """
-        created = c_void_p()
-        raw.miopenCreateSoftmaxDescriptor.check(byref(created))
-        self._adopt(created.value, raw.miopenCreateSoftmaxDescriptor)
+        desc_out = c_void_p()
+        if _status := raw.miopenCreateSoftmaxDescriptor.call(byref(desc_out)):
+            raise raw.miopenCreateSoftmaxDescriptor.error(_status)
+        self._adopt_(desc_out.value, raw.miopenCreateSoftmaxDescriptor)
         if args or kwargs:
             self.set(*args, **kwargs)
 
+    @_rt.guarded
     def set(
         self, algorithm: SoftmaxAlgorithm, mode: SoftmaxMode, *, alpha: float = 1, beta: float = 0
     ) -> None:
@@ -73,15 +70,21 @@ class SoftmaxDescriptor(Descriptor):
             float alpha, float beta, miopenSoftmaxAlgorithm_t algorithm,
             miopenSoftmaxMode_t mode)
         """
-        with library.lock:
-            self._use_as(SoftmaxDescriptor, ready=False)
-            alpha = check.real(alpha, c_float, "alpha")
-            beta = check.real(beta, c_float, "beta")
-            algorithm = check.enum(algorithm, SoftmaxAlgorithm, "algorithm")
-            mode = check.enum(mode, SoftmaxMode, "mode")
-            raw.miopenSetSoftmaxDescriptor.check(self, alpha, beta, algorithm, mode)
-            self._changed()
+        _rt.instance(self, SoftmaxDescriptor, "self", ready=False)
+        alpha = _rt.check.real(alpha, c_float, "alpha")
+        beta = _rt.check.real(beta, c_float, "beta")
+        algorithm = _rt.check.enum(algorithm, SoftmaxAlgorithm, "algorithm")
+        mode = _rt.check.enum(mode, SoftmaxMode, "mode")
 
+        def _record() -> None:
+            self._mark_set_()
+
+        if _status := _rt.Change(self, _record).make(
+            raw.miopenSetSoftmaxDescriptor, (self, alpha, beta, algorithm, mode)
+        ):
+            raise raw.miopenSetSoftmaxDescriptor.error(_status)
+
+    @_rt.guarded
     def get(self) -> SoftmaxSettings:
         """What `set` was given.
 
@@ -89,125 +92,135 @@ class SoftmaxDescriptor(Descriptor):
             float* alpha, float* beta, miopenSoftmaxAlgorithm_t* algorithm,
             miopenSoftmaxMode_t* mode)
         """
-        with library.lock:
-            self._use_as(SoftmaxDescriptor)
-            alpha = c_float()
-            beta = c_float()
-            algorithm = c_uint()
-            mode = c_uint()
-            raw.miopenGetSoftmaxDescriptor.check(
-                self, byref(alpha), byref(beta), byref(algorithm), byref(mode)
-            )
-            return SoftmaxSettings(
-                alpha.value,
-                beta.value,
-                SoftmaxAlgorithm._from_c(algorithm.value),
-                SoftmaxMode._from_c(mode.value),
-            )
+        _rt.instance(self, SoftmaxDescriptor, "self")
+        alpha_out = c_float()
+        beta_out = c_float()
+        algorithm_out = c_uint()
+        mode_out = c_uint()
+        if _status := raw.miopenGetSoftmaxDescriptor.call(
+            self, byref(alpha_out), byref(beta_out), byref(algorithm_out), byref(mode_out)
+        ):
+            raise raw.miopenGetSoftmaxDescriptor.error(_status)
+        alpha = alpha_out.value
+        beta = beta_out.value
+        algorithm = SoftmaxAlgorithm._from_c(algorithm_out.value)
+        mode = SoftmaxMode._from_c(mode_out.value)
+        return SoftmaxSettings(alpha, beta, algorithm, mode)
 
 
-class MhaDescriptor(Descriptor):
+class MhaDescriptor(_rt.Descriptor):
     """The operator of a multi-head attention problem.
 
     The library has no function that destroys it: each one leaks a little.
     """
 
     __slots__ = ()
-    _library = library
-    _starts_ready = False
+    _library_ = library
+    _starts_ready_ = False
 
     @overload
     def __init__(self) -> None: ...
-
     @overload
     def __init__(self, scale: float) -> None: ...
-
+    @_rt.guarded
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         """Create it unset or, given the arguments of `set`, set.
 
         miopenStatus_t miopenCreateMhaDescriptor(miopenMhaDescriptor_t* mhaDesc)
         """
-        created = c_void_p()
-        raw.miopenCreateMhaDescriptor.check(byref(created))
-        self._adopt(created.value, raw.miopenCreateMhaDescriptor)
+        desc_out = c_void_p()
+        if _status := raw.miopenCreateMhaDescriptor.call(byref(desc_out)):
+            raise raw.miopenCreateMhaDescriptor.error(_status)
+        self._adopt_(desc_out.value, raw.miopenCreateMhaDescriptor)
         if args or kwargs:
             self.set(*args, **kwargs)
 
+    @_rt.guarded
     def set(self, scale: float) -> None:
         """Choose the factor of `Q @ K.T`.
 
         miopenStatus_t miopenSetMhaDescriptor(miopenMhaDescriptor_t mhaDesc, float scale)
         """
-        with library.lock:
-            self._use_as(MhaDescriptor, ready=False)
-            scale = check.real(scale, c_float, "scale")
-            raw.miopenSetMhaDescriptor.check(self, scale)
-            self._changed()
+        _rt.instance(self, MhaDescriptor, "self", ready=False)
+        scale = _rt.check.real(scale, c_float, "scale")
 
+        def _record() -> None:
+            self._mark_set_()
+
+        if _status := _rt.Change(self, _record).make(raw.miopenSetMhaDescriptor, (self, scale)):
+            raise raw.miopenSetMhaDescriptor.error(_status)
+
+    @_rt.guarded
     def get(self) -> float:
         """The factor of `Q @ K.T`.
 
         miopenStatus_t miopenGetMhaDescriptor(miopenMhaDescriptor_t mhaDesc, float* scale)
         """
-        with library.lock:
-            self._use_as(MhaDescriptor)
-            scale = c_float()
-            raw.miopenGetMhaDescriptor.check(self, byref(scale))
-            return scale.value
+        _rt.instance(self, MhaDescriptor, "self")
+        scale_out = c_float()
+        if _status := raw.miopenGetMhaDescriptor.call(self, byref(scale_out)):
+            raise raw.miopenGetMhaDescriptor.error(_status)
+        scale = scale_out.value
+        return scale
 
 
-class FindOptions(Descriptor):
+class FindOptions(_rt.Descriptor):
     """How `Problem.find_solutions` searches.
 
     `close()`, `with` or collection destroys it, through miopenDestroyFindOptions.
     """
 
     __slots__ = ()
-    _library = library
-    _destroy = raw.miopenDestroyFindOptions
+    _library_ = library
 
+    @_rt.guarded
     def __init__(self) -> None:
         """Create the object.
 
         miopenStatus_t miopenCreateFindOptions(miopenFindOptions_t* options)
         """
-        created = c_void_p()
-        raw.miopenCreateFindOptions.check(byref(created))
-        self._adopt(created.value, raw.miopenCreateFindOptions)
+        options_out = c_void_p()
+        if _status := raw.miopenCreateFindOptions.call(byref(options_out)):
+            raise raw.miopenCreateFindOptions.error(_status)
+        self._adopt_(options_out.value, raw.miopenCreateFindOptions)
 
+    @_rt.guarded
     def set_tuning(self, enabled: bool) -> None:
         """Tune each solver's kernels too, which can take minutes.
 
         miopenStatus_t miopenSetFindOptionTuning(miopenFindOptions_t options, int value)
         """
-        with library.lock:
-            self._use_as(FindOptions)
-            enabled = check.boolean(enabled, "enabled")
-            raw.miopenSetFindOptionTuning.check(self, enabled)
+        _rt.instance(self, FindOptions, "self")
+        enabled = _rt.check.boolean(enabled, "enabled")
+        if _status := raw.miopenSetFindOptionTuning.call(self, enabled):
+            raise raw.miopenSetFindOptionTuning.error(_status)
 
+    @_rt.guarded
     def set_results_order(self, order: FindResultsOrder) -> None:
         """Say by what the solutions are sorted.
 
         miopenStatus_t miopenSetFindOptionResultsOrder(miopenFindOptions_t options,
             miopenFindResultsOrder_t value)
         """
-        with library.lock:
-            self._use_as(FindOptions)
-            order = check.enum(order, FindResultsOrder, "order")
-            raw.miopenSetFindOptionResultsOrder.check(self, order)
+        _rt.instance(self, FindOptions, "self")
+        order = _rt.check.enum(order, FindResultsOrder, "order")
+        if _status := raw.miopenSetFindOptionResultsOrder.call(self, order):
+            raise raw.miopenSetFindOptionResultsOrder.error(_status)
 
+    @_rt.guarded
     def set_workspace_limit(self, limit: int) -> None:
         """Limit the bytes of workspace that the search allocates.
 
         miopenStatus_t miopenSetFindOptionWorkspaceLimit(miopenFindOptions_t options,
             size_t value)
         """
-        with library.lock:
-            self._use_as(FindOptions)
-            limit = check.integer(limit, c_size_t, "limit")
-            raw.miopenSetFindOptionWorkspaceLimit.check(self, limit)
+        _rt.instance(self, FindOptions, "self")
+        limit = _rt.check.integer(limit, c_size_t, "limit")
+        if _status := raw.miopenSetFindOptionWorkspaceLimit.call(self, limit):
+            raise raw.miopenSetFindOptionWorkspaceLimit.error(_status)
 
-    def set_preallocated_workspace(self, buffer: Buffer) -> None:
+    @_rt.guarded
+    def set_preallocated_workspace(self, buffer: _rt.Buffer) -> None:
         """Give the search its workspace. This overrides the limit.
 
         buffer: device memory, written; kept alive by this object.
@@ -215,18 +228,24 @@ class FindOptions(Descriptor):
         miopenStatus_t miopenSetFindOptionPreallocatedWorkspace(miopenFindOptions_t options,
             void* buffer, size_t size)
         """
-        with Call(library) as call:
-            call.use(self, FindOptions)
-            buffer_data = call.buffer(buffer, "buffer", writes=True)
-            buffer_bytes = 0
-            buffers.require(buffer_data, "buffer", buffer_bytes)
-            raw.miopenSetFindOptionPreallocatedWorkspace.check(
-                self, buffer_data, buffers.size(buffer_data, buffer_bytes)
-            )
-            self._keep("buffer", buffer_data)
+        call = _rt.Call(library)
+        call.instance(self, FindOptions, "self")
+        buffer_data = call.buffer(buffer, "buffer", writes=True)
+        buffer_bytes = 0
+        buffer_data.require(buffer_bytes)
 
+        def _record() -> None:
+            self._keep_("buffer", buffer_data)
+
+        if _status := _rt.Change(self, _record).make(
+            raw.miopenSetFindOptionPreallocatedWorkspace,
+            (self, buffer_data, buffer_data.size(buffer_bytes)),
+        ):
+            raise raw.miopenSetFindOptionPreallocatedWorkspace.error(_status)
+
+    @_rt.guarded
     def set_preallocated_tensor(
-        self, id: TensorArgumentId, buffer: Operand[TensorDescriptor]
+        self, id: TensorArgumentId, buffer: _rt.Operand[TensorDescriptor]
     ) -> None:
         """Give the search a tensor to work on, which it may overwrite.
 
@@ -237,53 +256,63 @@ class FindOptions(Descriptor):
         miopenStatus_t miopenSetFindOptionPreallocatedTensor(miopenFindOptions_t options,
             miopenTensorArgumentId_t id, void* buffer)
         """
-        with Call(library) as call:
-            call.use(self, FindOptions)
-            id = check.enum(id, TensorArgumentId, "id")
-            buffer_desc, buffer_data = call.operand(buffer, TensorDescriptor, "buffer", writes=True)
-            if not _is_tensor(id):
-                raise check.refusal("The id must be that of a tensor", id=id)
-            if id in dict(self._tensors):
-                raise check.refusal("MIOpen ignores a second buffer for one id", id=id)
-            layout = _lies(buffer_desc)
-            raw.miopenSetFindOptionPreallocatedTensor.check(self, id, buffer_data)
-            self._keep(id, buffer_data)
-            self._remember(tensors=(*self._tensors, (id, layout)))
+        call = _rt.Call(library)
+        call.instance(self, FindOptions, "self")
+        id = _rt.check.enum(id, TensorArgumentId, "id")
+        buffer_desc, buffer_data = call.operand(buffer, TensorDescriptor, "buffer", writes=True)
+        if not _formula_is_tensor(id):
+            raise _rt.refusal("The id must be that of a tensor", id=id)
+        if id in dict(self._tensors):
+            raise _rt.refusal("MIOpen ignores a second buffer for one id", id=id)
+        layout = _formula_lies(buffer_desc)
 
+        def _record() -> None:
+            self._keep_(id, buffer_data)
+            self._remember_({"tensors": (*self._tensors, (id, layout))})
+
+        if _status := _rt.Change(self, _record).make(
+            raw.miopenSetFindOptionPreallocatedTensor, (self, id, buffer_data)
+        ):
+            raise raw.miopenSetFindOptionPreallocatedTensor.error(_status)
+
+    @_rt.guarded
     def set_attach_binaries(self, attach: bool) -> None:
         """Have saved solutions hold their compiled kernels.
 
         miopenStatus_t miopenSetFindOptionAttachBinaries(miopenFindOptions_t options,
             unsigned int attach)
         """
-        with library.lock:
-            self._use_as(FindOptions)
-            attach = check.boolean(attach, "attach")
-            raw.miopenSetFindOptionAttachBinaries.check(self, attach)
+        _rt.instance(self, FindOptions, "self")
+        attach = _rt.check.boolean(attach, "attach")
+        if _status := raw.miopenSetFindOptionAttachBinaries.call(self, attach):
+            raise raw.miopenSetFindOptionAttachBinaries.error(_status)
 
-    @fact
+    @staticmethod
+    def _destroy_(pointer: c_void_p) -> None:
+        if _status := raw.miopenDestroyFindOptions.call(pointer):
+            raise raw.miopenDestroyFindOptions.error(_status)
+
+    @_rt.fact
     def _written(self) -> Any:
         return ("buffer", *dict(self._tensors))
 
-    @property
-    def _tensors(self) -> Any:
-        return self._resource.notes.get("tensors", ())
+    _tensors = _rt.note("tensors", ())
 
 
-class Problem(Descriptor):
+class Problem(_rt.Descriptor):
     """An operation and its tensors. It copies every descriptor that it is given.
 
     `close()`, `with` or collection destroys it, through miopenDestroyProblem.
     """
 
     __slots__ = ()
-    _library = library
-    _destroy = raw.miopenDestroyProblem
+    _library_ = library
 
     def __init__(self) -> None:
         raise TypeError("a Problem is not created directly; other calls return one")
 
     @classmethod
+    @_rt.guarded
     def create_conv(cls, convolution: ConvolutionDescriptor, direction: ProblemDirection) -> Self:
         """Create a convolution problem.
 
@@ -293,18 +322,19 @@ class Problem(Descriptor):
             miopenConvolutionDescriptor_t operatorDesc, miopenProblemDirection_t direction)
         """
         self = cls.__new__(cls)
-        with library.lock:
-            convolution = check.instance(convolution, ConvolutionDescriptor, "convolution")
-            direction = check.enum(direction, ProblemDirection, "direction")
-            if direction == ProblemDirection.INFERENCE:
-                raise check.refusal("A convolution has no INFERENCE direction", direction=direction)
-            created = c_void_p()
-            raw.miopenCreateConvProblem.check(byref(created), convolution, direction)
-            self._adopt(created.value, raw.miopenCreateConvProblem)
-            self._remember(steps=(("convolution", direction, convolution._geometry, ()),))
-            return self
+        convolution = _rt.instance(convolution, ConvolutionDescriptor, "convolution")
+        direction = _rt.check.enum(direction, ProblemDirection, "direction")
+        if direction == ProblemDirection.INFERENCE:
+            raise _rt.refusal("A convolution has no INFERENCE direction", direction=direction)
+        problem_out = c_void_p()
+        if _status := raw.miopenCreateConvProblem.call(byref(problem_out), convolution, direction):
+            raise raw.miopenCreateConvProblem.error(_status)
+        self._adopt_(problem_out.value, raw.miopenCreateConvProblem)
+        self._remember_({"steps": (("convolution", direction, convolution._geometry, ()),)})
+        return self
 
     @classmethod
+    @_rt.guarded
     def create_softmax(cls, softmax: SoftmaxDescriptor, direction: ProblemDirection) -> Self:
         """Create a softmax problem.
 
@@ -315,20 +345,19 @@ class Problem(Descriptor):
             miopenSoftmaxDescriptor_t operatorDesc, miopenProblemDirection_t direction)
         """
         self = cls.__new__(cls)
-        with library.lock:
-            softmax = check.instance(softmax, SoftmaxDescriptor, "softmax")
-            direction = check.enum(direction, ProblemDirection, "direction")
-            if direction not in (ProblemDirection.FORWARD, ProblemDirection.BACKWARD):
-                raise check.refusal(
-                    "The direction must be FORWARD or BACKWARD", direction=direction
-                )
-            created = c_void_p()
-            raw.miopenCreateSoftmaxProblem.check(byref(created), softmax, direction)
-            self._adopt(created.value, raw.miopenCreateSoftmaxProblem)
-            self._remember(steps=(("softmax", direction, softmax.get().mode, ()),))
-            return self
+        softmax = _rt.instance(softmax, SoftmaxDescriptor, "softmax")
+        direction = _rt.check.enum(direction, ProblemDirection, "direction")
+        if direction not in (ProblemDirection.FORWARD, ProblemDirection.BACKWARD):
+            raise _rt.refusal("The direction must be FORWARD or BACKWARD", direction=direction)
+        problem_out = c_void_p()
+        if _status := raw.miopenCreateSoftmaxProblem.call(byref(problem_out), softmax, direction):
+            raise raw.miopenCreateSoftmaxProblem.error(_status)
+        self._adopt_(problem_out.value, raw.miopenCreateSoftmaxProblem)
+        self._remember_({"steps": (("softmax", direction, softmax.get().mode, ()),)})
+        return self
 
     @classmethod
+    @_rt.guarded
     def create_mha(cls, mha: MhaDescriptor, direction: ProblemDirection) -> Self:
         """Create a multi-head attention problem.
 
@@ -338,20 +367,19 @@ class Problem(Descriptor):
             miopenMhaDescriptor_t operatorDesc, miopenProblemDirection_t direction)
         """
         self = cls.__new__(cls)
-        with library.lock:
-            mha = check.instance(mha, MhaDescriptor, "mha")
-            direction = check.enum(direction, ProblemDirection, "direction")
-            if direction not in (ProblemDirection.FORWARD, ProblemDirection.BACKWARD):
-                raise check.refusal(
-                    "The direction must be FORWARD or BACKWARD", direction=direction
-                )
-            created = c_void_p()
-            raw.miopenCreateMhaProblem.check(byref(created), mha, direction)
-            self._adopt(created.value, raw.miopenCreateMhaProblem)
-            self._remember(steps=(("attention", direction, mha.get(), ()),))
-            return self
+        mha = _rt.instance(mha, MhaDescriptor, "mha")
+        direction = _rt.check.enum(direction, ProblemDirection, "direction")
+        if direction not in (ProblemDirection.FORWARD, ProblemDirection.BACKWARD):
+            raise _rt.refusal("The direction must be FORWARD or BACKWARD", direction=direction)
+        problem_out = c_void_p()
+        if _status := raw.miopenCreateMhaProblem.call(byref(problem_out), mha, direction):
+            raise raw.miopenCreateMhaProblem.error(_status)
+        self._adopt_(problem_out.value, raw.miopenCreateMhaProblem)
+        self._remember_({"steps": (("attention", direction, mha.get(), ()),)})
+        return self
 
     @classmethod
+    @_rt.guarded
     def create_activation(
         cls, activation: ActivationDescriptor, direction: ProblemDirection
     ) -> Self:
@@ -364,20 +392,21 @@ class Problem(Descriptor):
             miopenActivationDescriptor_t operatorDesc, miopenProblemDirection_t direction)
         """
         self = cls.__new__(cls)
-        with library.lock:
-            activation = check.instance(activation, ActivationDescriptor, "activation")
-            direction = check.enum(direction, ProblemDirection, "direction")
-            if direction not in (ProblemDirection.FORWARD, ProblemDirection.BACKWARD):
-                raise check.refusal(
-                    "The direction must be FORWARD or BACKWARD", direction=direction
-                )
-            created = c_void_p()
-            raw.miopenCreateActivationProblem.check(byref(created), activation, direction)
-            self._adopt(created.value, raw.miopenCreateActivationProblem)
-            self._remember(steps=(("activation", direction, activation._settings.mode, ()),))
-            return self
+        activation = _rt.instance(activation, ActivationDescriptor, "activation")
+        direction = _rt.check.enum(direction, ProblemDirection, "direction")
+        if direction not in (ProblemDirection.FORWARD, ProblemDirection.BACKWARD):
+            raise _rt.refusal("The direction must be FORWARD or BACKWARD", direction=direction)
+        problem_out = c_void_p()
+        if _status := raw.miopenCreateActivationProblem.call(
+            byref(problem_out), activation, direction
+        ):
+            raise raw.miopenCreateActivationProblem.error(_status)
+        self._adopt_(problem_out.value, raw.miopenCreateActivationProblem)
+        self._remember_({"steps": (("activation", direction, activation._settings.mode, ()),)})
+        return self
 
     @classmethod
+    @_rt.guarded
     def create_bias(cls, direction: ProblemDirection) -> Self:
         """Create a bias problem, which MIOpen solves only when it is fused.
 
@@ -388,16 +417,18 @@ class Problem(Descriptor):
             miopenProblemDirection_t direction)
         """
         self = cls.__new__(cls)
-        direction = check.enum(direction, ProblemDirection, "direction")
+        direction = _rt.check.enum(direction, ProblemDirection, "direction")
         if direction not in (ProblemDirection.FORWARD, ProblemDirection.BACKWARD):
-            raise check.refusal("The direction must be FORWARD or BACKWARD", direction=direction)
-        created = c_void_p()
-        raw.miopenCreateBiasProblem.check(byref(created), direction)
-        self._adopt(created.value, raw.miopenCreateBiasProblem)
-        self._remember(steps=(("bias", direction, None, ()),))
+            raise _rt.refusal("The direction must be FORWARD or BACKWARD", direction=direction)
+        problem_out = c_void_p()
+        if _status := raw.miopenCreateBiasProblem.call(byref(problem_out), direction):
+            raise raw.miopenCreateBiasProblem.error(_status)
+        self._adopt_(problem_out.value, raw.miopenCreateBiasProblem)
+        self._remember_({"steps": (("bias", direction, None, ()),)})
         return self
 
     @classmethod
+    @_rt.guarded
     def create_batchnorm(
         cls, mode: BatchNormMode, running_mean_variance: bool, direction: ProblemDirection
     ) -> Self:
@@ -412,29 +443,29 @@ class Problem(Descriptor):
             miopenProblemDirection_t direction)
         """
         self = cls.__new__(cls)
-        mode = check.enum(mode, BatchNormMode, "mode")
-        running_mean_variance = check.boolean(running_mean_variance, "running_mean_variance")
-        direction = check.enum(direction, ProblemDirection, "direction")
+        mode = _rt.check.enum(mode, BatchNormMode, "mode")
+        running_mean_variance = _rt.check.boolean(running_mean_variance, "running_mean_variance")
+        direction = _rt.check.enum(direction, ProblemDirection, "direction")
         if direction == ProblemDirection.BACKWARD_WEIGHTS:
-            raise check.refusal(
-                "A batch norm has no BACKWARD_WEIGHTS direction", direction=direction
-            )
+            raise _rt.refusal("A batch norm has no BACKWARD_WEIGHTS direction", direction=direction)
         if not (running_mean_variance or direction != ProblemDirection.FORWARD):
-            raise check.refusal(
+            raise _rt.refusal(
                 "MIOpen's fused training always updates the running statistics",
                 running_mean_variance=running_mean_variance,
                 direction=direction,
             )
-        created = c_void_p()
-        raw.miopenCreateBatchnormProblem.check(
-            byref(created), mode, running_mean_variance, direction
-        )
-        self._adopt(created.value, raw.miopenCreateBatchnormProblem)
-        self._remember(steps=(("batch norm", direction, mode, ()),))
+        problem_out = c_void_p()
+        if _status := raw.miopenCreateBatchnormProblem.call(
+            byref(problem_out), mode, running_mean_variance, direction
+        ):
+            raise raw.miopenCreateBatchnormProblem.error(_status)
+        self._adopt_(problem_out.value, raw.miopenCreateBatchnormProblem)
+        self._remember_({"steps": (("batch norm", direction, mode, ()),)})
         return self
 
+    @_rt.guarded
     def set_tensor_descriptor(
-        self, id: TensorArgumentId, descriptor: Described[TensorDescriptor]
+        self, id: TensorArgumentId, descriptor: _rt.Described[TensorDescriptor]
     ) -> None:
         """Describe one of the tensors.
 
@@ -446,46 +477,46 @@ class Problem(Descriptor):
         miopenStatus_t miopenSetProblemTensorDescriptor(miopenProblem_t problem,
             miopenTensorArgumentId_t id, miopenTensorDescriptor_t descriptor)
         """
-        with library.lock:
-            self._use_as(Problem)
-            id = check.enum(id, TensorArgumentId, "id")
-            descriptor_desc = TensorDescriptor._of(descriptor, "descriptor")
-            if len(self._steps) != 1:
-                raise check.refusal(
-                    "The problem must have been created by rocbind, and not be fused yet"
-                )
-            if not _is_tensor(id):
-                raise check.refusal("The id must be that of a tensor", id=id)
-            step = self._steps[0]
-            earlier = dict(step[3])
-            if id in earlier:
-                raise check.refusal(
-                    "MIOpen ignores a second descriptor for one id", id=id, earlier=earlier
-                )
-            follows = (
-                step[0] == "convolution"
-                and any(not _is_contiguous(earlier[key]) for key in earlier)
+        _rt.instance(self, Problem, "self")
+        id = _rt.check.enum(id, TensorArgumentId, "id")
+        descriptor_desc = TensorDescriptor._of_(descriptor, "descriptor")
+        if len(self._steps) != 1:
+            raise _rt.refusal("The problem must have been created by rocbind, and not be fused yet")
+        if not _formula_is_tensor(id):
+            raise _rt.refusal("The id must be that of a tensor", id=id)
+        step = self._steps[0]
+        earlier = dict(step[3])
+        if id in earlier:
+            raise _rt.refusal(
+                "MIOpen ignores a second descriptor for one id", id=id, earlier=earlier
             )
-            if not (
-                descriptor_desc._contiguous
-                or follows
-                or (not earlier)
-                or (step[0] != "convolution")
-            ):
-                raise check.refusal(
-                    "A convolution's first tensor must be channels-last if any is",
-                    descriptor=descriptor_desc,
-                    follows=follows,
-                    earlier=earlier,
-                    step=step,
-                )
-            descriptor_passed = _as_laid(
-                descriptor_desc, follows or not descriptor_desc._contiguous
+        follows = step[0] == "convolution" and any(
+            not _formula_is_contiguous(earlier[key]) for key in earlier
+        )
+        if not (
+            descriptor_desc._contiguous or follows or (not earlier) or (step[0] != "convolution")
+        ):
+            raise _rt.refusal(
+                "A convolution's first tensor must be channels-last if any is",
+                descriptor=descriptor_desc,
+                follows=follows,
+                earlier=earlier,
+                step=step,
             )
-            layout = _lies(descriptor_desc)
-            raw.miopenSetProblemTensorDescriptor.check(self, id, descriptor_passed)
-            self._remember(steps=((*step[:3], (*step[3], (id, layout))),))
+        descriptor_passed = _formula_as_laid(
+            descriptor_desc, follows or not descriptor_desc._contiguous
+        )
+        layout = _formula_lies(descriptor_desc)
 
+        def _record() -> None:
+            self._remember_({"steps": ((*step[:3], (*step[3], (id, layout))),)})
+
+        if _status := _rt.Change(self, _record).make(
+            raw.miopenSetProblemTensorDescriptor, (self, id, descriptor_passed)
+        ):
+            raise raw.miopenSetProblemTensorDescriptor.error(_status)
+
+    @_rt.guarded
     def fuse(self, other: Problem) -> None:
         """Append a copy of another problem, whose input is this one's output.
 
@@ -497,25 +528,26 @@ class Problem(Descriptor):
         miopenStatus_t miopenFuseProblems(miopenProblem_t problem1,
             miopenProblem_t problem2)
         """
-        with library.lock:
-            self._use_as(Problem)
-            other = check.instance(other, Problem, "other")
-            if not (self._steps and other._steps):
-                raise check.refusal("Both problems must have been created by rocbind", other=other)
-            if not all(
-                step[0] not in ("softmax", "attention") for step in self._steps + other._steps
-            ):
-                raise check.refusal("Softmax and attention cannot be fused", other=other)
-            if not all(
-                _problem_operands((step,))
-                for step in self._steps + other._steps if step[0] == "convolution"
-            ):
-                raise check.refusal(
-                    "A convolution needs all its tensors before it is fused", other=other
-                )
-            raw.miopenFuseProblems.check(self, other)
-            self._remember(steps=self._steps + other._steps)
+        _rt.instance(self, Problem, "self")
+        other = _rt.instance(other, Problem, "other")
+        if not (self._steps and other._steps):
+            raise _rt.refusal("Both problems must have been created by rocbind", other=other)
+        if not all(step[0] not in ("softmax", "attention") for step in self._steps + other._steps):
+            raise _rt.refusal("Softmax and attention cannot be fused", other=other)
+        if not all(
+            _formula_problem_operands((step,))
+            for step in self._steps + other._steps
+            if step[0] == "convolution"
+        ):
+            raise _rt.refusal("A convolution needs all its tensors before it is fused", other=other)
 
+        def _record() -> None:
+            self._remember_({"steps": self._steps + other._steps})
+
+        if _status := _rt.Change(self, _record).make(raw.miopenFuseProblems, (self, other)):
+            raise raw.miopenFuseProblems.error(_status)
+
+    @_rt.guarded
     def find_solutions(
         self, handle: Handle, *, options: FindOptions | None = None, max_solutions: int = 8
     ) -> tuple[Solution, ...]:
@@ -528,50 +560,48 @@ class Problem(Descriptor):
             miopenFindOptions_t options, miopenSolution_t* solutions, size_t* numSolutions,
             size_t maxSolutions)
         """
-        with Launch(Handle, handle, "handle") as call:
-            call.use(self, Problem)
-            options = None if options is None else call.instance(options, FindOptions, "options")
-            max_solutions = check.integer(
-                max_solutions, c_size_t, "max_solutions", minimum=1, maximum=1024
-            )
-            layouts = _problem_operands(self._steps)[0]
-            if not (
-                options is None
-                or all(
-                    _suits_problem(key, given, layouts[key])
-                    for key, given in options._tensors if key in layouts
+        call = _rt.Launch(Handle, handle, "handle")
+        call.instance(self, Problem, "self")
+        options = None if options is None else call.instance(options, FindOptions, "options")
+        max_solutions = _rt.check.integer(max_solutions, c_size_t, "max_solutions", 1, 1024)
+        layouts = _formula_problem_operands(self._steps)[0]
+        if not (
+            options is None
+            or all(
+                (
+                    _formula_suits_problem(key, given, layouts[key])
+                    for key, given in options._tensors
+                    if key in layouts
                 )
-            ):
-                raise check.refusal(
-                    "The preallocated tensors must suit the problem",
-                    options=options,
-                    layouts=layouts,
-                )
-            solutions_addresses = marshal.room(c_void_p, max_solutions)
-            num_solutions = c_size_t()
-            call.run(
-                raw.miopenFindSolutions,
-                handle,
-                self,
-                options,
-                solutions_addresses,
-                byref(num_solutions),
-                max_solutions,
             )
-            solutions = tuple(
-                Solution._owning(item, raw.miopenFindSolutions)
-                for item in solutions_addresses[: num_solutions.value]
+        ):
+            raise _rt.refusal(
+                "The preallocated tensors must suit the problem", options=options, layouts=layouts
             )
-            for each in solutions:
-                each._remember(known_steps=self._steps)
-            return solutions
+        solutions_out = _rt.marshal.room(c_void_p, max_solutions)
+        num_solutions_out = c_size_t()
+        if _status := call.once(
+            raw.miopenFindSolutions,
+            (handle, self, options, solutions_out, byref(num_solutions_out), max_solutions),
+        ):
+            raise raw.miopenFindSolutions.error(_status)
+        solutions = tuple(
+            Solution._owning_(_item, raw.miopenFindSolutions)
+            for _item in solutions_out[: num_solutions_out.value]
+        )
+        for _item in solutions:
+            _item._remember_({"known_steps": self._steps})
+        return solutions
 
-    @property
-    def _steps(self) -> Any:
-        return self._resource.notes.get("steps", ())
+    @staticmethod
+    def _destroy_(pointer: c_void_p) -> None:
+        if _status := raw.miopenDestroyProblem.call(pointer):
+            raise raw.miopenDestroyProblem.error(_status)
+
+    _steps = _rt.note("steps", ())
 
 
-def _is_tensor(id: Any) -> Any:
+def _formula_is_tensor(id: Any) -> Any:
     return id not in (
         TensorArgumentId.MHA_MASK,
         TensorArgumentId.BATCHNORM_EXP_AVG_FACTOR,
@@ -579,13 +609,13 @@ def _is_tensor(id: Any) -> Any:
     )
 
 
-def _is_contiguous(layout: Layout) -> Any:
+def _formula_is_contiguous(layout: Any) -> Any:
     return layout.contiguous
 
 
-def _suits_problem(tensor: Any, given: Layout, expected: Layout) -> Any:
+def _formula_suits_problem(tensor: Any, given: Any, expected: Any) -> Any:
     if (tensor, given) != (tensor, expected):
-        raise check.refusal(
+        raise _rt.refusal(
             "A preallocated tensor must be as the problem describes it",
             tensor=tensor,
             given=given,

@@ -6,11 +6,7 @@ from __future__ import annotations
 from ctypes import byref, c_size_t, c_uint, c_void_p
 from typing import Any, NamedTuple, overload
 
-from rocbind.runtime import buffers, check
-from rocbind.runtime.arrays import NULL, Buffer
-from rocbind.runtime.calls import Launch, preparable
-from rocbind.runtime.lifetime import Descriptor, fact
-from rocbind.runtime.operands import Described, Operand
+from rocbind.runtime import packages as _rt
 
 from . import raw
 from ._core_enums import ELEMENT_TYPES, DataType, NanPropagation
@@ -30,7 +26,97 @@ class ReduceTensorSettings(NamedTuple):
     indices_type: IndicesType
 
 
-class ReduceTensorDescriptor(Descriptor):
+def _check_miopenReduceTensor(
+    self: ReduceTensorDescriptor,
+    handle: Handle,
+    a: _rt.Operand[TensorDescriptor],
+    c: _rt.Operand[TensorDescriptor],
+    indices: _rt.Buffer | None,
+    workspace: _rt.Buffer | None,
+    alpha: float,
+    beta: float,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    call.instance(self, ReduceTensorDescriptor, "self")
+    indices_data = _rt.NULL if indices is None else call.buffer(indices, "indices", writes=True)
+    workspace_data = (
+        _rt.NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
+    )
+    a_desc, a_data = call.operand(a, TensorDescriptor, "a")
+    c_desc, c_data = call.operand(c, TensorDescriptor, "c", writes=True)
+    if not a_desc._rank <= 6:
+        raise _rt.refusal("The rank must be at most 6", a=a_desc)
+    if not max(a_desc._span, c_desc._span) < 2147483648:
+        raise _rt.refusal("A tensor must span under 2^31 elements", a=a_desc, c=c_desc)
+    index_bytes = self.get_indices_size(handle, a_desc, c_desc)
+    if not (index_bytes > 0 or not indices_data.holds(1)):
+        raise _rt.refusal(
+            "Indices are written only by MIN, MAX and AMAX with FLATTENED_INDICES",
+            index_bytes=index_bytes,
+        )
+    if not (index_bytes == 0 or c_desc._contiguous):
+        raise _rt.refusal(
+            "The indices take the strides of c, so it must be contiguous",
+            index_bytes=index_bytes,
+            c=c_desc,
+        )
+    computes_in = ELEMENT_TYPES.dtype(self._settings.comp_type)
+    if not ("int" not in computes_in or "int" in a_desc._dtype):
+        raise _rt.refusal(
+            "An integer comp_type needs an integer a", computes_in=computes_in, a=a_desc
+        )
+    scalar_type = "float64" if a_desc._dtype == "float64" else "float32"
+    alpha_value = _rt.ByPointer(scalar_type, "alpha").set(alpha)
+    beta_value = _rt.ByPointer(scalar_type, "beta").set(beta)
+    if not (alpha % 1 == beta % 1 == 0 or not ("int" in computes_in or "int" in c_desc._dtype)):
+        raise _rt.refusal(
+            "An integer comp_type or c needs whole scalars",
+            alpha=alpha,
+            beta=beta,
+            computes_in=computes_in,
+            c=c_desc,
+        )
+    if not (
+        a_desc._dtype != "int8"
+        or a_desc._size <= 1024 * c_desc._size
+        or self._settings.op in (ReduceTensorOp.MIN, ReduceTensorOp.MAX, ReduceTensorOp.AMAX)
+    ):
+        raise _rt.refusal(
+            "At most 1024 int8 elements can be summed or multiplied into each result",
+            a=a_desc,
+            c=c_desc,
+        )
+    if indices is None and index_bytes > 0:
+        raise _rt.refusal("indices is required here: this call would read or fill it")
+    indices_bytes = index_bytes
+    indices_data.require(
+        indices_bytes, dtype="uint32" if indices_data.holds(1, "uint32") else "int32"
+    )
+    workspace_bytes = self.get_workspace_size(handle, a_desc, c_desc)
+    workspace_data.require(workspace_bytes, alignment=64)
+    if workspace is None:
+        workspace_data = call.scratch(workspace_bytes)
+    return call.of(
+        raw.miopenReduceTensor,
+        (
+            handle,
+            self,
+            indices_data,
+            indices_data.size(indices_bytes),
+            workspace_data,
+            workspace_data.size(workspace_bytes),
+            alpha_value,
+            a_desc,
+            a_data,
+            beta_value,
+            c_desc,
+            c_data,
+        ),
+        {"alpha": alpha_value, "beta": beta_value},
+    )
+
+
+class ReduceTensorDescriptor(_rt.Descriptor):
     """A reduction. It runs over the axes in which the output has size 1.
 
     `close()`, `with` or collection destroys it, through
@@ -38,13 +124,11 @@ class ReduceTensorDescriptor(Descriptor):
     """
 
     __slots__ = ()
-    _library = library
-    _destroy = raw.miopenDestroyReduceTensorDescriptor
-    _starts_ready = False
+    _library_ = library
+    _starts_ready_ = False
 
     @overload
     def __init__(self) -> None: ...
-
     @overload
     def __init__(
         self,
@@ -54,18 +138,20 @@ class ReduceTensorDescriptor(Descriptor):
         indices: ReduceTensorIndices,
         indices_type: IndicesType,
     ) -> None: ...
-
+    @_rt.guarded
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         """Create it unset or, given the arguments of `set`, set.
 
         miopenStatus_t miopenCreateReduceTensorDescriptor(miopenReduceTensorDescriptor_t* reduceTensorDesc)
         """
-        created = c_void_p()
-        raw.miopenCreateReduceTensorDescriptor.check(byref(created))
-        self._adopt(created.value, raw.miopenCreateReduceTensorDescriptor)
+        desc_out = c_void_p()
+        if _status := raw.miopenCreateReduceTensorDescriptor.call(byref(desc_out)):
+            raise raw.miopenCreateReduceTensorDescriptor.error(_status)
+        self._adopt_(desc_out.value, raw.miopenCreateReduceTensorDescriptor)
         if args or kwargs:
             self.set(*args, **kwargs)
 
+    @_rt.guarded
     def set(
         self,
         op: ReduceTensorOp,
@@ -82,18 +168,23 @@ class ReduceTensorDescriptor(Descriptor):
             miopenReduceTensorIndices_t reduceTensorIndices,
             miopenIndicesType_t reduceTensorIndicesType)
         """
-        with library.lock:
-            self._use_as(ReduceTensorDescriptor, ready=False)
-            op = check.enum(op, ReduceTensorOp, "op")
-            comp_type = check.enum(comp_type, DataType, "comp_type")
-            nan_opt = check.enum(nan_opt, NanPropagation, "nan_opt")
-            indices = check.enum(indices, ReduceTensorIndices, "indices")
-            indices_type = check.enum(indices_type, IndicesType, "indices_type")
-            raw.miopenSetReduceTensorDescriptor.check(
-                self, op, comp_type, nan_opt, indices, indices_type
-            )
-            self._changed()
+        _rt.instance(self, ReduceTensorDescriptor, "self", ready=False)
+        op = _rt.check.enum(op, ReduceTensorOp, "op")
+        comp_type = _rt.check.enum(comp_type, DataType, "comp_type")
+        nan_opt = _rt.check.enum(nan_opt, NanPropagation, "nan_opt")
+        indices = _rt.check.enum(indices, ReduceTensorIndices, "indices")
+        indices_type = _rt.check.enum(indices_type, IndicesType, "indices_type")
 
+        def _record() -> None:
+            self._mark_set_()
+
+        if _status := _rt.Change(self, _record).make(
+            raw.miopenSetReduceTensorDescriptor,
+            (self, op, comp_type, nan_opt, indices, indices_type),
+        ):
+            raise raw.miopenSetReduceTensorDescriptor.error(_status)
+
+    @_rt.guarded
     def get(self) -> ReduceTensorSettings:
         """What `set` was given.
 
@@ -103,31 +194,31 @@ class ReduceTensorDescriptor(Descriptor):
             miopenReduceTensorIndices_t* reduceTensorIndices,
             miopenIndicesType_t* reduceTensorIndicesType)
         """
-        with library.lock:
-            self._use_as(ReduceTensorDescriptor)
-            op = c_uint()
-            comp_type = c_uint()
-            nan_opt = c_uint()
-            indices = c_uint()
-            indices_type = c_uint()
-            raw.miopenGetReduceTensorDescriptor.check(
-                self,
-                byref(op),
-                byref(comp_type),
-                byref(nan_opt),
-                byref(indices),
-                byref(indices_type),
-            )
-            return ReduceTensorSettings(
-                ReduceTensorOp._from_c(op.value),
-                DataType._from_c(comp_type.value),
-                NanPropagation._from_c(nan_opt.value),
-                ReduceTensorIndices._from_c(indices.value),
-                IndicesType._from_c(indices_type.value),
-            )
+        _rt.instance(self, ReduceTensorDescriptor, "self")
+        op_out = c_uint()
+        comp_type_out = c_uint()
+        nan_opt_out = c_uint()
+        indices_out = c_uint()
+        indices_type_out = c_uint()
+        if _status := raw.miopenGetReduceTensorDescriptor.call(
+            self,
+            byref(op_out),
+            byref(comp_type_out),
+            byref(nan_opt_out),
+            byref(indices_out),
+            byref(indices_type_out),
+        ):
+            raise raw.miopenGetReduceTensorDescriptor.error(_status)
+        op = ReduceTensorOp._from_c(op_out.value)
+        comp_type = DataType._from_c(comp_type_out.value)
+        nan_opt = NanPropagation._from_c(nan_opt_out.value)
+        indices = ReduceTensorIndices._from_c(indices_out.value)
+        indices_type = IndicesType._from_c(indices_type_out.value)
+        return ReduceTensorSettings(op, comp_type, nan_opt, indices, indices_type)
 
+    @_rt.guarded
     def get_indices_size(
-        self, handle: Handle, a: Described[TensorDescriptor], c: Described[TensorDescriptor]
+        self, handle: Handle, a: _rt.Described[TensorDescriptor], c: _rt.Described[TensorDescriptor]
     ) -> int:
         """The bytes of the indices that `reduce` writes; 0 if it writes none.
 
@@ -137,31 +228,33 @@ class ReduceTensorDescriptor(Descriptor):
             miopenReduceTensorDescriptor_t reduceTensorDesc, miopenTensorDescriptor_t aDesc,
             miopenTensorDescriptor_t cDesc, size_t* sizeInBytes)
         """
-        with library.lock:
-            self._use_as(ReduceTensorDescriptor)
-            handle = check.instance(handle, Handle, "handle")
-            a_desc = TensorDescriptor._of(a, "a")
-            c_desc = TensorDescriptor._of(c, "c")
-            if not (
-                c_desc._rank == a_desc._rank
-                and all(
+        _rt.instance(self, ReduceTensorDescriptor, "self")
+        handle = _rt.instance(handle, Handle, "handle")
+        a_desc = TensorDescriptor._of_(a, "a")
+        c_desc = TensorDescriptor._of_(c, "c")
+        if not (
+            c_desc._rank == a_desc._rank
+            and all(
+                (
                     size in (1, full)
                     for size, full in zip(c_desc._shape, a_desc._shape, strict=False)
                 )
-            ):
-                raise check.refusal(
-                    "Each size of c must be that of a, or 1, and the ranks equal",
-                    c=c_desc,
-                    a=a_desc,
-                )
-            size_in_bytes = c_size_t()
-            raw.miopenGetReductionIndicesSize.check(
-                handle, self, a_desc, c_desc, byref(size_in_bytes)
             )
-            return size_in_bytes.value
+        ):
+            raise _rt.refusal(
+                "Each size of c must be that of a, or 1, and the ranks equal", c=c_desc, a=a_desc
+            )
+        size_in_bytes_out = c_size_t()
+        if _status := raw.miopenGetReductionIndicesSize.call(
+            handle, self, a_desc, c_desc, byref(size_in_bytes_out)
+        ):
+            raise raw.miopenGetReductionIndicesSize.error(_status)
+        size_in_bytes = size_in_bytes_out.value
+        return size_in_bytes
 
+    @_rt.guarded
     def get_workspace_size(
-        self, handle: Handle, a: Described[TensorDescriptor], c: Described[TensorDescriptor]
+        self, handle: Handle, a: _rt.Described[TensorDescriptor], c: _rt.Described[TensorDescriptor]
     ) -> int:
         """The bytes of scratch that `reduce` needs.
 
@@ -171,38 +264,39 @@ class ReduceTensorDescriptor(Descriptor):
             miopenReduceTensorDescriptor_t reduceTensorDesc, miopenTensorDescriptor_t aDesc,
             miopenTensorDescriptor_t cDesc, size_t* sizeInBytes)
         """
-        with library.lock:
-            self._use_as(ReduceTensorDescriptor)
-            handle = check.instance(handle, Handle, "handle")
-            a_desc = TensorDescriptor._of(a, "a")
-            c_desc = TensorDescriptor._of(c, "c")
-            if not (
-                c_desc._rank == a_desc._rank
-                and all(
+        _rt.instance(self, ReduceTensorDescriptor, "self")
+        handle = _rt.instance(handle, Handle, "handle")
+        a_desc = TensorDescriptor._of_(a, "a")
+        c_desc = TensorDescriptor._of_(c, "c")
+        if not (
+            c_desc._rank == a_desc._rank
+            and all(
+                (
                     size in (1, full)
                     for size, full in zip(c_desc._shape, a_desc._shape, strict=False)
                 )
-            ):
-                raise check.refusal(
-                    "Each size of c must be that of a, or 1, and the ranks equal",
-                    c=c_desc,
-                    a=a_desc,
-                )
-            size_in_bytes = c_size_t()
-            raw.miopenGetReductionWorkspaceSize.check(
-                handle, self, a_desc, c_desc, byref(size_in_bytes)
             )
-            return size_in_bytes.value
+        ):
+            raise _rt.refusal(
+                "Each size of c must be that of a, or 1, and the ranks equal", c=c_desc, a=a_desc
+            )
+        size_in_bytes_out = c_size_t()
+        if _status := raw.miopenGetReductionWorkspaceSize.call(
+            handle, self, a_desc, c_desc, byref(size_in_bytes_out)
+        ):
+            raise raw.miopenGetReductionWorkspaceSize.error(_status)
+        size_in_bytes = size_in_bytes_out.value
+        return size_in_bytes
 
-    @preparable(library)
+    @_rt.checked_by(_check_miopenReduceTensor)
     def reduce(
         self,
         handle: Handle,
-        a: Operand[TensorDescriptor],
-        c: Operand[TensorDescriptor],
+        a: _rt.Operand[TensorDescriptor],
+        c: _rt.Operand[TensorDescriptor],
         *,
-        indices: Buffer | None = None,
-        workspace: Buffer | None = None,
+        indices: _rt.Buffer | None = None,
+        workspace: _rt.Buffer | None = None,
         alpha: float = 1,
         beta: float = 0,
     ) -> None:
@@ -228,89 +322,27 @@ class ReduceTensorDescriptor(Descriptor):
             const void* alpha, miopenTensorDescriptor_t aDesc, const void* A,
             const void* beta, miopenTensorDescriptor_t cDesc, void* C)
         """
-        with Launch(Handle, handle, "handle") as call:
-            call.use(self, ReduceTensorDescriptor)
-            indices_data = NULL if indices is None else call.buffer(indices, "indices", writes=True)
-            workspace_data = (
-                NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
-            )
-            a_desc, a_data = call.operand(a, TensorDescriptor, "a")
-            c_desc, c_data = call.operand(c, TensorDescriptor, "c", writes=True)
-            if not a_desc._rank <= 6:
-                raise check.refusal("The rank must be at most 6", a=a_desc)
-            if not max(a_desc._span, c_desc._span) < 2147483648:
-                raise check.refusal("A tensor must span under 2^31 elements", a=a_desc, c=c_desc)
-            index_bytes = self.get_indices_size(handle, a_desc, c_desc)
-            if not (index_bytes > 0 or not indices_data.holds(1)):
-                raise check.refusal(
-                    "Indices are written only by MIN, MAX and AMAX with FLATTENED_INDICES",
-                    index_bytes=index_bytes,
-                )
-            if not (index_bytes == 0 or c_desc._contiguous):
-                raise check.refusal(
-                    "The indices take the strides of c, so it must be contiguous",
-                    index_bytes=index_bytes,
-                    c=c_desc,
-                )
-            computes_in = ELEMENT_TYPES.dtype(self._settings.comp_type)
-            if not ("int" not in computes_in or "int" in a_desc._dtype):
-                raise check.refusal(
-                    "An integer comp_type needs an integer a", computes_in=computes_in, a=a_desc
-                )
-            scalar_type = "float64" if a_desc._dtype == "float64" else "float32"
-            alpha_value = check.scalar(alpha, scalar_type, "alpha")
-            beta_value = check.scalar(beta, scalar_type, "beta")
-            if not (
-                alpha % 1 == beta % 1 == 0 or not ("int" in computes_in or "int" in c_desc._dtype)
-            ):
-                raise check.refusal(
-                    "An integer comp_type or c needs whole scalars",
-                    alpha=alpha,
-                    beta=beta,
-                    computes_in=computes_in,
-                    c=c_desc,
-                )
-            if not (
-                a_desc._dtype != "int8"
-                or a_desc._size <= 1024 * c_desc._size
-                or self._settings.op in (
-                    ReduceTensorOp.MIN, ReduceTensorOp.MAX, ReduceTensorOp.AMAX
-                )
-            ):
-                raise check.refusal(
-                    "At most 1024 int8 elements can be summed or multiplied into each result",
-                    a=a_desc,
-                    c=c_desc,
-                )
-            if indices is None and index_bytes > 0:
-                raise ValueError("indices is required here: this call would read or fill it")
-            indices_bytes = index_bytes
-            buffers.require(
-                indices_data,
-                "indices",
-                indices_bytes,
-                dtype="uint32" if indices_data.holds(1, "uint32") else "int32",
-            )
-            workspace_bytes = self.get_workspace_size(handle, a_desc, c_desc)
-            buffers.require(workspace_data, "workspace", workspace_bytes, alignment=64)
-            if workspace is None:
-                workspace_data = call.scratch(workspace_bytes)
-            call.run(
-                raw.miopenReduceTensor,
-                handle,
-                self,
-                indices_data,
-                buffers.size(indices_data, indices_bytes),
-                workspace_data,
-                buffers.size(workspace_data, workspace_bytes),
-                alpha_value,
-                a_desc,
-                a_data,
-                beta_value,
-                c_desc,
-                c_data,
-            )
+        _rt.launch(
+            _check_miopenReduceTensor,
+            (self, handle, a, c, indices, workspace, alpha, beta),
+            handle,
+            objects=(self,),
+            memory=(a, c, indices, workspace),
+            scalars=(alpha, beta),
+            values=(),
+            outcomes=(
+                alpha % 1 == beta % 1 == 0
+                if isinstance(alpha, _rt.REAL) and isinstance(beta, _rt.REAL)
+                else _rt.NO_KEY,
+            ),
+            stream=None,
+        )
 
-    @fact
+    @staticmethod
+    def _destroy_(pointer: c_void_p) -> None:
+        if _status := raw.miopenDestroyReduceTensorDescriptor.call(pointer):
+            raise raw.miopenDestroyReduceTensorDescriptor.error(_status)
+
+    @_rt.fact
     def _settings(self) -> Any:
         return self.get()

@@ -7,12 +7,7 @@ from collections.abc import Sequence
 from ctypes import byref, c_int, c_size_t, c_uint, c_void_p
 from typing import Any, NamedTuple, overload
 
-from rocbind.errors import Error
-from rocbind.runtime import buffers, check, marshal, shapes
-from rocbind.runtime.arrays import NULL, Buffer
-from rocbind.runtime.calls import Launch, preparable
-from rocbind.runtime.lifetime import Descriptor, fact
-from rocbind.runtime.operands import Described, Operand
+from rocbind.runtime import packages as _rt
 
 from . import raw
 from ._core import get_version
@@ -81,20 +76,1021 @@ class RNNTempSpaceSizes(NamedTuple):
     reserve_space_size: int
 
 
-class RNNDescriptor(Descriptor):
+def _check_miopenGetRNNLayerParam(
+    self: RNNDescriptor,
+    handle: Handle,
+    layer: int,
+    x: _rt.Described[TensorDescriptor],
+    w: _rt.Operand[TensorDescriptor],
+    param_id: int,
+    layer_param: _rt.Operand[TensorDescriptor],
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    call.instance(self, RNNDescriptor, "self")
+    x_desc = TensorDescriptor._of_(x, "x")
+    w_desc, w_data = call.operand(w, TensorDescriptor, "w")
+    x_desc._expect_("x", {"_rank": 2})
+    w_desc._expect_("w", {"_contiguous": True})
+    x_desc._expect_("x", {"_dtype": self._dtype})
+    w_desc._expect_("w", {"_dtype": self._dtype, "_nbytes": self.get_params_size(handle, x_desc)})
+    layer_value = _rt.ByValue(_rt.check.integer, c_int, "layer", 0, self._depth - 1)
+    layer = layer_value.set(layer)
+    param_id_value = _rt.ByValue(_rt.check.integer, c_int, "param_id", 0, 2 * self._gates - 1)
+    param_id = param_id_value.set(param_id)
+    matrix = self.get_layer_param_offset(layer, x_desc, param_id).descriptor
+    param = matrix
+    layer_param_data = call.described(layer_param, param, "layer_param", writes=True)
+    return call.of(
+        raw.miopenGetRNNLayerParam,
+        (
+            handle,
+            self,
+            layer_value,
+            x_desc,
+            w_desc,
+            w_data,
+            param_id_value,
+            param,
+            layer_param_data,
+        ),
+        {"layer": layer_value, "param_id": param_id_value},
+    )
+
+
+def _check_miopenSetRNNLayerParam(
+    self: RNNDescriptor,
+    handle: Handle,
+    layer: int,
+    x: _rt.Described[TensorDescriptor],
+    w: _rt.Operand[TensorDescriptor],
+    param_id: int,
+    layer_param: _rt.Buffer,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    call.instance(self, RNNDescriptor, "self")
+    x_desc = TensorDescriptor._of_(x, "x")
+    w_desc, w_data = call.operand(w, TensorDescriptor, "w", writes=True)
+    layer_param_data = call.buffer(layer_param, "layer_param")
+    x_desc._expect_("x", {"_rank": 2})
+    w_desc._expect_("w", {"_contiguous": True})
+    layer_value = _rt.ByValue(_rt.check.integer, c_int, "layer", 0, self._depth - 1)
+    layer = layer_value.set(layer)
+    param_id_value = _rt.ByValue(_rt.check.integer, c_int, "param_id", 0, 2 * self._gates - 1)
+    param_id = param_id_value.set(param_id)
+    matrix = self.get_layer_param_offset(layer, x_desc, param_id).descriptor
+    if not (
+        layer_param_data.is_address
+        or layer_param_data.described.shape in (matrix._shape, (matrix._size,))
+    ):
+        raise _rt.refusal("layer_param must have the matrix's shape, or be flat", matrix=matrix)
+    x_desc._expect_("x", {"_dtype": self._dtype})
+    w_desc._expect_("w", {"_dtype": self._dtype, "_nbytes": self.get_params_size(handle, x_desc)})
+    layer_param_bytes = matrix._nbytes
+    layer_param_data.require(layer_param_bytes, dtype=self._dtype)
+    param = TensorDescriptor._of_shape_(self._dtype, (1, matrix._size))
+    return call.of(
+        raw.miopenSetRNNLayerParam,
+        (
+            handle,
+            self,
+            layer_value,
+            x_desc,
+            w_desc,
+            w_data,
+            param_id_value,
+            param,
+            layer_param_data,
+        ),
+        {"layer": layer_value, "param_id": param_id_value},
+    )
+
+
+def _check_miopenGetRNNLayerBias(
+    self: RNNDescriptor,
+    handle: Handle,
+    layer: int,
+    x: _rt.Described[TensorDescriptor],
+    w: _rt.Operand[TensorDescriptor],
+    bias_id: int,
+    layer_bias: _rt.Operand[TensorDescriptor],
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    call.instance(self, RNNDescriptor, "self")
+    x_desc = TensorDescriptor._of_(x, "x")
+    w_desc, w_data = call.operand(w, TensorDescriptor, "w")
+    x_desc._expect_("x", {"_rank": 2})
+    w_desc._expect_("w", {"_contiguous": True})
+    x_desc._expect_("x", {"_dtype": self._dtype})
+    w_desc._expect_("w", {"_dtype": self._dtype, "_nbytes": self.get_params_size(handle, x_desc)})
+    layer_value = _rt.ByValue(_rt.check.integer, c_int, "layer", 0, self._depth - 1)
+    layer = layer_value.set(layer)
+    bias_id_value = _rt.ByValue(_rt.check.integer, c_int, "bias_id", 0, 2 * self._gates - 1)
+    bias_id = bias_id_value.set(bias_id)
+    vector = self.get_layer_bias_offset(layer, x_desc, bias_id).descriptor
+    bias = vector
+    layer_bias_data = call.described(layer_bias, bias, "layer_bias", writes=True)
+    return call.of(
+        raw.miopenGetRNNLayerBias,
+        (handle, self, layer_value, x_desc, w_desc, w_data, bias_id_value, bias, layer_bias_data),
+        {"layer": layer_value, "bias_id": bias_id_value},
+    )
+
+
+def _check_miopenSetRNNLayerBias(
+    self: RNNDescriptor,
+    handle: Handle,
+    layer: int,
+    x: _rt.Described[TensorDescriptor],
+    w: _rt.Operand[TensorDescriptor],
+    bias_id: int,
+    layer_bias: _rt.Operand[TensorDescriptor],
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    call.instance(self, RNNDescriptor, "self")
+    x_desc = TensorDescriptor._of_(x, "x")
+    w_desc, w_data = call.operand(w, TensorDescriptor, "w", writes=True)
+    x_desc._expect_("x", {"_rank": 2})
+    w_desc._expect_("w", {"_contiguous": True})
+    x_desc._expect_("x", {"_dtype": self._dtype})
+    w_desc._expect_("w", {"_dtype": self._dtype, "_nbytes": self.get_params_size(handle, x_desc)})
+    layer_value = _rt.ByValue(_rt.check.integer, c_int, "layer", 0, self._depth - 1)
+    layer = layer_value.set(layer)
+    bias_id_value = _rt.ByValue(_rt.check.integer, c_int, "bias_id", 0, 2 * self._gates - 1)
+    bias_id = bias_id_value.set(bias_id)
+    vector = self.get_layer_bias_offset(layer, x_desc, bias_id).descriptor
+    bias = vector
+    layer_bias_data = call.described(layer_bias, bias, "layer_bias")
+    return call.of(
+        raw.miopenSetRNNLayerBias,
+        (handle, self, layer_value, x_desc, w_desc, w_data, bias_id_value, bias, layer_bias_data),
+        {"layer": layer_value, "bias_id": bias_id_value},
+    )
+
+
+def _check_miopenRNNForwardInference(
+    self: RNNDescriptor,
+    handle: Handle,
+    x_steps: Sequence[_rt.Described[TensorDescriptor]],
+    x: _rt.Buffer,
+    w: _rt.Operand[TensorDescriptor],
+    y_steps: Sequence[_rt.Described[TensorDescriptor]],
+    y: _rt.Buffer,
+    hx: _rt.Operand[TensorDescriptor] | None,
+    cx: _rt.Operand[TensorDescriptor] | None,
+    hy: _rt.Operand[TensorDescriptor] | None,
+    cy: _rt.Operand[TensorDescriptor] | None,
+    workspace: _rt.Buffer | None,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    call.instance(self, RNNDescriptor, "self")
+    x_steps_desc = _rt.check.sequence(x_steps, "x_steps", TensorDescriptor._of_)
+    x_data = call.buffer(x, "x")
+    w_desc, w_data = call.operand(w, TensorDescriptor, "w")
+    y_steps_desc = _rt.check.sequence(y_steps, "y_steps", TensorDescriptor._of_)
+    y_data = call.buffer(y, "y", writes=True)
+    workspace_data = (
+        _rt.NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
+    )
+    w_desc._expect_("w", {"_contiguous": True})
+    steps = x_steps_desc
+    if not len(steps) > 0:
+        raise _rt.refusal("There must be at least one step", steps=steps)
+    if not all(
+        each._rank == 2 and each._contiguous and (each._dtype == self._dtype) for each in steps
+    ):
+        raise _rt.refusal(
+            "Each step must be a contiguous (batch, vector) of the network's type", steps=steps
+        )
+    if not (
+        all(each._shape[1] == steps[0]._shape[1] for each in steps)
+        and _formula_is_descending(tuple(each._shape[0] for each in steps))
+    ):
+        raise _rt.refusal(
+            "All steps must have one vector size, and the batch must not grow", steps=steps
+        )
+    outputs = y_steps_desc
+    if not all(
+        (
+            output._shape == (step._shape[0], self._output_size)
+            for step, output in zip(steps, outputs, strict=False)
+        )
+    ):
+        raise _rt.refusal(
+            "Each output step must be (batch, directions * hidden size), with the input's batch",
+            steps=steps,
+            outputs=outputs,
+        )
+    state = TensorDescriptor._of_shape_(
+        self._dtype, (self._depth, steps[0]._shape[0], self._hidden_size)
+    )
+    hx_desc = state
+    hx_data = _rt.NULL if hx is None else call.described(hx, hx_desc, "hx")
+    if not (hx is not None or not self._has_bias):
+        raise _rt.refusal("A network with biases needs hx")
+    input_bytes = self.get_input_tensor_size(handle, steps)
+    workspace_bytes = self.get_workspace_size(handle, steps)
+    reserve_bytes = self.get_training_reserve_size(handle, steps)
+    if not max(input_bytes, workspace_bytes, reserve_bytes) <= self._max_bytes:
+        raise _rt.refusal(
+            "No buffer can have 2^31 elements",
+            input_bytes=input_bytes,
+            workspace_bytes=workspace_bytes,
+            reserve_bytes=reserve_bytes,
+        )
+    cx_desc = state
+    cx_data = _rt.NULL if cx is None else call.described(cx, cx_desc, "cx")
+    cy_desc = state
+    cy_data = _rt.NULL if cy is None else call.described(cy, cy_desc, "cy", writes=True)
+    if not (self._is_lstm or (cx is None and cy is None)):
+        raise _rt.refusal("Only an LSTM has a cell state")
+    x_bytes = input_bytes
+    x_data.require(x_bytes, dtype=self._dtype)
+    weight_bytes = self.get_params_size(handle, steps[0])
+    w_desc._expect_("w", {"_dtype": self._dtype, "_nbytes": weight_bytes})
+    _rt.check.length(y_steps, len(x_steps_desc), "y_steps")
+    output_bytes = self.get_input_tensor_size(handle, outputs)
+    y_bytes = output_bytes
+    y_data.require(y_bytes, dtype=self._dtype)
+    workspace_bytes_ = workspace_bytes
+    workspace_data.require(workspace_bytes_)
+    hy_desc = state
+    hy_data = _rt.NULL if hy is None else call.described(hy, hy_desc, "hy", writes=True)
+    workspace_num_bytes = workspace_bytes
+    if workspace is None:
+        workspace_data = call.scratch(workspace_bytes_)
+    return call.of(
+        raw.miopenRNNForwardInference,
+        (
+            handle,
+            self,
+            len(x_steps_desc),
+            _rt.pointers(x_steps_desc),
+            x_data,
+            hx_desc,
+            hx_data,
+            cx_desc,
+            cx_data,
+            w_desc,
+            w_data,
+            _rt.pointers(y_steps_desc),
+            y_data,
+            hy_desc,
+            hy_data,
+            cy_desc,
+            cy_data,
+            workspace_data,
+            workspace_num_bytes,
+        ),
+        {},
+    )
+
+
+def _check_miopenRNNForwardTraining(
+    self: RNNDescriptor,
+    handle: Handle,
+    x_steps: Sequence[_rt.Described[TensorDescriptor]],
+    x: _rt.Buffer,
+    w: _rt.Operand[TensorDescriptor],
+    y_steps: Sequence[_rt.Described[TensorDescriptor]],
+    y: _rt.Buffer,
+    reserve_space: _rt.Buffer,
+    hx: _rt.Operand[TensorDescriptor] | None,
+    cx: _rt.Operand[TensorDescriptor] | None,
+    hy: _rt.Operand[TensorDescriptor] | None,
+    cy: _rt.Operand[TensorDescriptor] | None,
+    workspace: _rt.Buffer | None,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    call.instance(self, RNNDescriptor, "self")
+    x_steps_desc = _rt.check.sequence(x_steps, "x_steps", TensorDescriptor._of_)
+    x_data = call.buffer(x, "x")
+    w_desc, w_data = call.operand(w, TensorDescriptor, "w")
+    y_steps_desc = _rt.check.sequence(y_steps, "y_steps", TensorDescriptor._of_)
+    y_data = call.buffer(y, "y", writes=True)
+    workspace_data = (
+        _rt.NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
+    )
+    reserve_space_data = call.buffer(reserve_space, "reserve_space", writes=True)
+    w_desc._expect_("w", {"_contiguous": True})
+    steps = x_steps_desc
+    if not len(steps) > 0:
+        raise _rt.refusal("There must be at least one step", steps=steps)
+    if not all(
+        each._rank == 2 and each._contiguous and (each._dtype == self._dtype) for each in steps
+    ):
+        raise _rt.refusal(
+            "Each step must be a contiguous (batch, vector) of the network's type", steps=steps
+        )
+    if not (
+        all(each._shape[1] == steps[0]._shape[1] for each in steps)
+        and _formula_is_descending(tuple(each._shape[0] for each in steps))
+    ):
+        raise _rt.refusal(
+            "All steps must have one vector size, and the batch must not grow", steps=steps
+        )
+    outputs = y_steps_desc
+    if not all(
+        (
+            output._shape == (step._shape[0], self._output_size)
+            for step, output in zip(steps, outputs, strict=False)
+        )
+    ):
+        raise _rt.refusal(
+            "Each output step must be (batch, directions * hidden size), with the input's batch",
+            steps=steps,
+            outputs=outputs,
+        )
+    state = TensorDescriptor._of_shape_(
+        self._dtype, (self._depth, steps[0]._shape[0], self._hidden_size)
+    )
+    hx_desc = state
+    hx_data = _rt.NULL if hx is None else call.described(hx, hx_desc, "hx")
+    if not (hx is not None or not self._has_bias):
+        raise _rt.refusal("A network with biases needs hx")
+    input_bytes = self.get_input_tensor_size(handle, steps)
+    workspace_bytes = self.get_workspace_size(handle, steps)
+    reserve_bytes = self.get_training_reserve_size(handle, steps)
+    if not max(input_bytes, workspace_bytes, reserve_bytes) <= self._max_bytes:
+        raise _rt.refusal(
+            "No buffer can have 2^31 elements",
+            input_bytes=input_bytes,
+            workspace_bytes=workspace_bytes,
+            reserve_bytes=reserve_bytes,
+        )
+    cx_desc = state
+    cx_data = _rt.NULL if cx is None else call.described(cx, cx_desc, "cx")
+    cy_desc = state
+    cy_data = _rt.NULL if cy is None else call.described(cy, cy_desc, "cy", writes=True)
+    if not (self._is_lstm or (cx is None and cy is None)):
+        raise _rt.refusal("Only an LSTM has a cell state")
+    is_training = True
+    dropout = self.get_v2().dropout.get(handle)
+    drops = is_training and self._settings.layers > 1 and (dropout.dropout > 0)
+    if drops and dropout.use_mask:
+        raise _rt.refusal(
+            "An RNN cannot take a dropout descriptor with use_mask", drops=drops, dropout=dropout
+        )
+    length = len(steps)
+    if (
+        drops
+        and length >= 32
+        and self._is_lstm
+        and (self._directions == 1)
+        and (not self._skips_input)
+        and (self._settings.algo == RNNAlgo.DEFAULT)
+        and (get_version() < (3, 5))
+    ):
+        raise _rt.refusal(
+            "Before ROCm 7, dropout in such an LSTM of 32 steps or more needs RNNAlgo.FUNDAMENTAL",
+            drops=drops,
+            length=length,
+        )
+    x_bytes = input_bytes
+    x_data.require(x_bytes, dtype=self._dtype)
+    weight_bytes = self.get_params_size(handle, steps[0])
+    w_desc._expect_("w", {"_dtype": self._dtype, "_nbytes": weight_bytes})
+    _rt.check.length(y_steps, len(x_steps_desc), "y_steps")
+    output_bytes = self.get_input_tensor_size(handle, outputs)
+    y_bytes = output_bytes
+    y_data.require(y_bytes, dtype=self._dtype)
+    workspace_bytes_ = workspace_bytes
+    workspace_data.require(workspace_bytes_)
+    reserve_space_bytes = reserve_bytes
+    reserve_space_data.require(reserve_space_bytes)
+    hy_desc = state
+    hy_data = _rt.NULL if hy is None else call.described(hy, hy_desc, "hy", writes=True)
+    workspace_num_bytes = workspace_bytes
+    reserve_space_num_bytes = reserve_bytes
+    if workspace is None:
+        workspace_data = call.scratch(workspace_bytes_)
+    return call.of(
+        raw.miopenRNNForwardTraining,
+        (
+            handle,
+            self,
+            len(x_steps_desc),
+            _rt.pointers(x_steps_desc),
+            x_data,
+            hx_desc,
+            hx_data,
+            cx_desc,
+            cx_data,
+            w_desc,
+            w_data,
+            _rt.pointers(y_steps_desc),
+            y_data,
+            hy_desc,
+            hy_data,
+            cy_desc,
+            cy_data,
+            workspace_data,
+            workspace_num_bytes,
+            reserve_space_data,
+            reserve_space_num_bytes,
+        ),
+        {},
+    )
+
+
+def _check_miopenRNNBackwardData(
+    self: RNNDescriptor,
+    handle: Handle,
+    y_steps: Sequence[_rt.Described[TensorDescriptor]],
+    y: _rt.Buffer,
+    dy_steps: Sequence[_rt.Described[TensorDescriptor]],
+    dy: _rt.Buffer,
+    w: _rt.Operand[TensorDescriptor],
+    dx_steps: Sequence[_rt.Described[TensorDescriptor]],
+    dx: _rt.Buffer,
+    workspace: _rt.Buffer,
+    reserve_space: _rt.Buffer,
+    dhy: _rt.Operand[TensorDescriptor] | None,
+    dcy: _rt.Operand[TensorDescriptor] | None,
+    hx: _rt.Operand[TensorDescriptor] | None,
+    cx: _rt.Operand[TensorDescriptor] | None,
+    dhx: _rt.Operand[TensorDescriptor] | None,
+    dcx: _rt.Operand[TensorDescriptor] | None,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    call.instance(self, RNNDescriptor, "self")
+    y_steps_desc = _rt.check.sequence(y_steps, "y_steps", TensorDescriptor._of_)
+    y_data = call.buffer(y, "y")
+    dy_steps_desc = _rt.check.sequence(dy_steps, "dy_steps", TensorDescriptor._of_)
+    dy_data = call.buffer(dy, "dy")
+    w_desc, w_data = call.operand(w, TensorDescriptor, "w")
+    dx_steps_desc = _rt.check.sequence(dx_steps, "dx_steps", TensorDescriptor._of_)
+    dx_data = call.buffer(dx, "dx", writes=True)
+    workspace_data = call.buffer(workspace, "workspace", writes=True)
+    reserve_space_data = call.buffer(reserve_space, "reserve_space", writes=True)
+    w_desc._expect_("w", {"_contiguous": True})
+    steps = dx_steps_desc
+    if not len(steps) > 0:
+        raise _rt.refusal("There must be at least one step", steps=steps)
+    if not all(
+        each._rank == 2 and each._contiguous and (each._dtype == self._dtype) for each in steps
+    ):
+        raise _rt.refusal(
+            "Each step must be a contiguous (batch, vector) of the network's type", steps=steps
+        )
+    if not (
+        all(each._shape[1] == steps[0]._shape[1] for each in steps)
+        and _formula_is_descending(tuple(each._shape[0] for each in steps))
+    ):
+        raise _rt.refusal(
+            "All steps must have one vector size, and the batch must not grow", steps=steps
+        )
+    outputs = dy_steps_desc
+    if not all(
+        (
+            output._shape == (step._shape[0], self._output_size)
+            for step, output in zip(steps, outputs, strict=False)
+        )
+    ):
+        raise _rt.refusal(
+            "Each output step must be (batch, directions * hidden size), with the input's batch",
+            steps=steps,
+            outputs=outputs,
+        )
+    state = TensorDescriptor._of_shape_(
+        self._dtype, (self._depth, steps[0]._shape[0], self._hidden_size)
+    )
+    hx_desc = state
+    hx_data = _rt.NULL if hx is None else call.described(hx, hx_desc, "hx")
+    if not (hx is not None or not self._has_bias):
+        raise _rt.refusal("A network with biases needs hx")
+    input_bytes = self.get_input_tensor_size(handle, steps)
+    workspace_bytes = self.get_workspace_size(handle, steps)
+    reserve_bytes = self.get_training_reserve_size(handle, steps)
+    if not max(input_bytes, workspace_bytes, reserve_bytes) <= self._max_bytes:
+        raise _rt.refusal(
+            "No buffer can have 2^31 elements",
+            input_bytes=input_bytes,
+            workspace_bytes=workspace_bytes,
+            reserve_bytes=reserve_bytes,
+        )
+    if not all(
+        (
+            one._shape == other._shape
+            for one, other in zip(y_steps_desc, dy_steps_desc, strict=False)
+        )
+    ):
+        raise _rt.refusal(
+            "y and dy must have the same steps", y_steps=y_steps_desc, dy_steps=dy_steps_desc
+        )
+    cx_desc = state
+    cx_data = _rt.NULL if cx is None else call.described(cx, cx_desc, "cx")
+    dcy_desc = state
+    dcy_data = _rt.NULL if dcy is None else call.described(dcy, dcy_desc, "dcy")
+    dcx_desc = state
+    dcx_data = _rt.NULL if dcx is None else call.described(dcx, dcx_desc, "dcx", writes=True)
+    if not (self._is_lstm or (cx is None and dcy is None and (dcx is None))):
+        raise _rt.refusal("Only an LSTM has a cell state")
+    output_bytes = self.get_input_tensor_size(handle, outputs)
+    y_bytes = output_bytes
+    y_data.require(y_bytes, dtype=self._dtype)
+    _rt.check.length(dy_steps, len(y_steps_desc), "dy_steps")
+    dy_bytes = output_bytes
+    dy_data.require(dy_bytes, dtype=self._dtype)
+    weight_bytes = self.get_params_size(handle, steps[0])
+    w_desc._expect_("w", {"_dtype": self._dtype, "_nbytes": weight_bytes})
+    _rt.check.length(dx_steps, len(y_steps_desc), "dx_steps")
+    dx_bytes = input_bytes
+    dx_data.require(dx_bytes, dtype=self._dtype)
+    workspace_bytes_ = workspace_bytes
+    workspace_data.require(workspace_bytes_)
+    reserve_space_bytes = reserve_bytes
+    reserve_space_data.require(reserve_space_bytes)
+    dhy_desc = state
+    dhy_data = _rt.NULL if dhy is None else call.described(dhy, dhy_desc, "dhy")
+    dhx_desc = state
+    dhx_data = _rt.NULL if dhx is None else call.described(dhx, dhx_desc, "dhx", writes=True)
+    workspace_num_bytes = workspace_bytes
+    reserve_space_num_bytes = reserve_bytes
+    return call.of(
+        raw.miopenRNNBackwardData,
+        (
+            handle,
+            self,
+            len(y_steps_desc),
+            _rt.pointers(y_steps_desc),
+            y_data,
+            _rt.pointers(dy_steps_desc),
+            dy_data,
+            dhy_desc,
+            dhy_data,
+            dcy_desc,
+            dcy_data,
+            w_desc,
+            w_data,
+            hx_desc,
+            hx_data,
+            cx_desc,
+            cx_data,
+            _rt.pointers(dx_steps_desc),
+            dx_data,
+            dhx_desc,
+            dhx_data,
+            dcx_desc,
+            dcx_data,
+            workspace_data,
+            workspace_num_bytes,
+            reserve_space_data,
+            reserve_space_num_bytes,
+        ),
+        {},
+    )
+
+
+def _check_miopenRNNBackwardWeights(
+    self: RNNDescriptor,
+    handle: Handle,
+    x_steps: Sequence[_rt.Described[TensorDescriptor]],
+    x: _rt.Buffer,
+    y_steps: Sequence[_rt.Described[TensorDescriptor]],
+    y: _rt.Buffer,
+    dw: _rt.Operand[TensorDescriptor],
+    workspace: _rt.Buffer,
+    reserve_space: _rt.Buffer,
+    hx: _rt.Operand[TensorDescriptor] | None,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    call.instance(self, RNNDescriptor, "self")
+    x_steps_desc = _rt.check.sequence(x_steps, "x_steps", TensorDescriptor._of_)
+    x_data = call.buffer(x, "x")
+    y_steps_desc = _rt.check.sequence(y_steps, "y_steps", TensorDescriptor._of_)
+    y_data = call.buffer(y, "y")
+    dw_desc, dw_data = call.operand(dw, TensorDescriptor, "dw", writes=True)
+    workspace_data = call.buffer(workspace, "workspace", writes=True)
+    reserve_space_data = call.buffer(reserve_space, "reserve_space")
+    dw_desc._expect_("dw", {"_contiguous": True})
+    steps = x_steps_desc
+    if not len(steps) > 0:
+        raise _rt.refusal("There must be at least one step", steps=steps)
+    if not all(
+        each._rank == 2 and each._contiguous and (each._dtype == self._dtype) for each in steps
+    ):
+        raise _rt.refusal(
+            "Each step must be a contiguous (batch, vector) of the network's type", steps=steps
+        )
+    if not (
+        all(each._shape[1] == steps[0]._shape[1] for each in steps)
+        and _formula_is_descending(tuple(each._shape[0] for each in steps))
+    ):
+        raise _rt.refusal(
+            "All steps must have one vector size, and the batch must not grow", steps=steps
+        )
+    outputs = y_steps_desc
+    if not all(
+        (
+            output._shape == (step._shape[0], self._output_size)
+            for step, output in zip(steps, outputs, strict=False)
+        )
+    ):
+        raise _rt.refusal(
+            "Each output step must be (batch, directions * hidden size), with the input's batch",
+            steps=steps,
+            outputs=outputs,
+        )
+    state = TensorDescriptor._of_shape_(
+        self._dtype, (self._depth, steps[0]._shape[0], self._hidden_size)
+    )
+    hx_desc = state
+    hx_data = _rt.NULL if hx is None else call.described(hx, hx_desc, "hx")
+    if not (hx is not None or not self._has_bias):
+        raise _rt.refusal("A network with biases needs hx")
+    input_bytes = self.get_input_tensor_size(handle, steps)
+    workspace_bytes = self.get_workspace_size(handle, steps)
+    reserve_bytes = self.get_training_reserve_size(handle, steps)
+    if not max(input_bytes, workspace_bytes, reserve_bytes) <= self._max_bytes:
+        raise _rt.refusal(
+            "No buffer can have 2^31 elements",
+            input_bytes=input_bytes,
+            workspace_bytes=workspace_bytes,
+            reserve_bytes=reserve_bytes,
+        )
+    x_bytes = input_bytes
+    x_data.require(x_bytes, dtype=self._dtype)
+    _rt.check.length(y_steps, len(x_steps_desc), "y_steps")
+    output_bytes = self.get_input_tensor_size(handle, outputs)
+    y_bytes = output_bytes
+    y_data.require(y_bytes, dtype=self._dtype)
+    weight_bytes = self.get_params_size(handle, steps[0])
+    dw_desc._expect_("dw", {"_dtype": self._dtype, "_nbytes": weight_bytes})
+    workspace_bytes_ = workspace_bytes
+    workspace_data.require(workspace_bytes_)
+    reserve_space_bytes = reserve_bytes
+    reserve_space_data.require(reserve_space_bytes)
+    workspace_num_bytes = workspace_bytes
+    reserve_space_num_bytes = reserve_bytes
+    return call.of(
+        raw.miopenRNNBackwardWeights,
+        (
+            handle,
+            self,
+            len(x_steps_desc),
+            _rt.pointers(x_steps_desc),
+            x_data,
+            hx_desc,
+            hx_data,
+            _rt.pointers(y_steps_desc),
+            y_data,
+            dw_desc,
+            dw_data,
+            workspace_data,
+            workspace_num_bytes,
+            reserve_space_data,
+            reserve_space_num_bytes,
+        ),
+        {},
+    )
+
+
+def _check_miopenRNNForward(
+    self: RNNDescriptor,
+    handle: Handle,
+    fwd_mode: RNNFWDMode,
+    x: _rt.Operand[SeqTensorDescriptor],
+    y: _rt.Operand[SeqTensorDescriptor],
+    w: _rt.Buffer,
+    hx: _rt.Operand[TensorDescriptor] | None,
+    hy: _rt.Operand[TensorDescriptor] | None,
+    cx: _rt.Operand[TensorDescriptor] | None,
+    cy: _rt.Operand[TensorDescriptor] | None,
+    workspace: _rt.Buffer | None,
+    reserve_space: _rt.Buffer | None,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    call.instance(self, RNNDescriptor, "self")
+    fwd_mode = _rt.check.enum(fwd_mode, RNNFWDMode, "fwd_mode")
+    x_desc, x_data = call.operand(x, SeqTensorDescriptor, "x")
+    y_desc, y_data = call.operand(y, SeqTensorDescriptor, "y", writes=True)
+    w_data = call.buffer(w, "w")
+    workspace_data = (
+        _rt.NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
+    )
+    reserve_space_data = (
+        _rt.NULL
+        if reserve_space is None
+        else call.buffer(reserve_space, "reserve_space", writes=True)
+    )
+    inputs = x_desc
+    if not (
+        inputs._layout != RNNBaseLayout.SEQ_MAJOR_NOT_PADDED
+        or _formula_is_descending(inputs._sequence_lens)
+    ):
+        raise _rt.refusal("Sequences without padding must be sorted, longest first", inputs=inputs)
+    state = TensorDescriptor._of_shape_(
+        self._dtype, (self._depth, inputs._batch_size, self._hidden_size)
+    )
+    h = state
+    hx_data = _rt.NULL if hx is None else call.described(hx, h, "hx")
+    if not (hx is not None or not self._has_bias):
+        raise _rt.refusal("A network with biases needs hx")
+    input_bytes = inputs._nbytes
+    workspace_bytes = self.get_temp_space_sizes(handle, x_desc, fwd_mode).workspace_size
+    training = self.get_temp_space_sizes(handle, inputs, RNNFWDMode.TRAINING)
+    reserve_bytes = training.reserve_space_size
+    if not max(input_bytes, workspace_bytes, reserve_bytes) <= self._max_bytes:
+        raise _rt.refusal(
+            "No buffer can have 2^31 elements",
+            input_bytes=input_bytes,
+            workspace_bytes=workspace_bytes,
+            reserve_bytes=reserve_bytes,
+        )
+    c = state
+    cx_data = _rt.NULL if cx is None else call.described(cx, c, "cx")
+    cy_data = _rt.NULL if cy is None else call.described(cy, c, "cy", writes=True)
+    if not (self._is_lstm or (cx is None and cy is None)):
+        raise _rt.refusal("Only an LSTM has a cell state")
+    is_training = fwd_mode == RNNFWDMode.TRAINING
+    dropout = self.get_v2().dropout.get(handle)
+    drops = is_training and self._settings.layers > 1 and (dropout.dropout > 0)
+    if drops and dropout.use_mask:
+        raise _rt.refusal(
+            "An RNN cannot take a dropout descriptor with use_mask", drops=drops, dropout=dropout
+        )
+    length = max(x_desc._sequence_lens)
+    if (
+        drops
+        and length >= 32
+        and self._is_lstm
+        and (self._directions == 1)
+        and (not self._skips_input)
+        and (self._settings.algo == RNNAlgo.DEFAULT)
+        and (get_version() < (3, 5))
+    ):
+        raise _rt.refusal(
+            "Before ROCm 7, dropout in such an LSTM of 32 steps or more needs RNNAlgo.FUNDAMENTAL",
+            drops=drops,
+            length=length,
+        )
+    step = TensorDescriptor._of_shape_(self._dtype, (1, inputs._vector_size))
+    weight_bytes = self.get_params_size(handle, step)
+    if not (w_data.is_address or w_data.described.nbytes == weight_bytes):
+        raise _rt.refusal(
+            "w must have exactly the weights for this vector size", weight_bytes=weight_bytes
+        )
+    x_desc._expect_("x", {"_dtype": self._dtype})
+    y_desc._expect_(
+        "y",
+        {
+            "_dtype": self._dtype,
+            "_layout": inputs._layout,
+            "_max_sequence_len": inputs._max_sequence_len,
+            "_sequence_lens": inputs._sequence_lens,
+            "_vector_size": self._output_size,
+        },
+    )
+    w_bytes = weight_bytes
+    w_data.require(w_bytes, dtype=self._dtype)
+    workspace_bytes_ = workspace_bytes
+    workspace_data.require(workspace_bytes_)
+    if reserve_space is None and is_training:
+        raise _rt.refusal("reserve_space is required here: this call would read or fill it")
+    reserve_space_bytes = reserve_bytes if is_training else 0
+    reserve_space_data.require(reserve_space_bytes)
+    hy_data = _rt.NULL if hy is None else call.described(hy, h, "hy", writes=True)
+    workspace_num_bytes = workspace_bytes
+    reserve_space_num_bytes = reserve_bytes
+    if workspace is None:
+        workspace_data = call.scratch(workspace_bytes_)
+    return call.of(
+        raw.miopenRNNForward,
+        (
+            handle,
+            self,
+            fwd_mode,
+            x_desc,
+            x_data,
+            h,
+            hx_data,
+            hy_data,
+            c,
+            cx_data,
+            cy_data,
+            y_desc,
+            y_data,
+            w_data,
+            w_data.size(w_bytes),
+            workspace_data,
+            workspace_num_bytes,
+            reserve_space_data,
+            reserve_space_num_bytes,
+        ),
+        {},
+    )
+
+
+def _check_miopenRNNBackwardSeqData(
+    self: RNNDescriptor,
+    handle: Handle,
+    y: _rt.Operand[SeqTensorDescriptor],
+    dy: _rt.Operand[SeqTensorDescriptor],
+    dx: _rt.Operand[SeqTensorDescriptor],
+    w: _rt.Buffer,
+    workspace: _rt.Buffer,
+    reserve_space: _rt.Buffer,
+    hx: _rt.Operand[TensorDescriptor] | None,
+    dhy: _rt.Operand[TensorDescriptor] | None,
+    dhx: _rt.Operand[TensorDescriptor] | None,
+    cx: _rt.Operand[TensorDescriptor] | None,
+    dcy: _rt.Operand[TensorDescriptor] | None,
+    dcx: _rt.Operand[TensorDescriptor] | None,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    call.instance(self, RNNDescriptor, "self")
+    y_desc, y_data = call.operand(y, SeqTensorDescriptor, "y")
+    dx_desc, dx_data = call.operand(dx, SeqTensorDescriptor, "dx", writes=True)
+    w_data = call.buffer(w, "w")
+    workspace_data = call.buffer(workspace, "workspace", writes=True)
+    reserve_space_data = call.buffer(reserve_space, "reserve_space", writes=True)
+    inputs = dx_desc
+    if not (
+        inputs._layout != RNNBaseLayout.SEQ_MAJOR_NOT_PADDED
+        or _formula_is_descending(inputs._sequence_lens)
+    ):
+        raise _rt.refusal("Sequences without padding must be sorted, longest first", inputs=inputs)
+    state = TensorDescriptor._of_shape_(
+        self._dtype, (self._depth, inputs._batch_size, self._hidden_size)
+    )
+    h = state
+    hx_data = _rt.NULL if hx is None else call.described(hx, h, "hx")
+    if not (hx is not None or not self._has_bias):
+        raise _rt.refusal("A network with biases needs hx")
+    input_bytes = inputs._nbytes
+    training = self.get_temp_space_sizes(handle, inputs, RNNFWDMode.TRAINING)
+    workspace_bytes = training.workspace_size
+    reserve_bytes = training.reserve_space_size
+    if not max(input_bytes, workspace_bytes, reserve_bytes) <= self._max_bytes:
+        raise _rt.refusal(
+            "No buffer can have 2^31 elements",
+            input_bytes=input_bytes,
+            workspace_bytes=workspace_bytes,
+            reserve_bytes=reserve_bytes,
+        )
+    step = TensorDescriptor._of_shape_(self._dtype, (1, inputs._vector_size))
+    weight_bytes = self.get_params_size(handle, step)
+    if not (w_data.is_address or w_data.described.nbytes == weight_bytes):
+        raise _rt.refusal(
+            "w must have exactly the weights for this vector size", weight_bytes=weight_bytes
+        )
+    c = state
+    cx_data = _rt.NULL if cx is None else call.described(cx, c, "cx")
+    dcy_data = _rt.NULL if dcy is None else call.described(dcy, c, "dcy")
+    dcx_data = _rt.NULL if dcx is None else call.described(dcx, c, "dcx", writes=True)
+    if not (self._is_lstm or (cx is None and dcy is None and (dcx is None))):
+        raise _rt.refusal("Only an LSTM has a cell state")
+    y_desc._expect_(
+        "y",
+        {
+            "_dtype": self._dtype,
+            "_layout": inputs._layout,
+            "_max_sequence_len": inputs._max_sequence_len,
+            "_sequence_lens": inputs._sequence_lens,
+            "_vector_size": self._output_size,
+        },
+    )
+    dx_desc._expect_("dx", {"_dtype": self._dtype})
+    w_bytes = weight_bytes
+    w_data.require(w_bytes, dtype=self._dtype)
+    workspace_bytes_ = workspace_bytes
+    workspace_data.require(workspace_bytes_)
+    reserve_space_bytes = reserve_bytes
+    reserve_space_data.require(reserve_space_bytes)
+    dy_data = call.described(dy, y_desc, "dy")
+    dhy_data = _rt.NULL if dhy is None else call.described(dhy, h, "dhy")
+    dhx_data = _rt.NULL if dhx is None else call.described(dhx, h, "dhx", writes=True)
+    workspace_num_bytes = workspace_bytes
+    reserve_space_num_bytes = reserve_bytes
+    return call.of(
+        raw.miopenRNNBackwardSeqData,
+        (
+            handle,
+            self,
+            y_desc,
+            y_data,
+            dy_data,
+            h,
+            hx_data,
+            dhy_data,
+            dhx_data,
+            c,
+            cx_data,
+            dcy_data,
+            dcx_data,
+            dx_desc,
+            dx_data,
+            w_data,
+            w_data.size(w_bytes),
+            workspace_data,
+            workspace_num_bytes,
+            reserve_space_data,
+            reserve_space_num_bytes,
+        ),
+        {},
+    )
+
+
+def _check_miopenRNNBackwardWeightsSeqTensor(
+    self: RNNDescriptor,
+    handle: Handle,
+    x: _rt.Operand[SeqTensorDescriptor],
+    y: _rt.Operand[SeqTensorDescriptor],
+    dw: _rt.Buffer,
+    workspace: _rt.Buffer,
+    reserve_space: _rt.Buffer,
+    hx: _rt.Operand[TensorDescriptor] | None,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    call.instance(self, RNNDescriptor, "self")
+    x_desc, x_data = call.operand(x, SeqTensorDescriptor, "x")
+    y_desc, y_data = call.operand(y, SeqTensorDescriptor, "y")
+    dw_data = call.buffer(dw, "dw", writes=True)
+    workspace_data = call.buffer(workspace, "workspace", writes=True)
+    reserve_space_data = call.buffer(reserve_space, "reserve_space")
+    inputs = x_desc
+    if not (
+        inputs._layout != RNNBaseLayout.SEQ_MAJOR_NOT_PADDED
+        or _formula_is_descending(inputs._sequence_lens)
+    ):
+        raise _rt.refusal("Sequences without padding must be sorted, longest first", inputs=inputs)
+    state = TensorDescriptor._of_shape_(
+        self._dtype, (self._depth, inputs._batch_size, self._hidden_size)
+    )
+    h = state
+    hx_data = _rt.NULL if hx is None else call.described(hx, h, "hx")
+    if not (hx is not None or not self._has_bias):
+        raise _rt.refusal("A network with biases needs hx")
+    input_bytes = inputs._nbytes
+    training = self.get_temp_space_sizes(handle, inputs, RNNFWDMode.TRAINING)
+    workspace_bytes = training.workspace_size
+    reserve_bytes = training.reserve_space_size
+    if not max(input_bytes, workspace_bytes, reserve_bytes) <= self._max_bytes:
+        raise _rt.refusal(
+            "No buffer can have 2^31 elements",
+            input_bytes=input_bytes,
+            workspace_bytes=workspace_bytes,
+            reserve_bytes=reserve_bytes,
+        )
+    step = TensorDescriptor._of_shape_(self._dtype, (1, inputs._vector_size))
+    weight_bytes = self.get_params_size(handle, step)
+    if not (dw_data.is_address or dw_data.described.nbytes == weight_bytes):
+        raise _rt.refusal(
+            "dw must have exactly the weights for this vector size", weight_bytes=weight_bytes
+        )
+    x_desc._expect_("x", {"_dtype": self._dtype})
+    y_desc._expect_(
+        "y",
+        {
+            "_dtype": self._dtype,
+            "_layout": inputs._layout,
+            "_max_sequence_len": inputs._max_sequence_len,
+            "_sequence_lens": inputs._sequence_lens,
+            "_vector_size": self._output_size,
+        },
+    )
+    dw_bytes = weight_bytes
+    dw_data.require(dw_bytes, dtype=self._dtype)
+    workspace_bytes_ = workspace_bytes
+    workspace_data.require(workspace_bytes_)
+    reserve_space_bytes = reserve_bytes
+    reserve_space_data.require(reserve_space_bytes)
+    workspace_num_bytes = workspace_bytes
+    reserve_space_num_bytes = reserve_bytes
+    return call.of(
+        raw.miopenRNNBackwardWeightsSeqTensor,
+        (
+            handle,
+            self,
+            x_desc,
+            x_data,
+            h,
+            hx_data,
+            y_desc,
+            y_data,
+            dw_data,
+            dw_data.size(dw_bytes),
+            workspace_data,
+            workspace_num_bytes,
+            reserve_space_data,
+            reserve_space_num_bytes,
+        ),
+        {},
+    )
+
+
+class RNNDescriptor(_rt.Descriptor):
     """A stack of recurrent layers. Its weights lie in one buffer, which the caller holds.
 
     `close()`, `with` or collection destroys it, through miopenDestroyRNNDescriptor.
     """
 
     __slots__ = ()
-    _library = library
-    _destroy = raw.miopenDestroyRNNDescriptor
-    _starts_ready = False
+    _library_ = library
+    _starts_ready_ = False
 
     @overload
     def __init__(self) -> None: ...
-
     @overload
     def __init__(
         self,
@@ -107,18 +1103,20 @@ class RNNDescriptor(Descriptor):
         algo: RNNAlgo,
         data_type: DataType,
     ) -> None: ...
-
+    @_rt.guarded
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         """Create it unset or, given the arguments of `set`, set.
 
         miopenStatus_t miopenCreateRNNDescriptor(miopenRNNDescriptor_t* rnnDesc)
         """
-        created = c_void_p()
-        raw.miopenCreateRNNDescriptor.check(byref(created))
-        self._adopt(created.value, raw.miopenCreateRNNDescriptor)
+        desc_out = c_void_p()
+        if _status := raw.miopenCreateRNNDescriptor.call(byref(desc_out)):
+            raise raw.miopenCreateRNNDescriptor.error(_status)
+        self._adopt_(desc_out.value, raw.miopenCreateRNNDescriptor)
         if args or kwargs:
             self.set(*args, **kwargs)
 
+    @_rt.guarded
     def set(
         self,
         hidden_size: int,
@@ -141,26 +1139,31 @@ class RNNDescriptor(Descriptor):
             miopenRNNMode_t rnnMode, miopenRNNBiasMode_t biasMode, miopenRNNAlgo_t algo,
             miopenDataType_t dataType)
         """
-        with library.lock:
-            self._use_as(RNNDescriptor, ready=False)
-            hidden_size = check.integer(hidden_size, c_int, "hidden_size", minimum=1)
-            layers = check.integer(layers, c_int, "layers", minimum=1)
-            input_mode = check.enum(input_mode, RNNInputMode, "input_mode")
-            direction = check.enum(direction, RNNDirectionMode, "direction")
-            mode = check.enum(mode, RNNMode, "mode")
-            bias_mode = check.enum(bias_mode, RNNBiasMode, "bias_mode")
-            algo = check.enum(algo, RNNAlgo, "algo")
-            data_type = check.enum(data_type, DataType, "data_type")
-            if not layers * hidden_size * hidden_size <= 2147483647:
-                raise check.refusal(
-                    "There must be under 2^31 weights", layers=layers, hidden_size=hidden_size
-                )
-            raw.miopenSetRNNDescriptor.check(
-                self, hidden_size, layers, input_mode, direction, mode, bias_mode, algo, data_type
+        _rt.instance(self, RNNDescriptor, "self", ready=False)
+        hidden_size = _rt.check.integer(hidden_size, c_int, "hidden_size", 1)
+        layers = _rt.check.integer(layers, c_int, "layers", 1)
+        input_mode = _rt.check.enum(input_mode, RNNInputMode, "input_mode")
+        direction = _rt.check.enum(direction, RNNDirectionMode, "direction")
+        mode = _rt.check.enum(mode, RNNMode, "mode")
+        bias_mode = _rt.check.enum(bias_mode, RNNBiasMode, "bias_mode")
+        algo = _rt.check.enum(algo, RNNAlgo, "algo")
+        data_type = _rt.check.enum(data_type, DataType, "data_type")
+        if not layers * hidden_size * hidden_size <= 2147483647:
+            raise _rt.refusal(
+                "There must be under 2^31 weights", layers=layers, hidden_size=hidden_size
             )
-            self._changed()
-            self._remember(has_own_dropout=False)
 
+        def _record() -> None:
+            self._mark_set_()
+            self._remember_({"has_own_dropout": False})
+
+        if _status := _rt.Change(self, _record).make(
+            raw.miopenSetRNNDescriptor,
+            (self, hidden_size, layers, input_mode, direction, mode, bias_mode, algo, data_type),
+        ):
+            raise raw.miopenSetRNNDescriptor.error(_status)
+
+    @_rt.guarded
     def set_v2(
         self,
         hidden_size: int,
@@ -185,22 +1188,29 @@ class RNNDescriptor(Descriptor):
             miopenRNNDirectionMode_t direction, miopenRNNMode_t rnnMode,
             miopenRNNBiasMode_t biasMode, miopenRNNAlgo_t algo, miopenDataType_t dataType)
         """
-        with library.lock:
-            self._use_as(RNNDescriptor, ready=False)
-            hidden_size = check.integer(hidden_size, c_int, "hidden_size", minimum=1)
-            layers = check.integer(layers, c_int, "layers", minimum=1)
-            dropout = check.instance(dropout, DropoutDescriptor, "dropout")
-            input_mode = check.enum(input_mode, RNNInputMode, "input_mode")
-            direction = check.enum(direction, RNNDirectionMode, "direction")
-            mode = check.enum(mode, RNNMode, "mode")
-            bias_mode = check.enum(bias_mode, RNNBiasMode, "bias_mode")
-            algo = check.enum(algo, RNNAlgo, "algo")
-            data_type = check.enum(data_type, DataType, "data_type")
-            if not layers * hidden_size * hidden_size <= 2147483647:
-                raise check.refusal(
-                    "There must be under 2^31 weights", layers=layers, hidden_size=hidden_size
-                )
-            raw.miopenSetRNNDescriptor_V2.check(
+        _rt.instance(self, RNNDescriptor, "self", ready=False)
+        hidden_size = _rt.check.integer(hidden_size, c_int, "hidden_size", 1)
+        layers = _rt.check.integer(layers, c_int, "layers", 1)
+        dropout = _rt.instance(dropout, DropoutDescriptor, "dropout")
+        input_mode = _rt.check.enum(input_mode, RNNInputMode, "input_mode")
+        direction = _rt.check.enum(direction, RNNDirectionMode, "direction")
+        mode = _rt.check.enum(mode, RNNMode, "mode")
+        bias_mode = _rt.check.enum(bias_mode, RNNBiasMode, "bias_mode")
+        algo = _rt.check.enum(algo, RNNAlgo, "algo")
+        data_type = _rt.check.enum(data_type, DataType, "data_type")
+        if not layers * hidden_size * hidden_size <= 2147483647:
+            raise _rt.refusal(
+                "There must be under 2^31 weights", layers=layers, hidden_size=hidden_size
+            )
+
+        def _record() -> None:
+            self._mark_set_()
+            self._keep_("dropout", dropout)
+            self._remember_({"has_own_dropout": True})
+
+        if _status := _rt.Change(self, _record).make(
+            raw.miopenSetRNNDescriptor_V2,
+            (
                 self,
                 hidden_size,
                 layers,
@@ -211,11 +1221,29 @@ class RNNDescriptor(Descriptor):
                 bias_mode,
                 algo,
                 data_type,
-            )
-            self._changed()
-            self._keep("dropout", dropout)
-            self._remember(has_own_dropout=True)
+            ),
+        ):
+            raise raw.miopenSetRNNDescriptor_V2.error(_status)
 
+    @_rt.guarded
+    def set_padding_mode(self, padding_mode: RNNPaddingMode) -> None:
+        """Say whether, with step descriptors, every step has room for the whole batch.
+
+        miopenStatus_t miopenSetRNNPaddingMode(miopenRNNDescriptor_t rnnDesc,
+            miopenRNNPaddingMode_t paddingMode)
+        """
+        _rt.instance(self, RNNDescriptor, "self")
+        padding_mode = _rt.check.enum(padding_mode, RNNPaddingMode, "padding_mode")
+
+        def _record() -> None:
+            self._mark_set_()
+
+        if _status := _rt.Change(self, _record).make(
+            raw.miopenSetRNNPaddingMode, (self, padding_mode)
+        ):
+            raise raw.miopenSetRNNPaddingMode.error(_status)
+
+    @_rt.guarded
     def get(self) -> RNNSettings:
         """What `set` was given, less the type.
 
@@ -224,35 +1252,35 @@ class RNNDescriptor(Descriptor):
             miopenRNNInputMode_t* inputMode, miopenRNNDirectionMode_t* dirMode,
             miopenRNNBiasMode_t* biasMode, int* hiddenSize, int* layer)
         """
-        with library.lock:
-            self._use_as(RNNDescriptor)
-            mode = c_uint()
-            algo = c_uint()
-            input_mode = c_uint()
-            direction = c_uint()
-            bias_mode = c_uint()
-            hidden_size = c_int()
-            layers = c_int()
-            raw.miopenGetRNNDescriptor.check(
-                self,
-                byref(mode),
-                byref(algo),
-                byref(input_mode),
-                byref(direction),
-                byref(bias_mode),
-                byref(hidden_size),
-                byref(layers),
-            )
-            return RNNSettings(
-                RNNMode._from_c(mode.value),
-                RNNAlgo._from_c(algo.value),
-                RNNInputMode._from_c(input_mode.value),
-                RNNDirectionMode._from_c(direction.value),
-                RNNBiasMode._from_c(bias_mode.value),
-                hidden_size.value,
-                layers.value,
-            )
+        _rt.instance(self, RNNDescriptor, "self")
+        mode_out = c_uint()
+        algo_out = c_uint()
+        input_mode_out = c_uint()
+        direction_out = c_uint()
+        bias_mode_out = c_uint()
+        hidden_size_out = c_int()
+        layers_out = c_int()
+        if _status := raw.miopenGetRNNDescriptor.call(
+            self,
+            byref(mode_out),
+            byref(algo_out),
+            byref(input_mode_out),
+            byref(direction_out),
+            byref(bias_mode_out),
+            byref(hidden_size_out),
+            byref(layers_out),
+        ):
+            raise raw.miopenGetRNNDescriptor.error(_status)
+        mode = RNNMode._from_c(mode_out.value)
+        algo = RNNAlgo._from_c(algo_out.value)
+        input_mode = RNNInputMode._from_c(input_mode_out.value)
+        direction = RNNDirectionMode._from_c(direction_out.value)
+        bias_mode = RNNBiasMode._from_c(bias_mode_out.value)
+        hidden_size = hidden_size_out.value
+        layers = layers_out.value
+        return RNNSettings(mode, algo, input_mode, direction, bias_mode, hidden_size, layers)
 
+    @_rt.guarded
     def get_v2(self) -> RNNSettingsV2:
         """What `set_v2` was given. The dropout descriptor is borrowed.
 
@@ -262,70 +1290,59 @@ class RNNDescriptor(Descriptor):
             miopenRNNMode_t* rnnMode, miopenRNNBiasMode_t* biasMode,
             miopenRNNAlgo_t* algoMode, miopenDataType_t* dataType)
         """
-        with library.lock:
-            self._use_as(RNNDescriptor)
-            hidden_size = c_int()
-            layers = c_int()
-            dropout_address = c_void_p()
-            input_mode = c_uint()
-            direction = c_uint()
-            mode = c_uint()
-            bias_mode = c_uint()
-            algo = c_uint()
-            data_type = c_uint()
-            raw.miopenGetRNNDescriptor_V2.check(
-                self,
-                byref(hidden_size),
-                byref(layers),
-                byref(dropout_address),
-                byref(input_mode),
-                byref(direction),
-                byref(mode),
-                byref(bias_mode),
-                byref(algo),
-                byref(data_type),
-            )
-            dropout = DropoutDescriptor._child(
-                dropout_address.value, self, raw.miopenGetRNNDescriptor_V2
-            )
-            dropout._remember(internal=not self._has_own_dropout)
-            return RNNSettingsV2(
-                hidden_size.value,
-                layers.value,
-                dropout,
-                RNNInputMode._from_c(input_mode.value),
-                RNNDirectionMode._from_c(direction.value),
-                RNNMode._from_c(mode.value),
-                RNNBiasMode._from_c(bias_mode.value),
-                RNNAlgo._from_c(algo.value),
-                DataType._from_c(data_type.value),
-            )
+        _rt.instance(self, RNNDescriptor, "self")
+        hidden_size_out = c_int()
+        layers_out = c_int()
+        dropout_out = c_void_p()
+        input_mode_out = c_uint()
+        direction_out = c_uint()
+        mode_out = c_uint()
+        bias_mode_out = c_uint()
+        algo_out = c_uint()
+        data_type_out = c_uint()
+        if _status := raw.miopenGetRNNDescriptor_V2.call(
+            self,
+            byref(hidden_size_out),
+            byref(layers_out),
+            byref(dropout_out),
+            byref(input_mode_out),
+            byref(direction_out),
+            byref(mode_out),
+            byref(bias_mode_out),
+            byref(algo_out),
+            byref(data_type_out),
+        ):
+            raise raw.miopenGetRNNDescriptor_V2.error(_status)
+        hidden_size = hidden_size_out.value
+        layers = layers_out.value
+        dropout = DropoutDescriptor._child_(dropout_out.value, self, raw.miopenGetRNNDescriptor_V2)
+        dropout._remember_({"internal": not self._has_own_dropout})
+        input_mode = RNNInputMode._from_c(input_mode_out.value)
+        direction = RNNDirectionMode._from_c(direction_out.value)
+        mode = RNNMode._from_c(mode_out.value)
+        bias_mode = RNNBiasMode._from_c(bias_mode_out.value)
+        algo = RNNAlgo._from_c(algo_out.value)
+        data_type = DataType._from_c(data_type_out.value)
+        return RNNSettingsV2(
+            hidden_size, layers, dropout, input_mode, direction, mode, bias_mode, algo, data_type
+        )
 
-    def set_padding_mode(self, padding_mode: RNNPaddingMode) -> None:
-        """Say whether, with step descriptors, every step has room for the whole batch.
-
-        miopenStatus_t miopenSetRNNPaddingMode(miopenRNNDescriptor_t rnnDesc,
-            miopenRNNPaddingMode_t paddingMode)
-        """
-        with library.lock:
-            self._use_as(RNNDescriptor)
-            padding_mode = check.enum(padding_mode, RNNPaddingMode, "padding_mode")
-            raw.miopenSetRNNPaddingMode.check(self, padding_mode)
-            self._changed()
-
+    @_rt.guarded
     def get_padding_mode(self) -> RNNPaddingMode:
         """The padding mode.
 
         miopenStatus_t miopenGetRNNPaddingMode(miopenRNNDescriptor_t rnnDesc,
             miopenRNNPaddingMode_t* paddingMode)
         """
-        with library.lock:
-            self._use_as(RNNDescriptor)
-            padding_mode = c_uint()
-            raw.miopenGetRNNPaddingMode.check(self, byref(padding_mode))
-            return RNNPaddingMode._from_c(padding_mode.value)
+        _rt.instance(self, RNNDescriptor, "self")
+        padding_mode_out = c_uint()
+        if _status := raw.miopenGetRNNPaddingMode.call(self, byref(padding_mode_out)):
+            raise raw.miopenGetRNNPaddingMode.error(_status)
+        padding_mode = RNNPaddingMode._from_c(padding_mode_out.value)
+        return padding_mode
 
-    def get_params_size(self, handle: Handle, x: Described[TensorDescriptor]) -> int:
+    @_rt.guarded
+    def get_params_size(self, handle: Handle, x: _rt.Described[TensorDescriptor]) -> int:
         """The bytes of all weights and biases, for steps like `x`.
 
         Without input weights, the input must have the hidden size.
@@ -334,27 +1351,31 @@ class RNNDescriptor(Descriptor):
             miopenRNNDescriptor_t rnnDesc, miopenTensorDescriptor_t xDesc, size_t* numBytes,
             miopenDataType_t dtype)
         """
-        with library.lock:
-            self._use_as(RNNDescriptor)
-            handle = check.instance(handle, Handle, "handle")
-            x_desc = TensorDescriptor._of(x, "x")
-            x_desc._expect("x", rank=2)
-            if not (not self._skips_input or x_desc._shape[1] == self._hidden_size):
-                raise check.refusal(
-                    "Without input weights, the input must have the hidden size", x=x_desc
-                )
-            x_desc._expect("x", dtype=self._dtype)
-            num_bytes = c_size_t()
-            dtype = self._data_type
-            raw.miopenGetRNNParamsSize.check(handle, self, x_desc, byref(num_bytes), dtype)
-            if not num_bytes.value <= self._max_bytes:
-                raise Error(
-                    "miopenGetRNNParamsSize: there are 2^31 weights or more, which MIOpen cannot address"
-                )
-            return num_bytes.value
+        _rt.instance(self, RNNDescriptor, "self")
+        handle = _rt.instance(handle, Handle, "handle")
+        x_desc = TensorDescriptor._of_(x, "x")
+        x_desc._expect_("x", {"_rank": 2})
+        if not (not self._skips_input or x_desc._shape[1] == self._hidden_size):
+            raise _rt.refusal(
+                "Without input weights, the input must have the hidden size", x=x_desc
+            )
+        x_desc._expect_("x", {"_dtype": self._dtype})
+        num_bytes_out = c_size_t()
+        dtype = self._data_type
+        if _status := raw.miopenGetRNNParamsSize.call(
+            handle, self, x_desc, byref(num_bytes_out), dtype
+        ):
+            raise raw.miopenGetRNNParamsSize.error(_status)
+        num_bytes = num_bytes_out.value
+        if not num_bytes <= self._max_bytes:
+            raise _rt.Error(
+                "miopenGetRNNParamsSize: there are 2^31 weights or more, which MIOpen cannot address"
+            )
+        return num_bytes
 
+    @_rt.guarded
     def get_params_descriptor(
-        self, handle: Handle, x: Described[TensorDescriptor]
+        self, handle: Handle, x: _rt.Described[TensorDescriptor]
     ) -> TensorDescriptor:
         """A descriptor of all weights and biases, for steps like `x`.
 
@@ -364,22 +1385,23 @@ class RNNDescriptor(Descriptor):
             miopenRNNDescriptor_t rnnDesc, miopenTensorDescriptor_t xDesc,
             miopenTensorDescriptor_t wDesc, miopenDataType_t dtype)
         """
-        with library.lock:
-            self._use_as(RNNDescriptor)
-            handle = check.instance(handle, Handle, "handle")
-            x_desc = TensorDescriptor._of(x, "x")
-            x_desc._expect("x", rank=2)
-            if not self.get_params_size(handle, x_desc) > 0:
-                raise check.refusal("There must be weights", handle=handle, x=x_desc)
-            x_desc._expect("x", dtype=self._dtype)
-            w = TensorDescriptor()
-            dtype = self._data_type
-            raw.miopenGetRNNParamsDescriptor.check(handle, self, x_desc, w, dtype)
-            w._changed()
-            return w
+        _rt.instance(self, RNNDescriptor, "self")
+        handle = _rt.instance(handle, Handle, "handle")
+        x_desc = TensorDescriptor._of_(x, "x")
+        x_desc._expect_("x", {"_rank": 2})
+        if not self.get_params_size(handle, x_desc) > 0:
+            raise _rt.refusal("There must be weights", handle=handle, x=x_desc)
+        x_desc._expect_("x", {"_dtype": self._dtype})
+        w = TensorDescriptor()
+        dtype = self._data_type
+        if _status := raw.miopenGetRNNParamsDescriptor.call(handle, self, x_desc, w, dtype):
+            raise raw.miopenGetRNNParamsDescriptor.error(_status)
+        w._mark_set_()
+        return w
 
+    @_rt.guarded
     def get_layer_param_size(
-        self, handle: Handle, layer: int, x: Described[TensorDescriptor], param_id: int
+        self, handle: Handle, layer: int, x: _rt.Described[TensorDescriptor], param_id: int
     ) -> int:
         """The bytes of one weight matrix.
 
@@ -391,28 +1413,28 @@ class RNNDescriptor(Descriptor):
             miopenRNNDescriptor_t rnnDesc, int layer, miopenTensorDescriptor_t xDesc,
             int paramID, size_t* numBytes)
         """
-        with library.lock:
-            self._use_as(RNNDescriptor)
-            handle = check.instance(handle, Handle, "handle")
-            x_desc = TensorDescriptor._of(x, "x")
-            x_desc._expect("x", rank=2)
-            if not (not self._skips_input or x_desc._shape[1] == self._hidden_size):
-                raise check.refusal(
-                    "Without input weights, the input must have the hidden size", x=x_desc
-                )
-            x_desc._expect("x", dtype=self._dtype)
-            layer = check.integer(layer, c_int, "layer", minimum=0, maximum=self._depth - 1)
-            param_id = check.integer(
-                param_id, c_int, "param_id", minimum=0, maximum=2 * self._gates - 1
+        _rt.instance(self, RNNDescriptor, "self")
+        handle = _rt.instance(handle, Handle, "handle")
+        x_desc = TensorDescriptor._of_(x, "x")
+        x_desc._expect_("x", {"_rank": 2})
+        if not (not self._skips_input or x_desc._shape[1] == self._hidden_size):
+            raise _rt.refusal(
+                "Without input weights, the input must have the hidden size", x=x_desc
             )
-            num_bytes = c_size_t()
-            raw.miopenGetRNNLayerParamSize.check(
-                handle, self, layer, x_desc, param_id, byref(num_bytes)
-            )
-            return num_bytes.value
+        x_desc._expect_("x", {"_dtype": self._dtype})
+        layer = _rt.check.integer(layer, c_int, "layer", 0, self._depth - 1)
+        param_id = _rt.check.integer(param_id, c_int, "param_id", 0, 2 * self._gates - 1)
+        num_bytes_out = c_size_t()
+        if _status := raw.miopenGetRNNLayerParamSize.call(
+            handle, self, layer, x_desc, param_id, byref(num_bytes_out)
+        ):
+            raise raw.miopenGetRNNLayerParamSize.error(_status)
+        num_bytes = num_bytes_out.value
+        return num_bytes
 
+    @_rt.guarded
     def get_layer_param_offset(
-        self, layer: int, x: Described[TensorDescriptor], param_id: int
+        self, layer: int, x: _rt.Described[TensorDescriptor], param_id: int
     ) -> RNNLayerParam:
         """One weight matrix's descriptor, and its offset in elements.
 
@@ -424,36 +1446,35 @@ class RNNDescriptor(Descriptor):
             int layer, miopenTensorDescriptor_t xDesc, int paramID,
             miopenTensorDescriptor_t paramDesc, size_t* layerParamOffset)
         """
-        with library.lock:
-            self._use_as(RNNDescriptor)
-            x_desc = TensorDescriptor._of(x, "x")
-            x_desc._expect("x", rank=2)
-            if not (not self._skips_input or x_desc._shape[1] == self._hidden_size):
-                raise check.refusal(
-                    "Without input weights, the input must have the hidden size", x=x_desc
-                )
-            x_desc._expect("x", dtype=self._dtype)
-            layer = check.integer(layer, c_int, "layer", minimum=0, maximum=self._depth - 1)
-            param_id = check.integer(
-                param_id, c_int, "param_id", minimum=0, maximum=2 * self._gates - 1
+        _rt.instance(self, RNNDescriptor, "self")
+        x_desc = TensorDescriptor._of_(x, "x")
+        x_desc._expect_("x", {"_rank": 2})
+        if not (not self._skips_input or x_desc._shape[1] == self._hidden_size):
+            raise _rt.refusal(
+                "Without input weights, the input must have the hidden size", x=x_desc
             )
-            descriptor = TensorDescriptor()
-            offset = c_size_t()
-            raw.miopenGetRNNLayerParamOffset.check(
-                self, layer, x_desc, param_id, descriptor, byref(offset)
-            )
-            descriptor._changed()
-            return RNNLayerParam(descriptor, offset.value)
+        x_desc._expect_("x", {"_dtype": self._dtype})
+        layer = _rt.check.integer(layer, c_int, "layer", 0, self._depth - 1)
+        param_id = _rt.check.integer(param_id, c_int, "param_id", 0, 2 * self._gates - 1)
+        descriptor = TensorDescriptor()
+        offset_out = c_size_t()
+        if _status := raw.miopenGetRNNLayerParamOffset.call(
+            self, layer, x_desc, param_id, descriptor, byref(offset_out)
+        ):
+            raise raw.miopenGetRNNLayerParamOffset.error(_status)
+        descriptor._mark_set_()
+        offset = offset_out.value
+        return RNNLayerParam(descriptor, offset)
 
-    @preparable(library)
+    @_rt.checked_by(_check_miopenGetRNNLayerParam)
     def get_layer_param(
         self,
         handle: Handle,
         layer: int,
-        x: Described[TensorDescriptor],
-        w: Operand[TensorDescriptor],
+        x: _rt.Described[TensorDescriptor],
+        w: _rt.Operand[TensorDescriptor],
         param_id: int,
-        layer_param: Operand[TensorDescriptor],
+        layer_param: _rt.Operand[TensorDescriptor],
     ) -> None:
         """Copy one weight matrix out of `w`.
 
@@ -467,43 +1488,27 @@ class RNNDescriptor(Descriptor):
             miopenTensorDescriptor_t wDesc, const void* w, int paramID,
             miopenTensorDescriptor_t paramDesc, void* layerParam)
         """
-        with Launch(Handle, handle, "handle") as call:
-            call.use(self, RNNDescriptor)
-            x_desc = TensorDescriptor._of(x, "x")
-            w_desc, w_data = call.operand(w, TensorDescriptor, "w")
-            x_desc._expect("x", rank=2)
-            w_desc._expect("w", contiguous=True)
-            x_desc._expect("x", dtype=self._dtype)
-            w_desc._expect("w", dtype=self._dtype, nbytes=self.get_params_size(handle, x_desc))
-            layer = check.integer(layer, c_int, "layer", minimum=0, maximum=self._depth - 1)
-            param_id = check.integer(
-                param_id, c_int, "param_id", minimum=0, maximum=2 * self._gates - 1
-            )
-            matrix = self.get_layer_param_offset(layer, x_desc, param_id).descriptor
-            param = matrix
-            layer_param_data = call.described(layer_param, param, "layer_param", writes=True)
-            call.run(
-                raw.miopenGetRNNLayerParam,
-                handle,
-                self,
-                layer,
-                x_desc,
-                w_desc,
-                w_data,
-                param_id,
-                param,
-                layer_param_data,
-            )
+        _rt.launch(
+            _check_miopenGetRNNLayerParam,
+            (self, handle, layer, x, w, param_id, layer_param),
+            handle,
+            objects=(self, x),
+            memory=(w, layer_param),
+            scalars=(layer, param_id),
+            values=(layer, param_id),
+            outcomes=(),
+            stream=None,
+        )
 
-    @preparable(library)
+    @_rt.checked_by(_check_miopenSetRNNLayerParam)
     def set_layer_param(
         self,
         handle: Handle,
         layer: int,
-        x: Described[TensorDescriptor],
-        w: Operand[TensorDescriptor],
+        x: _rt.Described[TensorDescriptor],
+        w: _rt.Operand[TensorDescriptor],
         param_id: int,
-        layer_param: Buffer,
+        layer_param: _rt.Buffer,
     ) -> None:
         """Copy one weight matrix into `w`.
 
@@ -518,43 +1523,19 @@ class RNNDescriptor(Descriptor):
             miopenTensorDescriptor_t wDesc, void* w, int paramID,
             miopenTensorDescriptor_t paramDesc, const void* layerParam)
         """
-        with Launch(Handle, handle, "handle") as call:
-            call.use(self, RNNDescriptor)
-            x_desc = TensorDescriptor._of(x, "x")
-            w_desc, w_data = call.operand(w, TensorDescriptor, "w", writes=True)
-            layer_param_data = call.buffer(layer_param, "layer_param")
-            x_desc._expect("x", rank=2)
-            w_desc._expect("w", contiguous=True)
-            layer = check.integer(layer, c_int, "layer", minimum=0, maximum=self._depth - 1)
-            param_id = check.integer(
-                param_id, c_int, "param_id", minimum=0, maximum=2 * self._gates - 1
-            )
-            matrix = self.get_layer_param_offset(layer, x_desc, param_id).descriptor
-            if not (
-                layer_param_data.is_address
-                or layer_param_data.described.shape in (matrix._shape, (matrix._size,))
-            ):
-                raise check.refusal(
-                    "layer_param must have the matrix's shape, or be flat", matrix=matrix
-                )
-            x_desc._expect("x", dtype=self._dtype)
-            w_desc._expect("w", dtype=self._dtype, nbytes=self.get_params_size(handle, x_desc))
-            layer_param_bytes = matrix._nbytes
-            buffers.require(layer_param_data, "layer_param", layer_param_bytes, dtype=self._dtype)
-            param = TensorDescriptor._of_shape(self._dtype, (1, matrix._size))
-            call.run(
-                raw.miopenSetRNNLayerParam,
-                handle,
-                self,
-                layer,
-                x_desc,
-                w_desc,
-                w_data,
-                param_id,
-                param,
-                layer_param_data,
-            )
+        _rt.launch(
+            _check_miopenSetRNNLayerParam,
+            (self, handle, layer, x, w, param_id, layer_param),
+            handle,
+            objects=(self, x),
+            memory=(w, layer_param),
+            scalars=(layer, param_id),
+            values=(layer, param_id),
+            outcomes=(),
+            stream=None,
+        )
 
+    @_rt.guarded
     def get_layer_bias_size(self, handle: Handle, layer: int, bias_id: int) -> int:
         """The bytes of one bias vector.
 
@@ -565,21 +1546,23 @@ class RNNDescriptor(Descriptor):
         miopenStatus_t miopenGetRNNLayerBiasSize(miopenHandle_t handle,
             miopenRNNDescriptor_t rnnDesc, int layer, int biasID, size_t* numBytes)
         """
-        with library.lock:
-            self._use_as(RNNDescriptor)
-            handle = check.instance(handle, Handle, "handle")
-            if not self._has_bias:
-                raise check.refusal("The network must have biases")
-            layer = check.integer(layer, c_int, "layer", minimum=0, maximum=self._depth - 1)
-            bias_id = check.integer(
-                bias_id, c_int, "bias_id", minimum=0, maximum=2 * self._gates - 1
-            )
-            num_bytes = c_size_t()
-            raw.miopenGetRNNLayerBiasSize.check(handle, self, layer, bias_id, byref(num_bytes))
-            return num_bytes.value
+        _rt.instance(self, RNNDescriptor, "self")
+        handle = _rt.instance(handle, Handle, "handle")
+        if not self._has_bias:
+            raise _rt.refusal("The network must have biases")
+        layer = _rt.check.integer(layer, c_int, "layer", 0, self._depth - 1)
+        bias_id = _rt.check.integer(bias_id, c_int, "bias_id", 0, 2 * self._gates - 1)
+        num_bytes_out = c_size_t()
+        if _status := raw.miopenGetRNNLayerBiasSize.call(
+            handle, self, layer, bias_id, byref(num_bytes_out)
+        ):
+            raise raw.miopenGetRNNLayerBiasSize.error(_status)
+        num_bytes = num_bytes_out.value
+        return num_bytes
 
+    @_rt.guarded
     def get_layer_bias_offset(
-        self, layer: int, x: Described[TensorDescriptor], bias_id: int
+        self, layer: int, x: _rt.Described[TensorDescriptor], bias_id: int
     ) -> RNNLayerBias:
         """One bias vector's descriptor, and its offset in elements.
 
@@ -592,38 +1575,37 @@ class RNNDescriptor(Descriptor):
             int layer, miopenTensorDescriptor_t xDesc, int biasID,
             miopenTensorDescriptor_t biasDesc, size_t* layerBiasOffset)
         """
-        with library.lock:
-            self._use_as(RNNDescriptor)
-            x_desc = TensorDescriptor._of(x, "x")
-            x_desc._expect("x", rank=2)
-            if not self._has_bias:
-                raise check.refusal("The network must have biases")
-            if not (not self._skips_input or x_desc._shape[1] == self._hidden_size):
-                raise check.refusal(
-                    "Without input weights, the input must have the hidden size", x=x_desc
-                )
-            x_desc._expect("x", dtype=self._dtype)
-            layer = check.integer(layer, c_int, "layer", minimum=0, maximum=self._depth - 1)
-            bias_id = check.integer(
-                bias_id, c_int, "bias_id", minimum=0, maximum=2 * self._gates - 1
+        _rt.instance(self, RNNDescriptor, "self")
+        x_desc = TensorDescriptor._of_(x, "x")
+        x_desc._expect_("x", {"_rank": 2})
+        if not self._has_bias:
+            raise _rt.refusal("The network must have biases")
+        if not (not self._skips_input or x_desc._shape[1] == self._hidden_size):
+            raise _rt.refusal(
+                "Without input weights, the input must have the hidden size", x=x_desc
             )
-            descriptor = TensorDescriptor()
-            offset = c_size_t()
-            raw.miopenGetRNNLayerBiasOffset.check(
-                self, layer, x_desc, bias_id, descriptor, byref(offset)
-            )
-            descriptor._changed()
-            return RNNLayerBias(descriptor, offset.value)
+        x_desc._expect_("x", {"_dtype": self._dtype})
+        layer = _rt.check.integer(layer, c_int, "layer", 0, self._depth - 1)
+        bias_id = _rt.check.integer(bias_id, c_int, "bias_id", 0, 2 * self._gates - 1)
+        descriptor = TensorDescriptor()
+        offset_out = c_size_t()
+        if _status := raw.miopenGetRNNLayerBiasOffset.call(
+            self, layer, x_desc, bias_id, descriptor, byref(offset_out)
+        ):
+            raise raw.miopenGetRNNLayerBiasOffset.error(_status)
+        descriptor._mark_set_()
+        offset = offset_out.value
+        return RNNLayerBias(descriptor, offset)
 
-    @preparable(library)
+    @_rt.checked_by(_check_miopenGetRNNLayerBias)
     def get_layer_bias(
         self,
         handle: Handle,
         layer: int,
-        x: Described[TensorDescriptor],
-        w: Operand[TensorDescriptor],
+        x: _rt.Described[TensorDescriptor],
+        w: _rt.Operand[TensorDescriptor],
         bias_id: int,
-        layer_bias: Operand[TensorDescriptor],
+        layer_bias: _rt.Operand[TensorDescriptor],
     ) -> None:
         """Copy one bias vector out of `w`.
 
@@ -637,43 +1619,27 @@ class RNNDescriptor(Descriptor):
             miopenTensorDescriptor_t wDesc, const void* w, int biasID,
             miopenTensorDescriptor_t biasDesc, void* layerBias)
         """
-        with Launch(Handle, handle, "handle") as call:
-            call.use(self, RNNDescriptor)
-            x_desc = TensorDescriptor._of(x, "x")
-            w_desc, w_data = call.operand(w, TensorDescriptor, "w")
-            x_desc._expect("x", rank=2)
-            w_desc._expect("w", contiguous=True)
-            x_desc._expect("x", dtype=self._dtype)
-            w_desc._expect("w", dtype=self._dtype, nbytes=self.get_params_size(handle, x_desc))
-            layer = check.integer(layer, c_int, "layer", minimum=0, maximum=self._depth - 1)
-            bias_id = check.integer(
-                bias_id, c_int, "bias_id", minimum=0, maximum=2 * self._gates - 1
-            )
-            vector = self.get_layer_bias_offset(layer, x_desc, bias_id).descriptor
-            bias = vector
-            layer_bias_data = call.described(layer_bias, bias, "layer_bias", writes=True)
-            call.run(
-                raw.miopenGetRNNLayerBias,
-                handle,
-                self,
-                layer,
-                x_desc,
-                w_desc,
-                w_data,
-                bias_id,
-                bias,
-                layer_bias_data,
-            )
+        _rt.launch(
+            _check_miopenGetRNNLayerBias,
+            (self, handle, layer, x, w, bias_id, layer_bias),
+            handle,
+            objects=(self, x),
+            memory=(w, layer_bias),
+            scalars=(layer, bias_id),
+            values=(layer, bias_id),
+            outcomes=(),
+            stream=None,
+        )
 
-    @preparable(library)
+    @_rt.checked_by(_check_miopenSetRNNLayerBias)
     def set_layer_bias(
         self,
         handle: Handle,
         layer: int,
-        x: Described[TensorDescriptor],
-        w: Operand[TensorDescriptor],
+        x: _rt.Described[TensorDescriptor],
+        w: _rt.Operand[TensorDescriptor],
         bias_id: int,
-        layer_bias: Operand[TensorDescriptor],
+        layer_bias: _rt.Operand[TensorDescriptor],
     ) -> None:
         """Copy one bias vector into `w`.
 
@@ -687,36 +1653,21 @@ class RNNDescriptor(Descriptor):
             miopenTensorDescriptor_t wDesc, void* w, int biasID,
             miopenTensorDescriptor_t biasDesc, const void* layerBias)
         """
-        with Launch(Handle, handle, "handle") as call:
-            call.use(self, RNNDescriptor)
-            x_desc = TensorDescriptor._of(x, "x")
-            w_desc, w_data = call.operand(w, TensorDescriptor, "w", writes=True)
-            x_desc._expect("x", rank=2)
-            w_desc._expect("w", contiguous=True)
-            x_desc._expect("x", dtype=self._dtype)
-            w_desc._expect("w", dtype=self._dtype, nbytes=self.get_params_size(handle, x_desc))
-            layer = check.integer(layer, c_int, "layer", minimum=0, maximum=self._depth - 1)
-            bias_id = check.integer(
-                bias_id, c_int, "bias_id", minimum=0, maximum=2 * self._gates - 1
-            )
-            vector = self.get_layer_bias_offset(layer, x_desc, bias_id).descriptor
-            bias = vector
-            layer_bias_data = call.described(layer_bias, bias, "layer_bias")
-            call.run(
-                raw.miopenSetRNNLayerBias,
-                handle,
-                self,
-                layer,
-                x_desc,
-                w_desc,
-                w_data,
-                bias_id,
-                bias,
-                layer_bias_data,
-            )
+        _rt.launch(
+            _check_miopenSetRNNLayerBias,
+            (self, handle, layer, x, w, bias_id, layer_bias),
+            handle,
+            objects=(self, x),
+            memory=(w, layer_bias),
+            scalars=(layer, bias_id),
+            values=(layer, bias_id),
+            outcomes=(),
+            stream=None,
+        )
 
+    @_rt.guarded
     def get_workspace_size(
-        self, handle: Handle, x_steps: Sequence[Described[TensorDescriptor]]
+        self, handle: Handle, x_steps: Sequence[_rt.Described[TensorDescriptor]]
     ) -> int:
         """The bytes of the workspace, for the calls that take step descriptors.
 
@@ -728,36 +1679,36 @@ class RNNDescriptor(Descriptor):
             miopenRNNDescriptor_t rnnDesc, int sequenceLen,
             const miopenTensorDescriptor_t* xDesc, size_t* numBytes)
         """
-        with library.lock:
-            self._use_as(RNNDescriptor)
-            handle = check.instance(handle, Handle, "handle")
-            x_steps_checked = check.sequence(x_steps, "x_steps", TensorDescriptor._of)
-            steps = x_steps_checked
-            if not len(steps) > 0:
-                raise check.refusal("There must be at least one step", steps=steps)
-            if not all(
-                each._rank == 2 and each._contiguous and (each._dtype == self._dtype)
-                for each in steps
-            ):
-                raise check.refusal(
-                    "Each step must be a contiguous (batch, vector) of the network's type",
-                    steps=steps,
-                )
-            if not (
-                all(each._shape[1] == steps[0]._shape[1] for each in steps)
-                and _is_descending(tuple(each._shape[0] for each in steps))
-            ):
-                raise check.refusal(
-                    "All steps must have one vector size, and the batch must not grow", steps=steps
-                )
-            num_bytes = c_size_t()
-            raw.miopenGetRNNWorkspaceSize.check(
-                handle, self, len(x_steps), marshal.pointers(x_steps_checked), byref(num_bytes)
+        _rt.instance(self, RNNDescriptor, "self")
+        handle = _rt.instance(handle, Handle, "handle")
+        x_steps_desc = _rt.check.sequence(x_steps, "x_steps", TensorDescriptor._of_)
+        steps = x_steps_desc
+        if not len(steps) > 0:
+            raise _rt.refusal("There must be at least one step", steps=steps)
+        if not all(
+            each._rank == 2 and each._contiguous and (each._dtype == self._dtype) for each in steps
+        ):
+            raise _rt.refusal(
+                "Each step must be a contiguous (batch, vector) of the network's type", steps=steps
             )
-            return num_bytes.value
+        if not (
+            all(each._shape[1] == steps[0]._shape[1] for each in steps)
+            and _formula_is_descending(tuple(each._shape[0] for each in steps))
+        ):
+            raise _rt.refusal(
+                "All steps must have one vector size, and the batch must not grow", steps=steps
+            )
+        num_bytes_out = c_size_t()
+        if _status := raw.miopenGetRNNWorkspaceSize.call(
+            handle, self, len(x_steps_desc), _rt.pointers(x_steps_desc), byref(num_bytes_out)
+        ):
+            raise raw.miopenGetRNNWorkspaceSize.error(_status)
+        num_bytes = num_bytes_out.value
+        return num_bytes
 
+    @_rt.guarded
     def get_training_reserve_size(
-        self, handle: Handle, x_steps: Sequence[Described[TensorDescriptor]]
+        self, handle: Handle, x_steps: Sequence[_rt.Described[TensorDescriptor]]
     ) -> int:
         """The bytes of the reserve space, for the calls that take step descriptors.
 
@@ -769,36 +1720,36 @@ class RNNDescriptor(Descriptor):
             miopenRNNDescriptor_t rnnDesc, int sequenceLen,
             const miopenTensorDescriptor_t* xDesc, size_t* numBytes)
         """
-        with library.lock:
-            self._use_as(RNNDescriptor)
-            handle = check.instance(handle, Handle, "handle")
-            x_steps_checked = check.sequence(x_steps, "x_steps", TensorDescriptor._of)
-            steps = x_steps_checked
-            if not len(steps) > 0:
-                raise check.refusal("There must be at least one step", steps=steps)
-            if not all(
-                each._rank == 2 and each._contiguous and (each._dtype == self._dtype)
-                for each in steps
-            ):
-                raise check.refusal(
-                    "Each step must be a contiguous (batch, vector) of the network's type",
-                    steps=steps,
-                )
-            if not (
-                all(each._shape[1] == steps[0]._shape[1] for each in steps)
-                and _is_descending(tuple(each._shape[0] for each in steps))
-            ):
-                raise check.refusal(
-                    "All steps must have one vector size, and the batch must not grow", steps=steps
-                )
-            num_bytes = c_size_t()
-            raw.miopenGetRNNTrainingReserveSize.check(
-                handle, self, len(x_steps), marshal.pointers(x_steps_checked), byref(num_bytes)
+        _rt.instance(self, RNNDescriptor, "self")
+        handle = _rt.instance(handle, Handle, "handle")
+        x_steps_desc = _rt.check.sequence(x_steps, "x_steps", TensorDescriptor._of_)
+        steps = x_steps_desc
+        if not len(steps) > 0:
+            raise _rt.refusal("There must be at least one step", steps=steps)
+        if not all(
+            each._rank == 2 and each._contiguous and (each._dtype == self._dtype) for each in steps
+        ):
+            raise _rt.refusal(
+                "Each step must be a contiguous (batch, vector) of the network's type", steps=steps
             )
-            return num_bytes.value
+        if not (
+            all(each._shape[1] == steps[0]._shape[1] for each in steps)
+            and _formula_is_descending(tuple(each._shape[0] for each in steps))
+        ):
+            raise _rt.refusal(
+                "All steps must have one vector size, and the batch must not grow", steps=steps
+            )
+        num_bytes_out = c_size_t()
+        if _status := raw.miopenGetRNNTrainingReserveSize.call(
+            handle, self, len(x_steps_desc), _rt.pointers(x_steps_desc), byref(num_bytes_out)
+        ):
+            raise raw.miopenGetRNNTrainingReserveSize.error(_status)
+        num_bytes = num_bytes_out.value
+        return num_bytes
 
+    @_rt.guarded
     def get_input_tensor_size(
-        self, handle: Handle, x_steps: Sequence[Described[TensorDescriptor]]
+        self, handle: Handle, x_steps: Sequence[_rt.Described[TensorDescriptor]]
     ) -> int:
         """The bytes of the whole input or output that has these steps.
 
@@ -810,36 +1761,36 @@ class RNNDescriptor(Descriptor):
             miopenRNNDescriptor_t rnnDesc, int seqLen, miopenTensorDescriptor_t* xDesc,
             size_t* numBytes)
         """
-        with library.lock:
-            self._use_as(RNNDescriptor)
-            handle = check.instance(handle, Handle, "handle")
-            x_steps_checked = check.sequence(x_steps, "x_steps", TensorDescriptor._of)
-            steps = x_steps_checked
-            if not len(steps) > 0:
-                raise check.refusal("There must be at least one step", steps=steps)
-            if not all(
-                each._rank == 2 and each._contiguous and (each._dtype == self._dtype)
-                for each in steps
-            ):
-                raise check.refusal(
-                    "Each step must be a contiguous (batch, vector) of the network's type",
-                    steps=steps,
-                )
-            if not (
-                all(each._shape[1] == steps[0]._shape[1] for each in steps)
-                and _is_descending(tuple(each._shape[0] for each in steps))
-            ):
-                raise check.refusal(
-                    "All steps must have one vector size, and the batch must not grow", steps=steps
-                )
-            num_bytes = c_size_t()
-            raw.miopenGetRNNInputTensorSize.check(
-                handle, self, len(x_steps), marshal.pointers(x_steps_checked), byref(num_bytes)
+        _rt.instance(self, RNNDescriptor, "self")
+        handle = _rt.instance(handle, Handle, "handle")
+        x_steps_desc = _rt.check.sequence(x_steps, "x_steps", TensorDescriptor._of_)
+        steps = x_steps_desc
+        if not len(steps) > 0:
+            raise _rt.refusal("There must be at least one step", steps=steps)
+        if not all(
+            each._rank == 2 and each._contiguous and (each._dtype == self._dtype) for each in steps
+        ):
+            raise _rt.refusal(
+                "Each step must be a contiguous (batch, vector) of the network's type", steps=steps
             )
-            return num_bytes.value
+        if not (
+            all(each._shape[1] == steps[0]._shape[1] for each in steps)
+            and _formula_is_descending(tuple(each._shape[0] for each in steps))
+        ):
+            raise _rt.refusal(
+                "All steps must have one vector size, and the batch must not grow", steps=steps
+            )
+        num_bytes_out = c_size_t()
+        if _status := raw.miopenGetRNNInputTensorSize.call(
+            handle, self, len(x_steps_desc), _rt.pointers(x_steps_desc), byref(num_bytes_out)
+        ):
+            raise raw.miopenGetRNNInputTensorSize.error(_status)
+        num_bytes = num_bytes_out.value
+        return num_bytes
 
+    @_rt.guarded
     def get_hidden_tensor_size(
-        self, handle: Handle, x_steps: Sequence[Described[TensorDescriptor]]
+        self, handle: Handle, x_steps: Sequence[_rt.Described[TensorDescriptor]]
     ) -> int:
         """The bytes of a hidden or cell state.
 
@@ -851,49 +1802,48 @@ class RNNDescriptor(Descriptor):
             miopenRNNDescriptor_t rnnDesc, int seqLen, miopenTensorDescriptor_t* xDesc,
             size_t* numBytes)
         """
-        with library.lock:
-            self._use_as(RNNDescriptor)
-            handle = check.instance(handle, Handle, "handle")
-            x_steps_checked = check.sequence(x_steps, "x_steps", TensorDescriptor._of)
-            steps = x_steps_checked
-            if not len(steps) > 0:
-                raise check.refusal("There must be at least one step", steps=steps)
-            if not all(
-                each._rank == 2 and each._contiguous and (each._dtype == self._dtype)
-                for each in steps
-            ):
-                raise check.refusal(
-                    "Each step must be a contiguous (batch, vector) of the network's type",
-                    steps=steps,
-                )
-            if not (
-                all(each._shape[1] == steps[0]._shape[1] for each in steps)
-                and _is_descending(tuple(each._shape[0] for each in steps))
-            ):
-                raise check.refusal(
-                    "All steps must have one vector size, and the batch must not grow", steps=steps
-                )
-            num_bytes = c_size_t()
-            raw.miopenGetRNNHiddenTensorSize.check(
-                handle, self, len(x_steps), marshal.pointers(x_steps_checked), byref(num_bytes)
+        _rt.instance(self, RNNDescriptor, "self")
+        handle = _rt.instance(handle, Handle, "handle")
+        x_steps_desc = _rt.check.sequence(x_steps, "x_steps", TensorDescriptor._of_)
+        steps = x_steps_desc
+        if not len(steps) > 0:
+            raise _rt.refusal("There must be at least one step", steps=steps)
+        if not all(
+            each._rank == 2 and each._contiguous and (each._dtype == self._dtype) for each in steps
+        ):
+            raise _rt.refusal(
+                "Each step must be a contiguous (batch, vector) of the network's type", steps=steps
             )
-            return num_bytes.value
+        if not (
+            all(each._shape[1] == steps[0]._shape[1] for each in steps)
+            and _formula_is_descending(tuple(each._shape[0] for each in steps))
+        ):
+            raise _rt.refusal(
+                "All steps must have one vector size, and the batch must not grow", steps=steps
+            )
+        num_bytes_out = c_size_t()
+        if _status := raw.miopenGetRNNHiddenTensorSize.call(
+            handle, self, len(x_steps_desc), _rt.pointers(x_steps_desc), byref(num_bytes_out)
+        ):
+            raise raw.miopenGetRNNHiddenTensorSize.error(_status)
+        num_bytes = num_bytes_out.value
+        return num_bytes
 
-    @preparable(library)
+    @_rt.checked_by(_check_miopenRNNForwardInference)
     def forward_inference(
         self,
         handle: Handle,
-        x_steps: Sequence[Described[TensorDescriptor]],
-        x: Buffer,
-        w: Operand[TensorDescriptor],
-        y_steps: Sequence[Described[TensorDescriptor]],
-        y: Buffer,
+        x_steps: Sequence[_rt.Described[TensorDescriptor]],
+        x: _rt.Buffer,
+        w: _rt.Operand[TensorDescriptor],
+        y_steps: Sequence[_rt.Described[TensorDescriptor]],
+        y: _rt.Buffer,
         *,
-        hx: Operand[TensorDescriptor] | None = None,
-        cx: Operand[TensorDescriptor] | None = None,
-        hy: Operand[TensorDescriptor] | None = None,
-        cy: Operand[TensorDescriptor] | None = None,
-        workspace: Buffer | None = None,
+        hx: _rt.Operand[TensorDescriptor] | None = None,
+        cx: _rt.Operand[TensorDescriptor] | None = None,
+        hy: _rt.Operand[TensorDescriptor] | None = None,
+        cy: _rt.Operand[TensorDescriptor] | None = None,
+        workspace: _rt.Buffer | None = None,
     ) -> None:
         """Run the network over steps that have a descriptor each.
 
@@ -923,122 +1873,34 @@ class RNNDescriptor(Descriptor):
             void* hy, miopenTensorDescriptor_t cyDesc, void* cy, void* workSpace,
             size_t workSpaceNumBytes)
         """
-        with Launch(Handle, handle, "handle") as call:
-            call.use(self, RNNDescriptor)
-            x_steps_checked = check.sequence(x_steps, "x_steps", TensorDescriptor._of)
-            x_data = call.buffer(x, "x")
-            w_desc, w_data = call.operand(w, TensorDescriptor, "w")
-            y_steps_checked = check.sequence(y_steps, "y_steps", TensorDescriptor._of)
-            y_data = call.buffer(y, "y", writes=True)
-            workspace_data = (
-                NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
-            )
-            w_desc._expect("w", contiguous=True)
-            steps = x_steps_checked
-            if not len(steps) > 0:
-                raise check.refusal("There must be at least one step", steps=steps)
-            if not all(
-                each._rank == 2 and each._contiguous and (each._dtype == self._dtype)
-                for each in steps
-            ):
-                raise check.refusal(
-                    "Each step must be a contiguous (batch, vector) of the network's type",
-                    steps=steps,
-                )
-            if not (
-                all(each._shape[1] == steps[0]._shape[1] for each in steps)
-                and _is_descending(tuple(each._shape[0] for each in steps))
-            ):
-                raise check.refusal(
-                    "All steps must have one vector size, and the batch must not grow", steps=steps
-                )
-            outputs = y_steps_checked
-            if not all(
-                output._shape == (step._shape[0], self._output_size)
-                for step, output in zip(steps, outputs, strict=False)
-            ):
-                raise check.refusal(
-                    "Each output step must be (batch, directions * hidden size), with the input's batch",
-                    steps=steps,
-                    outputs=outputs,
-                )
-            state = TensorDescriptor._of_shape(
-                self._dtype, (self._depth, steps[0]._shape[0], self._hidden_size)
-            )
-            hx_desc = state
-            hx_data = NULL if hx is None else call.described(hx, hx_desc, "hx")
-            if not (hx is not None or not self._has_bias):
-                raise check.refusal("A network with biases needs hx")
-            input_bytes = self.get_input_tensor_size(handle, steps)
-            workspace_bytes = self.get_workspace_size(handle, steps)
-            reserve_bytes = self.get_training_reserve_size(handle, steps)
-            if not max(input_bytes, workspace_bytes, reserve_bytes) <= self._max_bytes:
-                raise check.refusal(
-                    "No buffer can have 2^31 elements",
-                    input_bytes=input_bytes,
-                    workspace_bytes=workspace_bytes,
-                    reserve_bytes=reserve_bytes,
-                )
-            cx_desc = state
-            cx_data = NULL if cx is None else call.described(cx, cx_desc, "cx")
-            cy_desc = state
-            cy_data = NULL if cy is None else call.described(cy, cy_desc, "cy", writes=True)
-            if not (self._is_lstm or (cx is None and cy is None)):
-                raise check.refusal("Only an LSTM has a cell state")
-            x_bytes = input_bytes
-            buffers.require(x_data, "x", x_bytes, dtype=self._dtype)
-            weight_bytes = self.get_params_size(handle, steps[0])
-            w_desc._expect("w", dtype=self._dtype, nbytes=weight_bytes)
-            check.length(y_steps, len(x_steps), "y_steps")
-            output_bytes = self.get_input_tensor_size(handle, outputs)
-            y_bytes = output_bytes
-            buffers.require(y_data, "y", y_bytes, dtype=self._dtype)
-            workspace_bytes_ = workspace_bytes
-            buffers.require(workspace_data, "workspace", workspace_bytes_)
-            hy_desc = state
-            hy_data = NULL if hy is None else call.described(hy, hy_desc, "hy", writes=True)
-            workspace_num_bytes = workspace_bytes
-            if workspace is None:
-                workspace_data = call.scratch(workspace_bytes_)
-            call.run(
-                raw.miopenRNNForwardInference,
-                handle,
-                self,
-                len(x_steps),
-                marshal.pointers(x_steps_checked),
-                x_data,
-                hx_desc,
-                hx_data,
-                cx_desc,
-                cx_data,
-                w_desc,
-                w_data,
-                marshal.pointers(y_steps_checked),
-                y_data,
-                hy_desc,
-                hy_data,
-                cy_desc,
-                cy_data,
-                workspace_data,
-                workspace_num_bytes,
-            )
+        _rt.launch(
+            _check_miopenRNNForwardInference,
+            (self, handle, x_steps, x, w, y_steps, y, hx, cx, hy, cy, workspace),
+            handle,
+            objects=(self, x_steps, y_steps),
+            memory=(x, w, y, hx, cx, hy, cy, workspace),
+            scalars=(),
+            values=(),
+            outcomes=(),
+            stream=None,
+        )
 
-    @preparable(library)
+    @_rt.checked_by(_check_miopenRNNForwardTraining)
     def forward_training(
         self,
         handle: Handle,
-        x_steps: Sequence[Described[TensorDescriptor]],
-        x: Buffer,
-        w: Operand[TensorDescriptor],
-        y_steps: Sequence[Described[TensorDescriptor]],
-        y: Buffer,
-        reserve_space: Buffer,
+        x_steps: Sequence[_rt.Described[TensorDescriptor]],
+        x: _rt.Buffer,
+        w: _rt.Operand[TensorDescriptor],
+        y_steps: Sequence[_rt.Described[TensorDescriptor]],
+        y: _rt.Buffer,
+        reserve_space: _rt.Buffer,
         *,
-        hx: Operand[TensorDescriptor] | None = None,
-        cx: Operand[TensorDescriptor] | None = None,
-        hy: Operand[TensorDescriptor] | None = None,
-        cy: Operand[TensorDescriptor] | None = None,
-        workspace: Buffer | None = None,
+        hx: _rt.Operand[TensorDescriptor] | None = None,
+        cx: _rt.Operand[TensorDescriptor] | None = None,
+        hy: _rt.Operand[TensorDescriptor] | None = None,
+        cy: _rt.Operand[TensorDescriptor] | None = None,
+        workspace: _rt.Buffer | None = None,
     ) -> None:
         """Like `forward_inference`, with dropout; also fill the reserve space.
 
@@ -1072,156 +1934,38 @@ class RNNDescriptor(Descriptor):
             void* hy, miopenTensorDescriptor_t cyDesc, void* cy, void* workSpace,
             size_t workSpaceNumBytes, void* reserveSpace, size_t reserveSpaceNumBytes)
         """
-        with Launch(Handle, handle, "handle") as call:
-            call.use(self, RNNDescriptor)
-            x_steps_checked = check.sequence(x_steps, "x_steps", TensorDescriptor._of)
-            x_data = call.buffer(x, "x")
-            w_desc, w_data = call.operand(w, TensorDescriptor, "w")
-            y_steps_checked = check.sequence(y_steps, "y_steps", TensorDescriptor._of)
-            y_data = call.buffer(y, "y", writes=True)
-            workspace_data = (
-                NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
-            )
-            reserve_space_data = call.buffer(reserve_space, "reserve_space", writes=True)
-            w_desc._expect("w", contiguous=True)
-            steps = x_steps_checked
-            if not len(steps) > 0:
-                raise check.refusal("There must be at least one step", steps=steps)
-            if not all(
-                each._rank == 2 and each._contiguous and (each._dtype == self._dtype)
-                for each in steps
-            ):
-                raise check.refusal(
-                    "Each step must be a contiguous (batch, vector) of the network's type",
-                    steps=steps,
-                )
-            if not (
-                all(each._shape[1] == steps[0]._shape[1] for each in steps)
-                and _is_descending(tuple(each._shape[0] for each in steps))
-            ):
-                raise check.refusal(
-                    "All steps must have one vector size, and the batch must not grow", steps=steps
-                )
-            outputs = y_steps_checked
-            if not all(
-                output._shape == (step._shape[0], self._output_size)
-                for step, output in zip(steps, outputs, strict=False)
-            ):
-                raise check.refusal(
-                    "Each output step must be (batch, directions * hidden size), with the input's batch",
-                    steps=steps,
-                    outputs=outputs,
-                )
-            state = TensorDescriptor._of_shape(
-                self._dtype, (self._depth, steps[0]._shape[0], self._hidden_size)
-            )
-            hx_desc = state
-            hx_data = NULL if hx is None else call.described(hx, hx_desc, "hx")
-            if not (hx is not None or not self._has_bias):
-                raise check.refusal("A network with biases needs hx")
-            input_bytes = self.get_input_tensor_size(handle, steps)
-            workspace_bytes = self.get_workspace_size(handle, steps)
-            reserve_bytes = self.get_training_reserve_size(handle, steps)
-            if not max(input_bytes, workspace_bytes, reserve_bytes) <= self._max_bytes:
-                raise check.refusal(
-                    "No buffer can have 2^31 elements",
-                    input_bytes=input_bytes,
-                    workspace_bytes=workspace_bytes,
-                    reserve_bytes=reserve_bytes,
-                )
-            cx_desc = state
-            cx_data = NULL if cx is None else call.described(cx, cx_desc, "cx")
-            cy_desc = state
-            cy_data = NULL if cy is None else call.described(cy, cy_desc, "cy", writes=True)
-            if not (self._is_lstm or (cx is None and cy is None)):
-                raise check.refusal("Only an LSTM has a cell state")
-            is_training = True
-            dropout = self.get_v2().dropout.get(handle)
-            drops = is_training and self._settings.layers > 1 and (dropout.dropout > 0)
-            if drops and dropout.use_mask:
-                raise check.refusal(
-                    "An RNN cannot take a dropout descriptor with use_mask",
-                    drops=drops,
-                    dropout=dropout,
-                )
-            length = len(steps)
-            if (
-                drops
-                and length >= 32
-                and self._is_lstm
-                and (self._directions == 1)
-                and (not self._skips_input)
-                and (self._settings.algo == RNNAlgo.DEFAULT)
-                and (get_version() < (3, 5))
-            ):
-                raise check.refusal(
-                    "Before ROCm 7, dropout in such an LSTM of 32 steps or more needs RNNAlgo.FUNDAMENTAL",
-                    drops=drops,
-                    length=length,
-                )
-            x_bytes = input_bytes
-            buffers.require(x_data, "x", x_bytes, dtype=self._dtype)
-            weight_bytes = self.get_params_size(handle, steps[0])
-            w_desc._expect("w", dtype=self._dtype, nbytes=weight_bytes)
-            check.length(y_steps, len(x_steps), "y_steps")
-            output_bytes = self.get_input_tensor_size(handle, outputs)
-            y_bytes = output_bytes
-            buffers.require(y_data, "y", y_bytes, dtype=self._dtype)
-            workspace_bytes_ = workspace_bytes
-            buffers.require(workspace_data, "workspace", workspace_bytes_)
-            reserve_space_bytes = reserve_bytes
-            buffers.require(reserve_space_data, "reserve_space", reserve_space_bytes)
-            hy_desc = state
-            hy_data = NULL if hy is None else call.described(hy, hy_desc, "hy", writes=True)
-            workspace_num_bytes = workspace_bytes
-            reserve_space_num_bytes = reserve_bytes
-            if workspace is None:
-                workspace_data = call.scratch(workspace_bytes_)
-            call.run(
-                raw.miopenRNNForwardTraining,
-                handle,
-                self,
-                len(x_steps),
-                marshal.pointers(x_steps_checked),
-                x_data,
-                hx_desc,
-                hx_data,
-                cx_desc,
-                cx_data,
-                w_desc,
-                w_data,
-                marshal.pointers(y_steps_checked),
-                y_data,
-                hy_desc,
-                hy_data,
-                cy_desc,
-                cy_data,
-                workspace_data,
-                workspace_num_bytes,
-                reserve_space_data,
-                reserve_space_num_bytes,
-            )
+        _rt.launch(
+            _check_miopenRNNForwardTraining,
+            (self, handle, x_steps, x, w, y_steps, y, reserve_space, hx, cx, hy, cy, workspace),
+            handle,
+            objects=(self, x_steps, y_steps),
+            memory=(x, w, y, reserve_space, hx, cx, hy, cy, workspace),
+            scalars=(),
+            values=(),
+            outcomes=(),
+            stream=None,
+        )
 
-    @preparable(library)
+    @_rt.checked_by(_check_miopenRNNBackwardData)
     def backward_data(
         self,
         handle: Handle,
-        y_steps: Sequence[Described[TensorDescriptor]],
-        y: Buffer,
-        dy_steps: Sequence[Described[TensorDescriptor]],
-        dy: Buffer,
-        w: Operand[TensorDescriptor],
-        dx_steps: Sequence[Described[TensorDescriptor]],
-        dx: Buffer,
-        workspace: Buffer,
-        reserve_space: Buffer,
+        y_steps: Sequence[_rt.Described[TensorDescriptor]],
+        y: _rt.Buffer,
+        dy_steps: Sequence[_rt.Described[TensorDescriptor]],
+        dy: _rt.Buffer,
+        w: _rt.Operand[TensorDescriptor],
+        dx_steps: Sequence[_rt.Described[TensorDescriptor]],
+        dx: _rt.Buffer,
+        workspace: _rt.Buffer,
+        reserve_space: _rt.Buffer,
         *,
-        dhy: Operand[TensorDescriptor] | None = None,
-        dcy: Operand[TensorDescriptor] | None = None,
-        hx: Operand[TensorDescriptor] | None = None,
-        cx: Operand[TensorDescriptor] | None = None,
-        dhx: Operand[TensorDescriptor] | None = None,
-        dcx: Operand[TensorDescriptor] | None = None,
+        dhy: _rt.Operand[TensorDescriptor] | None = None,
+        dcy: _rt.Operand[TensorDescriptor] | None = None,
+        hx: _rt.Operand[TensorDescriptor] | None = None,
+        cx: _rt.Operand[TensorDescriptor] | None = None,
+        dhx: _rt.Operand[TensorDescriptor] | None = None,
+        dcx: _rt.Operand[TensorDescriptor] | None = None,
     ) -> None:
         """After `forward_training`, compute the gradients of the input and first states.
 
@@ -1260,145 +2004,49 @@ class RNNDescriptor(Descriptor):
             void* dcx, void* workSpace, size_t workSpaceNumBytes, void* reserveSpace,
             size_t reserveSpaceNumBytes)
         """
-        with Launch(Handle, handle, "handle") as call:
-            call.use(self, RNNDescriptor)
-            y_steps_checked = check.sequence(y_steps, "y_steps", TensorDescriptor._of)
-            y_data = call.buffer(y, "y")
-            dy_steps_checked = check.sequence(dy_steps, "dy_steps", TensorDescriptor._of)
-            dy_data = call.buffer(dy, "dy")
-            w_desc, w_data = call.operand(w, TensorDescriptor, "w")
-            dx_steps_checked = check.sequence(dx_steps, "dx_steps", TensorDescriptor._of)
-            dx_data = call.buffer(dx, "dx", writes=True)
-            workspace_data = call.buffer(workspace, "workspace", writes=True)
-            reserve_space_data = call.buffer(reserve_space, "reserve_space", writes=True)
-            w_desc._expect("w", contiguous=True)
-            steps = dx_steps_checked
-            if not len(steps) > 0:
-                raise check.refusal("There must be at least one step", steps=steps)
-            if not all(
-                each._rank == 2 and each._contiguous and (each._dtype == self._dtype)
-                for each in steps
-            ):
-                raise check.refusal(
-                    "Each step must be a contiguous (batch, vector) of the network's type",
-                    steps=steps,
-                )
-            if not (
-                all(each._shape[1] == steps[0]._shape[1] for each in steps)
-                and _is_descending(tuple(each._shape[0] for each in steps))
-            ):
-                raise check.refusal(
-                    "All steps must have one vector size, and the batch must not grow", steps=steps
-                )
-            outputs = dy_steps_checked
-            if not all(
-                output._shape == (step._shape[0], self._output_size)
-                for step, output in zip(steps, outputs, strict=False)
-            ):
-                raise check.refusal(
-                    "Each output step must be (batch, directions * hidden size), with the input's batch",
-                    steps=steps,
-                    outputs=outputs,
-                )
-            state = TensorDescriptor._of_shape(
-                self._dtype, (self._depth, steps[0]._shape[0], self._hidden_size)
-            )
-            hx_desc = state
-            hx_data = NULL if hx is None else call.described(hx, hx_desc, "hx")
-            if not (hx is not None or not self._has_bias):
-                raise check.refusal("A network with biases needs hx")
-            input_bytes = self.get_input_tensor_size(handle, steps)
-            workspace_bytes = self.get_workspace_size(handle, steps)
-            reserve_bytes = self.get_training_reserve_size(handle, steps)
-            if not max(input_bytes, workspace_bytes, reserve_bytes) <= self._max_bytes:
-                raise check.refusal(
-                    "No buffer can have 2^31 elements",
-                    input_bytes=input_bytes,
-                    workspace_bytes=workspace_bytes,
-                    reserve_bytes=reserve_bytes,
-                )
-            if not all(
-                one._shape == other._shape
-                for one, other in zip(y_steps_checked, dy_steps_checked, strict=False)
-            ):
-                raise check.refusal(
-                    "y and dy must have the same steps",
-                    y_steps=y_steps_checked,
-                    dy_steps=dy_steps_checked,
-                )
-            cx_desc = state
-            cx_data = NULL if cx is None else call.described(cx, cx_desc, "cx")
-            dcy_desc = state
-            dcy_data = NULL if dcy is None else call.described(dcy, dcy_desc, "dcy")
-            dcx_desc = state
-            dcx_data = NULL if dcx is None else call.described(dcx, dcx_desc, "dcx", writes=True)
-            if not (self._is_lstm or (cx is None and dcy is None and (dcx is None))):
-                raise check.refusal("Only an LSTM has a cell state")
-            output_bytes = self.get_input_tensor_size(handle, outputs)
-            y_bytes = output_bytes
-            buffers.require(y_data, "y", y_bytes, dtype=self._dtype)
-            check.length(dy_steps, len(y_steps), "dy_steps")
-            dy_bytes = output_bytes
-            buffers.require(dy_data, "dy", dy_bytes, dtype=self._dtype)
-            weight_bytes = self.get_params_size(handle, steps[0])
-            w_desc._expect("w", dtype=self._dtype, nbytes=weight_bytes)
-            check.length(dx_steps, len(y_steps), "dx_steps")
-            dx_bytes = input_bytes
-            buffers.require(dx_data, "dx", dx_bytes, dtype=self._dtype)
-            workspace_bytes_ = workspace_bytes
-            buffers.require(workspace_data, "workspace", workspace_bytes_)
-            reserve_space_bytes = reserve_bytes
-            buffers.require(reserve_space_data, "reserve_space", reserve_space_bytes)
-            dhy_desc = state
-            dhy_data = NULL if dhy is None else call.described(dhy, dhy_desc, "dhy")
-            dhx_desc = state
-            dhx_data = NULL if dhx is None else call.described(dhx, dhx_desc, "dhx", writes=True)
-            workspace_num_bytes = workspace_bytes
-            reserve_space_num_bytes = reserve_bytes
-            call.run(
-                raw.miopenRNNBackwardData,
-                handle,
+        _rt.launch(
+            _check_miopenRNNBackwardData,
+            (
                 self,
-                len(y_steps),
-                marshal.pointers(y_steps_checked),
-                y_data,
-                marshal.pointers(dy_steps_checked),
-                dy_data,
-                dhy_desc,
-                dhy_data,
-                dcy_desc,
-                dcy_data,
-                w_desc,
-                w_data,
-                hx_desc,
-                hx_data,
-                cx_desc,
-                cx_data,
-                marshal.pointers(dx_steps_checked),
-                dx_data,
-                dhx_desc,
-                dhx_data,
-                dcx_desc,
-                dcx_data,
-                workspace_data,
-                workspace_num_bytes,
-                reserve_space_data,
-                reserve_space_num_bytes,
-            )
+                handle,
+                y_steps,
+                y,
+                dy_steps,
+                dy,
+                w,
+                dx_steps,
+                dx,
+                workspace,
+                reserve_space,
+                dhy,
+                dcy,
+                hx,
+                cx,
+                dhx,
+                dcx,
+            ),
+            handle,
+            objects=(self, y_steps, dy_steps, dx_steps),
+            memory=(y, dy, w, dx, workspace, reserve_space, dhy, dcy, hx, cx, dhx, dcx),
+            scalars=(),
+            values=(),
+            outcomes=(),
+            stream=None,
+        )
 
-    @preparable(library)
+    @_rt.checked_by(_check_miopenRNNBackwardWeights)
     def backward_weights(
         self,
         handle: Handle,
-        x_steps: Sequence[Described[TensorDescriptor]],
-        x: Buffer,
-        y_steps: Sequence[Described[TensorDescriptor]],
-        y: Buffer,
-        dw: Operand[TensorDescriptor],
-        workspace: Buffer,
-        reserve_space: Buffer,
+        x_steps: Sequence[_rt.Described[TensorDescriptor]],
+        x: _rt.Buffer,
+        y_steps: Sequence[_rt.Described[TensorDescriptor]],
+        y: _rt.Buffer,
+        dw: _rt.Operand[TensorDescriptor],
+        workspace: _rt.Buffer,
+        reserve_space: _rt.Buffer,
         *,
-        hx: Operand[TensorDescriptor] | None = None,
+        hx: _rt.Operand[TensorDescriptor] | None = None,
     ) -> None:
         """After `backward_data`, and from the workspace that it filled, compute `dw`.
 
@@ -1424,96 +2072,21 @@ class RNNDescriptor(Descriptor):
             miopenTensorDescriptor_t dwDesc, void* dw, void* workSpace,
             size_t workSpaceNumBytes, const void* reserveSpace, size_t reserveSpaceNumBytes)
         """
-        with Launch(Handle, handle, "handle") as call:
-            call.use(self, RNNDescriptor)
-            x_steps_checked = check.sequence(x_steps, "x_steps", TensorDescriptor._of)
-            x_data = call.buffer(x, "x")
-            y_steps_checked = check.sequence(y_steps, "y_steps", TensorDescriptor._of)
-            y_data = call.buffer(y, "y")
-            dw_desc, dw_data = call.operand(dw, TensorDescriptor, "dw", writes=True)
-            workspace_data = call.buffer(workspace, "workspace", writes=True)
-            reserve_space_data = call.buffer(reserve_space, "reserve_space")
-            dw_desc._expect("dw", contiguous=True)
-            steps = x_steps_checked
-            if not len(steps) > 0:
-                raise check.refusal("There must be at least one step", steps=steps)
-            if not all(
-                each._rank == 2 and each._contiguous and (each._dtype == self._dtype)
-                for each in steps
-            ):
-                raise check.refusal(
-                    "Each step must be a contiguous (batch, vector) of the network's type",
-                    steps=steps,
-                )
-            if not (
-                all(each._shape[1] == steps[0]._shape[1] for each in steps)
-                and _is_descending(tuple(each._shape[0] for each in steps))
-            ):
-                raise check.refusal(
-                    "All steps must have one vector size, and the batch must not grow", steps=steps
-                )
-            outputs = y_steps_checked
-            if not all(
-                output._shape == (step._shape[0], self._output_size)
-                for step, output in zip(steps, outputs, strict=False)
-            ):
-                raise check.refusal(
-                    "Each output step must be (batch, directions * hidden size), with the input's batch",
-                    steps=steps,
-                    outputs=outputs,
-                )
-            state = TensorDescriptor._of_shape(
-                self._dtype, (self._depth, steps[0]._shape[0], self._hidden_size)
-            )
-            hx_desc = state
-            hx_data = NULL if hx is None else call.described(hx, hx_desc, "hx")
-            if not (hx is not None or not self._has_bias):
-                raise check.refusal("A network with biases needs hx")
-            input_bytes = self.get_input_tensor_size(handle, steps)
-            workspace_bytes = self.get_workspace_size(handle, steps)
-            reserve_bytes = self.get_training_reserve_size(handle, steps)
-            if not max(input_bytes, workspace_bytes, reserve_bytes) <= self._max_bytes:
-                raise check.refusal(
-                    "No buffer can have 2^31 elements",
-                    input_bytes=input_bytes,
-                    workspace_bytes=workspace_bytes,
-                    reserve_bytes=reserve_bytes,
-                )
-            x_bytes = input_bytes
-            buffers.require(x_data, "x", x_bytes, dtype=self._dtype)
-            check.length(y_steps, len(x_steps), "y_steps")
-            output_bytes = self.get_input_tensor_size(handle, outputs)
-            y_bytes = output_bytes
-            buffers.require(y_data, "y", y_bytes, dtype=self._dtype)
-            weight_bytes = self.get_params_size(handle, steps[0])
-            dw_desc._expect("dw", dtype=self._dtype, nbytes=weight_bytes)
-            workspace_bytes_ = workspace_bytes
-            buffers.require(workspace_data, "workspace", workspace_bytes_)
-            reserve_space_bytes = reserve_bytes
-            buffers.require(reserve_space_data, "reserve_space", reserve_space_bytes)
-            workspace_num_bytes = workspace_bytes
-            reserve_space_num_bytes = reserve_bytes
-            call.run(
-                raw.miopenRNNBackwardWeights,
-                handle,
-                self,
-                len(x_steps),
-                marshal.pointers(x_steps_checked),
-                x_data,
-                hx_desc,
-                hx_data,
-                marshal.pointers(y_steps_checked),
-                y_data,
-                dw_desc,
-                dw_data,
-                workspace_data,
-                workspace_num_bytes,
-                reserve_space_data,
-                reserve_space_num_bytes,
-            )
+        _rt.launch(
+            _check_miopenRNNBackwardWeights,
+            (self, handle, x_steps, x, y_steps, y, dw, workspace, reserve_space, hx),
+            handle,
+            objects=(self, x_steps, y_steps),
+            memory=(x, y, dw, workspace, reserve_space, hx),
+            scalars=(),
+            values=(),
+            outcomes=(),
+            stream=None,
+        )
 
+    @_rt.guarded
     def get_temp_space_sizes(
-        self, handle: Handle, x: Described[SeqTensorDescriptor], fwd_mode: RNNFWDMode
+        self, handle: Handle, x: _rt.Described[SeqTensorDescriptor], fwd_mode: RNNFWDMode
     ) -> RNNTempSpaceSizes:
         """The bytes of the workspace and reserve space, for input like `x`.
 
@@ -1521,34 +2094,36 @@ class RNNDescriptor(Descriptor):
             miopenRNNDescriptor_t rnnDesc, miopenSeqTensorDescriptor_t xDesc,
             miopenRNNFWDMode_t fwdMode, size_t* workSpaceSize, size_t* reserveSpaceSize)
         """
-        with library.lock:
-            self._use_as(RNNDescriptor)
-            handle = check.instance(handle, Handle, "handle")
-            x_desc = SeqTensorDescriptor._of(x, "x")
-            fwd_mode = check.enum(fwd_mode, RNNFWDMode, "fwd_mode")
-            x_desc._expect("x", dtype=self._dtype)
-            workspace_size = c_size_t()
-            reserve_space_size = c_size_t()
-            raw.miopenGetRNNTempSpaceSizes.check(
-                handle, self, x_desc, fwd_mode, byref(workspace_size), byref(reserve_space_size)
-            )
-            return RNNTempSpaceSizes(workspace_size.value, reserve_space_size.value)
+        _rt.instance(self, RNNDescriptor, "self")
+        handle = _rt.instance(handle, Handle, "handle")
+        x_desc = SeqTensorDescriptor._of_(x, "x")
+        fwd_mode = _rt.check.enum(fwd_mode, RNNFWDMode, "fwd_mode")
+        x_desc._expect_("x", {"_dtype": self._dtype})
+        workspace_size_out = c_size_t()
+        reserve_space_size_out = c_size_t()
+        if _status := raw.miopenGetRNNTempSpaceSizes.call(
+            handle, self, x_desc, fwd_mode, byref(workspace_size_out), byref(reserve_space_size_out)
+        ):
+            raise raw.miopenGetRNNTempSpaceSizes.error(_status)
+        workspace_size = workspace_size_out.value
+        reserve_space_size = reserve_space_size_out.value
+        return RNNTempSpaceSizes(workspace_size, reserve_space_size)
 
-    @preparable(library)
+    @_rt.checked_by(_check_miopenRNNForward)
     def forward(
         self,
         handle: Handle,
         fwd_mode: RNNFWDMode,
-        x: Operand[SeqTensorDescriptor],
-        y: Operand[SeqTensorDescriptor],
-        w: Buffer,
+        x: _rt.Operand[SeqTensorDescriptor],
+        y: _rt.Operand[SeqTensorDescriptor],
+        w: _rt.Buffer,
         *,
-        hx: Operand[TensorDescriptor] | None = None,
-        hy: Operand[TensorDescriptor] | None = None,
-        cx: Operand[TensorDescriptor] | None = None,
-        cy: Operand[TensorDescriptor] | None = None,
-        workspace: Buffer | None = None,
-        reserve_space: Buffer | None = None,
+        hx: _rt.Operand[TensorDescriptor] | None = None,
+        hy: _rt.Operand[TensorDescriptor] | None = None,
+        cx: _rt.Operand[TensorDescriptor] | None = None,
+        cy: _rt.Operand[TensorDescriptor] | None = None,
+        workspace: _rt.Buffer | None = None,
+        reserve_space: _rt.Buffer | None = None,
     ) -> None:
         """Run the network. In training, apply dropout and fill the reserve space.
 
@@ -1578,144 +2153,35 @@ class RNNDescriptor(Descriptor):
             size_t weightSpaceSize, void* workSpace, size_t workSpaceNumBytes,
             void* reserveSpace, size_t reserveSpaceNumBytes)
         """
-        with Launch(Handle, handle, "handle") as call:
-            call.use(self, RNNDescriptor)
-            fwd_mode = check.enum(fwd_mode, RNNFWDMode, "fwd_mode")
-            x_desc, x_data = call.operand(x, SeqTensorDescriptor, "x")
-            y_desc, y_data = call.operand(y, SeqTensorDescriptor, "y", writes=True)
-            w_data = call.buffer(w, "w")
-            workspace_data = (
-                NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
-            )
-            reserve_space_data = (
-                NULL
-                if reserve_space is None
-                else call.buffer(reserve_space, "reserve_space", writes=True)
-            )
-            inputs = x_desc
-            if not (
-                inputs._layout != RNNBaseLayout.SEQ_MAJOR_NOT_PADDED
-                or _is_descending(inputs._sequence_lens)
-            ):
-                raise check.refusal(
-                    "Sequences without padding must be sorted, longest first", inputs=inputs
-                )
-            state = TensorDescriptor._of_shape(
-                self._dtype, (self._depth, inputs._batch_size, self._hidden_size)
-            )
-            h = state
-            hx_data = NULL if hx is None else call.described(hx, h, "hx")
-            if not (hx is not None or not self._has_bias):
-                raise check.refusal("A network with biases needs hx")
-            input_bytes = inputs._nbytes
-            workspace_bytes = self.get_temp_space_sizes(handle, x_desc, fwd_mode).workspace_size
-            training = self.get_temp_space_sizes(handle, inputs, RNNFWDMode.TRAINING)
-            reserve_bytes = training.reserve_space_size
-            if not max(input_bytes, workspace_bytes, reserve_bytes) <= self._max_bytes:
-                raise check.refusal(
-                    "No buffer can have 2^31 elements",
-                    input_bytes=input_bytes,
-                    workspace_bytes=workspace_bytes,
-                    reserve_bytes=reserve_bytes,
-                )
-            c = state
-            cx_data = NULL if cx is None else call.described(cx, c, "cx")
-            cy_data = NULL if cy is None else call.described(cy, c, "cy", writes=True)
-            if not (self._is_lstm or (cx is None and cy is None)):
-                raise check.refusal("Only an LSTM has a cell state")
-            is_training = fwd_mode == RNNFWDMode.TRAINING
-            dropout = self.get_v2().dropout.get(handle)
-            drops = is_training and self._settings.layers > 1 and (dropout.dropout > 0)
-            if drops and dropout.use_mask:
-                raise check.refusal(
-                    "An RNN cannot take a dropout descriptor with use_mask",
-                    drops=drops,
-                    dropout=dropout,
-                )
-            length = max(x_desc._sequence_lens)
-            if (
-                drops
-                and length >= 32
-                and self._is_lstm
-                and (self._directions == 1)
-                and (not self._skips_input)
-                and (self._settings.algo == RNNAlgo.DEFAULT)
-                and (get_version() < (3, 5))
-            ):
-                raise check.refusal(
-                    "Before ROCm 7, dropout in such an LSTM of 32 steps or more needs RNNAlgo.FUNDAMENTAL",
-                    drops=drops,
-                    length=length,
-                )
-            step = TensorDescriptor._of_shape(self._dtype, (1, inputs._vector_size))
-            weight_bytes = self.get_params_size(handle, step)
-            if not (w_data.is_address or w_data.described.nbytes == weight_bytes):
-                raise check.refusal(
-                    "w must have exactly the weights for this vector size",
-                    weight_bytes=weight_bytes,
-                )
-            x_desc._expect("x", dtype=self._dtype)
-            y_desc._expect(
-                "y",
-                dtype=self._dtype,
-                layout=inputs._layout,
-                max_sequence_len=inputs._max_sequence_len,
-                sequence_lens=inputs._sequence_lens,
-                vector_size=self._output_size,
-            )
-            w_bytes = weight_bytes
-            buffers.require(w_data, "w", w_bytes, dtype=self._dtype)
-            workspace_bytes_ = workspace_bytes
-            buffers.require(workspace_data, "workspace", workspace_bytes_)
-            if reserve_space is None and is_training:
-                raise ValueError("reserve_space is required here: this call would read or fill it")
-            reserve_space_bytes = reserve_bytes if is_training else 0
-            buffers.require(reserve_space_data, "reserve_space", reserve_space_bytes)
-            hy_data = NULL if hy is None else call.described(hy, h, "hy", writes=True)
-            workspace_num_bytes = workspace_bytes
-            reserve_space_num_bytes = reserve_bytes
-            if workspace is None:
-                workspace_data = call.scratch(workspace_bytes_)
-            call.run(
-                raw.miopenRNNForward,
-                handle,
-                self,
-                fwd_mode,
-                x_desc,
-                x_data,
-                h,
-                hx_data,
-                hy_data,
-                c,
-                cx_data,
-                cy_data,
-                y_desc,
-                y_data,
-                w_data,
-                buffers.size(w_data, w_bytes),
-                workspace_data,
-                workspace_num_bytes,
-                reserve_space_data,
-                reserve_space_num_bytes,
-            )
+        _rt.launch(
+            _check_miopenRNNForward,
+            (self, handle, fwd_mode, x, y, w, hx, hy, cx, cy, workspace, reserve_space),
+            handle,
+            objects=(self,),
+            memory=(x, y, w, hx, hy, cx, cy, workspace, reserve_space),
+            scalars=(),
+            values=(fwd_mode,),
+            outcomes=(),
+            stream=None,
+        )
 
-    @preparable(library)
+    @_rt.checked_by(_check_miopenRNNBackwardSeqData)
     def backward_seq_data(
         self,
         handle: Handle,
-        y: Operand[SeqTensorDescriptor],
-        dy: Operand[SeqTensorDescriptor],
-        dx: Operand[SeqTensorDescriptor],
-        w: Buffer,
-        workspace: Buffer,
-        reserve_space: Buffer,
+        y: _rt.Operand[SeqTensorDescriptor],
+        dy: _rt.Operand[SeqTensorDescriptor],
+        dx: _rt.Operand[SeqTensorDescriptor],
+        w: _rt.Buffer,
+        workspace: _rt.Buffer,
+        reserve_space: _rt.Buffer,
         *,
-        hx: Operand[TensorDescriptor] | None = None,
-        dhy: Operand[TensorDescriptor] | None = None,
-        dhx: Operand[TensorDescriptor] | None = None,
-        cx: Operand[TensorDescriptor] | None = None,
-        dcy: Operand[TensorDescriptor] | None = None,
-        dcx: Operand[TensorDescriptor] | None = None,
+        hx: _rt.Operand[TensorDescriptor] | None = None,
+        dhy: _rt.Operand[TensorDescriptor] | None = None,
+        dhx: _rt.Operand[TensorDescriptor] | None = None,
+        cx: _rt.Operand[TensorDescriptor] | None = None,
+        dcy: _rt.Operand[TensorDescriptor] | None = None,
+        dcx: _rt.Operand[TensorDescriptor] | None = None,
     ) -> None:
         """After `forward` in training, compute the gradients of the input and first states.
 
@@ -1745,108 +2211,29 @@ class RNNDescriptor(Descriptor):
             size_t weightSpaceSize, void* workSpace, size_t workSpaceNumBytes,
             void* reserveSpace, size_t reserveSpaceNumBytes)
         """
-        with Launch(Handle, handle, "handle") as call:
-            call.use(self, RNNDescriptor)
-            y_desc, y_data = call.operand(y, SeqTensorDescriptor, "y")
-            dx_desc, dx_data = call.operand(dx, SeqTensorDescriptor, "dx", writes=True)
-            w_data = call.buffer(w, "w")
-            workspace_data = call.buffer(workspace, "workspace", writes=True)
-            reserve_space_data = call.buffer(reserve_space, "reserve_space", writes=True)
-            inputs = dx_desc
-            if not (
-                inputs._layout != RNNBaseLayout.SEQ_MAJOR_NOT_PADDED
-                or _is_descending(inputs._sequence_lens)
-            ):
-                raise check.refusal(
-                    "Sequences without padding must be sorted, longest first", inputs=inputs
-                )
-            state = TensorDescriptor._of_shape(
-                self._dtype, (self._depth, inputs._batch_size, self._hidden_size)
-            )
-            h = state
-            hx_data = NULL if hx is None else call.described(hx, h, "hx")
-            if not (hx is not None or not self._has_bias):
-                raise check.refusal("A network with biases needs hx")
-            input_bytes = inputs._nbytes
-            training = self.get_temp_space_sizes(handle, inputs, RNNFWDMode.TRAINING)
-            workspace_bytes = training.workspace_size
-            reserve_bytes = training.reserve_space_size
-            if not max(input_bytes, workspace_bytes, reserve_bytes) <= self._max_bytes:
-                raise check.refusal(
-                    "No buffer can have 2^31 elements",
-                    input_bytes=input_bytes,
-                    workspace_bytes=workspace_bytes,
-                    reserve_bytes=reserve_bytes,
-                )
-            step = TensorDescriptor._of_shape(self._dtype, (1, inputs._vector_size))
-            weight_bytes = self.get_params_size(handle, step)
-            if not (w_data.is_address or w_data.described.nbytes == weight_bytes):
-                raise check.refusal(
-                    "w must have exactly the weights for this vector size",
-                    weight_bytes=weight_bytes,
-                )
-            c = state
-            cx_data = NULL if cx is None else call.described(cx, c, "cx")
-            dcy_data = NULL if dcy is None else call.described(dcy, c, "dcy")
-            dcx_data = NULL if dcx is None else call.described(dcx, c, "dcx", writes=True)
-            if not (self._is_lstm or (cx is None and dcy is None and (dcx is None))):
-                raise check.refusal("Only an LSTM has a cell state")
-            y_desc._expect(
-                "y",
-                dtype=self._dtype,
-                layout=inputs._layout,
-                max_sequence_len=inputs._max_sequence_len,
-                sequence_lens=inputs._sequence_lens,
-                vector_size=self._output_size,
-            )
-            dx_desc._expect("dx", dtype=self._dtype)
-            w_bytes = weight_bytes
-            buffers.require(w_data, "w", w_bytes, dtype=self._dtype)
-            workspace_bytes_ = workspace_bytes
-            buffers.require(workspace_data, "workspace", workspace_bytes_)
-            reserve_space_bytes = reserve_bytes
-            buffers.require(reserve_space_data, "reserve_space", reserve_space_bytes)
-            dy_data = call.described(dy, y_desc, "dy")
-            dhy_data = NULL if dhy is None else call.described(dhy, h, "dhy")
-            dhx_data = NULL if dhx is None else call.described(dhx, h, "dhx", writes=True)
-            workspace_num_bytes = workspace_bytes
-            reserve_space_num_bytes = reserve_bytes
-            call.run(
-                raw.miopenRNNBackwardSeqData,
-                handle,
-                self,
-                y_desc,
-                y_data,
-                dy_data,
-                h,
-                hx_data,
-                dhy_data,
-                dhx_data,
-                c,
-                cx_data,
-                dcy_data,
-                dcx_data,
-                dx_desc,
-                dx_data,
-                w_data,
-                buffers.size(w_data, w_bytes),
-                workspace_data,
-                workspace_num_bytes,
-                reserve_space_data,
-                reserve_space_num_bytes,
-            )
+        _rt.launch(
+            _check_miopenRNNBackwardSeqData,
+            (self, handle, y, dy, dx, w, workspace, reserve_space, hx, dhy, dhx, cx, dcy, dcx),
+            handle,
+            objects=(self,),
+            memory=(y, dy, dx, w, workspace, reserve_space, hx, dhy, dhx, cx, dcy, dcx),
+            scalars=(),
+            values=(),
+            outcomes=(),
+            stream=None,
+        )
 
-    @preparable(library)
+    @_rt.checked_by(_check_miopenRNNBackwardWeightsSeqTensor)
     def backward_weights_seq_tensor(
         self,
         handle: Handle,
-        x: Operand[SeqTensorDescriptor],
-        y: Operand[SeqTensorDescriptor],
-        dw: Buffer,
-        workspace: Buffer,
-        reserve_space: Buffer,
+        x: _rt.Operand[SeqTensorDescriptor],
+        y: _rt.Operand[SeqTensorDescriptor],
+        dw: _rt.Buffer,
+        workspace: _rt.Buffer,
+        reserve_space: _rt.Buffer,
         *,
-        hx: Operand[TensorDescriptor] | None = None,
+        hx: _rt.Operand[TensorDescriptor] | None = None,
     ) -> None:
         """After `backward_seq_data`, and from the workspace that it filled, compute `dw`.
 
@@ -1867,137 +2254,77 @@ class RNNDescriptor(Descriptor):
             const void* y, void* dw, size_t weightSpaceSize, void* workSpace,
             size_t workSpaceNumBytes, const void* reserveSpace, size_t reserveSpaceNumBytes)
         """
-        with Launch(Handle, handle, "handle") as call:
-            call.use(self, RNNDescriptor)
-            x_desc, x_data = call.operand(x, SeqTensorDescriptor, "x")
-            y_desc, y_data = call.operand(y, SeqTensorDescriptor, "y")
-            dw_data = call.buffer(dw, "dw", writes=True)
-            workspace_data = call.buffer(workspace, "workspace", writes=True)
-            reserve_space_data = call.buffer(reserve_space, "reserve_space")
-            inputs = x_desc
-            if not (
-                inputs._layout != RNNBaseLayout.SEQ_MAJOR_NOT_PADDED
-                or _is_descending(inputs._sequence_lens)
-            ):
-                raise check.refusal(
-                    "Sequences without padding must be sorted, longest first", inputs=inputs
-                )
-            state = TensorDescriptor._of_shape(
-                self._dtype, (self._depth, inputs._batch_size, self._hidden_size)
-            )
-            h = state
-            hx_data = NULL if hx is None else call.described(hx, h, "hx")
-            if not (hx is not None or not self._has_bias):
-                raise check.refusal("A network with biases needs hx")
-            input_bytes = inputs._nbytes
-            training = self.get_temp_space_sizes(handle, inputs, RNNFWDMode.TRAINING)
-            workspace_bytes = training.workspace_size
-            reserve_bytes = training.reserve_space_size
-            if not max(input_bytes, workspace_bytes, reserve_bytes) <= self._max_bytes:
-                raise check.refusal(
-                    "No buffer can have 2^31 elements",
-                    input_bytes=input_bytes,
-                    workspace_bytes=workspace_bytes,
-                    reserve_bytes=reserve_bytes,
-                )
-            step = TensorDescriptor._of_shape(self._dtype, (1, inputs._vector_size))
-            weight_bytes = self.get_params_size(handle, step)
-            if not (dw_data.is_address or dw_data.described.nbytes == weight_bytes):
-                raise check.refusal(
-                    "dw must have exactly the weights for this vector size",
-                    weight_bytes=weight_bytes,
-                )
-            x_desc._expect("x", dtype=self._dtype)
-            y_desc._expect(
-                "y",
-                dtype=self._dtype,
-                layout=inputs._layout,
-                max_sequence_len=inputs._max_sequence_len,
-                sequence_lens=inputs._sequence_lens,
-                vector_size=self._output_size,
-            )
-            dw_bytes = weight_bytes
-            buffers.require(dw_data, "dw", dw_bytes, dtype=self._dtype)
-            workspace_bytes_ = workspace_bytes
-            buffers.require(workspace_data, "workspace", workspace_bytes_)
-            reserve_space_bytes = reserve_bytes
-            buffers.require(reserve_space_data, "reserve_space", reserve_space_bytes)
-            workspace_num_bytes = workspace_bytes
-            reserve_space_num_bytes = reserve_bytes
-            call.run(
-                raw.miopenRNNBackwardWeightsSeqTensor,
-                handle,
-                self,
-                x_desc,
-                x_data,
-                h,
-                hx_data,
-                y_desc,
-                y_data,
-                dw_data,
-                buffers.size(dw_data, dw_bytes),
-                workspace_data,
-                workspace_num_bytes,
-                reserve_space_data,
-                reserve_space_num_bytes,
-            )
+        _rt.launch(
+            _check_miopenRNNBackwardWeightsSeqTensor,
+            (self, handle, x, y, dw, workspace, reserve_space, hx),
+            handle,
+            objects=(self,),
+            memory=(x, y, dw, workspace, reserve_space, hx),
+            scalars=(),
+            values=(),
+            outcomes=(),
+            stream=None,
+        )
 
-    @fact
+    @staticmethod
+    def _destroy_(pointer: c_void_p) -> None:
+        if _status := raw.miopenDestroyRNNDescriptor.call(pointer):
+            raise raw.miopenDestroyRNNDescriptor.error(_status)
+
+    @_rt.fact
     def _settings(self) -> Any:
         return self.get()
 
-    @fact
+    @_rt.fact
     def _data_type(self) -> Any:
         return self.get_v2().data_type
 
-    @fact
+    @_rt.fact
     def _dtype(self) -> Any:
         return ELEMENT_TYPES.dtype(self._data_type)
 
-    @fact
+    @_rt.fact
     def _hidden_size(self) -> Any:
         return self._settings.hidden_size
 
-    @fact
+    @_rt.fact
     def _directions(self) -> Any:
         return 2 if self._settings.direction == RNNDirectionMode.BIDIRECTION else 1
 
-    @fact
+    @_rt.fact
     def _depth(self) -> Any:
         return self._settings.layers * self._directions
 
-    @fact
+    @_rt.fact
     def _output_size(self) -> Any:
         return self._hidden_size * self._directions
 
-    @fact
+    @_rt.fact
     def _is_lstm(self) -> Any:
         return self._settings.mode == RNNMode.LSTM
 
-    @fact
+    @_rt.fact
     def _gates(self) -> Any:
         return 4 if self._is_lstm else 3 if self._settings.mode == RNNMode.GRU else 1
 
-    @fact
+    @_rt.fact
     def _has_bias(self) -> Any:
         return self._settings.bias_mode == RNNBiasMode.WITH_BIAS
 
-    @fact
+    @_rt.fact
     def _skips_input(self) -> Any:
         return self._settings.input_mode == RNNInputMode.SKIP
 
-    @fact
+    @_rt.fact
     def _padded(self) -> Any:
         return self.get_padding_mode() == RNNPaddingMode.WITH_PADDING
 
-    @fact
+    @_rt.fact
     def _max_bytes(self) -> Any:
-        return shapes.size_in_bytes(2147483647, self._dtype)
+        return _rt.size_in_bytes(2147483647, self._dtype)
 
-    @property
-    def _has_own_dropout(self) -> Any:
-        return self._resource.notes.get("has_own_dropout", False)
+    _has_own_dropout = _rt.note("has_own_dropout", False)
 
 
-def _is_descending(sizes: Any) -> Any:
+def _formula_is_descending(sizes: Any) -> Any:
     return tuple(sorted(sizes)) == sizes[::-1]

@@ -7,10 +7,7 @@ from collections.abc import Sequence
 from ctypes import byref, c_int, c_uint, c_void_p
 from typing import Any, NamedTuple, Self, overload
 
-from rocbind.runtime import check, marshal, shapes
-from rocbind.runtime.arrays import Layout
-from rocbind.runtime.lifetime import fact
-from rocbind.runtime.operands import ArrayDescriptor
+from rocbind.runtime import packages as _rt
 
 from . import raw
 from ._core_enums import ELEMENT_TYPES, DataType
@@ -28,20 +25,18 @@ class RNNDataSeqTensor(NamedTuple):
     sequence_lens: tuple[int, ...]
 
 
-class SeqTensorDescriptor(ArrayDescriptor):
+class SeqTensorDescriptor(_rt.ArrayDescriptor):
     """A batch of sequences of vectors, each sequence with its own length.
 
     `close()`, `with` or collection destroys it, through miopenDestroySeqTensorDescriptor.
     """
 
     __slots__ = ()
-    _library = library
-    _destroy = raw.miopenDestroySeqTensorDescriptor
-    _starts_ready = False
+    _library_ = library
+    _starts_ready_ = False
 
     @overload
     def __init__(self) -> None: ...
-
     @overload
     def __init__(
         self,
@@ -51,18 +46,20 @@ class SeqTensorDescriptor(ArrayDescriptor):
         vector_size: int,
         sequence_lens: Sequence[int],
     ) -> None: ...
-
+    @_rt.guarded
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         """Create it unset or, given the arguments of `set_rnn_data_seq_tensor`, set.
 
         miopenStatus_t miopenCreateSeqTensorDescriptor(miopenSeqTensorDescriptor_t* tensorDesc)
         """
-        created = c_void_p()
-        raw.miopenCreateSeqTensorDescriptor.check(byref(created))
-        self._adopt(created.value, raw.miopenCreateSeqTensorDescriptor)
+        desc_out = c_void_p()
+        if _status := raw.miopenCreateSeqTensorDescriptor.call(byref(desc_out)):
+            raise raw.miopenCreateSeqTensorDescriptor.error(_status)
+        self._adopt_(desc_out.value, raw.miopenCreateSeqTensorDescriptor)
         if args or kwargs:
             self.set_rnn_data_seq_tensor(*args, **kwargs)
 
+    @_rt.guarded
     def set_rnn_data_seq_tensor(
         self,
         data_type: DataType,
@@ -83,34 +80,39 @@ class SeqTensorDescriptor(ArrayDescriptor):
             miopenDataType_t dataType, miopenRNNBaseLayout_t layout, int maxSequenceLen,
             int batchSize, int vectorSize, const int* sequenceLenArray, void* paddingMarker)
         """
-        with library.lock:
-            self._use_as(SeqTensorDescriptor, ready=False)
-            data_type = check.enum(data_type, DataType, "data_type")
-            layout = check.enum(layout, RNNBaseLayout, "layout")
-            max_sequence_len = check.integer(max_sequence_len, c_int, "max_sequence_len", minimum=1)
-            vector_size = check.integer(vector_size, c_int, "vector_size", minimum=1)
-            padding_marker = None
-            sequence_lens = check.integers(
-                sequence_lens, c_int, "sequence_lens", minimum=1, maximum=max_sequence_len
-            )
-            if not len(sequence_lens) > 0:
-                raise check.refusal(
-                    "A batch has at least one sequence", sequence_lens=sequence_lens
-                )
-            if layout == RNNBaseLayout.UNKNOWN_LAYOUT:
-                raise check.refusal("The layout must be known", layout=layout)
-            raw.miopenSetRNNDataSeqTensorDescriptor.check(
+        _rt.instance(self, SeqTensorDescriptor, "self", ready=False)
+        data_type = _rt.check.enum(data_type, DataType, "data_type")
+        layout = _rt.check.enum(layout, RNNBaseLayout, "layout")
+        max_sequence_len = _rt.check.integer(max_sequence_len, c_int, "max_sequence_len", 1)
+        vector_size = _rt.check.integer(vector_size, c_int, "vector_size", 1)
+        padding_marker = None
+        sequence_lens = _rt.check.integers(
+            sequence_lens, c_int, "sequence_lens", 1, max_sequence_len
+        )
+        if not len(sequence_lens) > 0:
+            raise _rt.refusal("A batch has at least one sequence", sequence_lens=sequence_lens)
+        if layout == RNNBaseLayout.UNKNOWN_LAYOUT:
+            raise _rt.refusal("The layout must be known", layout=layout)
+
+        def _record() -> None:
+            self._mark_set_()
+
+        if _status := _rt.Change(self, _record).make(
+            raw.miopenSetRNNDataSeqTensorDescriptor,
+            (
                 self,
                 data_type,
                 layout,
                 max_sequence_len,
                 len(sequence_lens),
                 vector_size,
-                marshal.array(c_int, sequence_lens),
+                _rt.marshal.array(c_int, sequence_lens),
                 padding_marker,
-            )
-            self._changed()
+            ),
+        ):
+            raise raw.miopenSetRNNDataSeqTensorDescriptor.error(_status)
 
+    @_rt.guarded
     def get_rnn_data_seq_tensor(self) -> RNNDataSeqTensor:
         """What `set_rnn_data_seq_tensor` was given.
 
@@ -119,39 +121,43 @@ class SeqTensorDescriptor(ArrayDescriptor):
             int* batchSize, int* vectorSize, int sequenceLenArrayLimit, int* sequenceLenArray,
             void* paddingMarker)
         """
-        with library.lock:
-            self._use_as(SeqTensorDescriptor)
-            padding_marker = None
-            data_type = c_uint()
-            layout = c_uint()
-            max_sequence_len = c_int()
-            batch_size = c_int()
-            vector_size = c_int()
-            for _ in range(2):  # the first call tells the length
-                sequence_lens = marshal.room(c_int, batch_size.value)
-                raw.miopenGetRNNDataSeqTensorDescriptor.check(
-                    self,
-                    byref(data_type),
-                    byref(layout),
-                    byref(max_sequence_len),
-                    byref(batch_size),
-                    byref(vector_size),
-                    len(sequence_lens),
-                    sequence_lens,
-                    padding_marker,
-                )
-            return RNNDataSeqTensor(
-                DataType._from_c(data_type.value),
-                RNNBaseLayout._from_c(layout.value),
-                max_sequence_len.value,
-                vector_size.value,
-                tuple(sequence_lens[: batch_size.value]),
-            )
+        _rt.instance(self, SeqTensorDescriptor, "self")
+        padding_marker = None
+        data_type_out = c_uint()
+        layout_out = c_uint()
+        max_sequence_len_out = c_int()
+        batch_size_out = c_int()
+        vector_size_out = c_int()
+        for _ in (1, 2):  # the first call tells the length
+            sequence_lens_out = _rt.marshal.room(c_int, batch_size_out.value)
+            if _status := raw.miopenGetRNNDataSeqTensorDescriptor.call(
+                self,
+                byref(data_type_out),
+                byref(layout_out),
+                byref(max_sequence_len_out),
+                byref(batch_size_out),
+                byref(vector_size_out),
+                len(sequence_lens_out),
+                sequence_lens_out,
+                padding_marker,
+            ):
+                raise raw.miopenGetRNNDataSeqTensorDescriptor.error(_status)
+        data_type = DataType._from_c(data_type_out.value)
+        layout = RNNBaseLayout._from_c(layout_out.value)
+        max_sequence_len = max_sequence_len_out.value
+        vector_size = vector_size_out.value
+        sequence_lens = tuple(sequence_lens_out[: batch_size_out.value])
+        return RNNDataSeqTensor(data_type, layout, max_sequence_len, vector_size, sequence_lens)
+
+    @staticmethod
+    def _destroy_(pointer: c_void_p) -> None:
+        if _status := raw.miopenDestroySeqTensorDescriptor.call(pointer):
+            raise raw.miopenDestroySeqTensorDescriptor.error(_status)
 
     @classmethod
-    def _from_layout(cls, array: Layout) -> Self:
+    def _from_layout_(cls, array: _rt.Layout) -> Self:
         if not (len(array.shape) == 3 and array.contiguous):
-            raise check.refusal(
+            raise _rt.refusal(
                 "Only a contiguous array of (steps, batch, vector) describes itself", array=array
             )
         self = cls()
@@ -164,35 +170,35 @@ class SeqTensorDescriptor(ArrayDescriptor):
         )
         return self
 
-    @fact
+    @_rt.fact
     def _settings(self) -> Any:
         return self.get_rnn_data_seq_tensor()
 
-    @fact
+    @_rt.fact
     def _dtype(self) -> Any:
         return ELEMENT_TYPES.dtype(self._settings.data_type)
 
-    @fact
+    @_rt.fact
     def _layout(self) -> Any:
         return self._settings.layout
 
-    @fact
+    @_rt.fact
     def _max_sequence_len(self) -> Any:
         return self._settings.max_sequence_len
 
-    @fact
+    @_rt.fact
     def _sequence_lens(self) -> Any:
         return self._settings.sequence_lens
 
-    @fact
+    @_rt.fact
     def _batch_size(self) -> Any:
         return len(self._sequence_lens)
 
-    @fact
+    @_rt.fact
     def _vector_size(self) -> Any:
         return self._settings.vector_size
 
-    @fact
+    @_rt.fact
     def _shape(self) -> Any:
         return (
             (sum(self._sequence_lens), self._vector_size)
@@ -202,10 +208,10 @@ class SeqTensorDescriptor(ArrayDescriptor):
             else (self._batch_size, self._max_sequence_len, self._vector_size)
         )
 
-    @fact
+    @_rt.fact
     def _strides(self) -> Any:
-        return shapes.packed(self._shape)
+        return _rt.packed(self._shape)
 
-    @fact
+    @_rt.fact
     def _nbytes(self) -> Any:
-        return shapes.size_in_bytes(shapes.prod(self._shape), self._dtype)
+        return _rt.size_in_bytes(_rt.prod(self._shape), self._dtype)

@@ -3,22 +3,56 @@
 
 from __future__ import annotations
 
-from rocbind.runtime import check, shapes
-from rocbind.runtime.calls import Launch, preparable
-from rocbind.runtime.operands import Operand
+from rocbind.runtime import packages as _rt
 
 from . import raw
 from ._handle import Handle
-from ._library import library
 from ._softmax_enums import SoftmaxAlgorithm, SoftmaxMode
 from ._tensor import TensorDescriptor
 
 
-@preparable(library)
+def _check_miopenSoftmaxForward(
+    handle: Handle,
+    x: _rt.Operand[TensorDescriptor],
+    y: _rt.Operand[TensorDescriptor],
+    alpha: float,
+    beta: float,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    alpha_value = _rt.ByPointer("float32", "alpha").set(alpha)
+    x_desc, x_data = call.operand(x, TensorDescriptor, "x")
+    beta_value = _rt.ByPointer("float32", "beta").set(beta)
+    y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True, in_place=("x",))
+    x_desc._expect_("x", {"_contiguous": True})
+    y_desc._expect_("y", {"_contiguous": True})
+    if not y_desc._rank >= 2:
+        raise _rt.refusal("The rank must be at least 2", y=y_desc)
+    if y_desc._dtype not in ("float32", "float16", "bfloat16"):
+        raise _rt.refusal("The type must be float32, float16 or bfloat16", y=y_desc)
+    if not y_desc._size <= 2147483647:
+        raise _rt.refusal("MIOpen counts these elements in 31 bits", y=y_desc)
+    if not max(y_desc._shape[:2]) <= 8000000:
+        raise _rt.refusal("The first two sizes must be at most 8 million", y=y_desc)
+    images = TensorDescriptor._of_shape_(
+        y_desc._dtype, (*y_desc._shape[:2], 1, _rt.prod(y_desc._shape[2:]))
+    )
+    x_passed = images
+    y_desc._expect_(
+        "y", {"_dtype": x_desc._dtype, "_shape": x_desc._shape, "_strides": x_desc._strides}
+    )
+    y_passed = images
+    return call.of(
+        raw.miopenSoftmaxForward,
+        (handle, alpha_value, x_passed, x_data, beta_value, y_passed, y_data),
+        {"alpha": alpha_value, "beta": beta_value},
+    )
+
+
+@_rt.checked_by(_check_miopenSoftmaxForward)
 def softmax_forward(
     handle: Handle,
-    x: Operand[TensorDescriptor],
-    y: Operand[TensorDescriptor],
+    x: _rt.Operand[TensorDescriptor],
+    y: _rt.Operand[TensorDescriptor],
     *,
     alpha: float = 1,
     beta: float = 0,
@@ -36,44 +70,69 @@ def softmax_forward(
         miopenTensorDescriptor_t xDesc, const void* x, const void* beta,
         miopenTensorDescriptor_t yDesc, void* y)
     """
-    with Launch(Handle, handle, "handle") as call:
-        alpha_value = check.scalar(alpha, "float32", "alpha")
-        x_desc, x_data = call.operand(x, TensorDescriptor, "x")
-        beta_value = check.scalar(beta, "float32", "beta")
-        y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True, in_place=("x",))
-        x_desc._expect("x", contiguous=True)
-        y_desc._expect("y", contiguous=True)
-        if not y_desc._rank >= 2:
-            raise check.refusal("The rank must be at least 2", y=y_desc)
-        if y_desc._dtype not in ("float32", "float16", "bfloat16"):
-            raise check.refusal("The type must be float32, float16 or bfloat16", y=y_desc)
-        if not y_desc._size <= 2147483647:
-            raise check.refusal("MIOpen counts these elements in 31 bits", y=y_desc)
-        if not max(y_desc._shape[:2]) <= 8000000:
-            raise check.refusal("The first two sizes must be at most 8 million", y=y_desc)
-        images = TensorDescriptor._of_shape(
-            y_desc._dtype, (*y_desc._shape[:2], 1, shapes.prod(y_desc._shape[2:]))
-        )
-        x_passed = images
-        y_desc._expect("y", dtype=x_desc._dtype, shape=x_desc._shape, strides=x_desc._strides)
-        y_passed = images
-        call.run(
-            raw.miopenSoftmaxForward,
-            handle,
-            alpha_value,
-            x_passed,
-            x_data,
-            beta_value,
-            y_passed,
-            y_data,
-        )
+    _rt.launch(
+        _check_miopenSoftmaxForward,
+        (handle, x, y, alpha, beta),
+        handle,
+        objects=(),
+        memory=(x, y),
+        scalars=(alpha, beta),
+        values=(),
+        outcomes=(),
+        stream=None,
+    )
 
 
-@preparable(library)
+def _check_miopenSoftmaxForward_V2(
+    handle: Handle,
+    x: _rt.Operand[TensorDescriptor],
+    y: _rt.Operand[TensorDescriptor],
+    algorithm: SoftmaxAlgorithm,
+    mode: SoftmaxMode,
+    alpha: float,
+    beta: float,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    alpha_value = _rt.ByPointer("float32", "alpha").set(alpha)
+    x_desc, x_data = call.operand(x, TensorDescriptor, "x")
+    beta_value = _rt.ByPointer("float32", "beta").set(beta)
+    y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True, in_place=("x",))
+    algorithm = _rt.check.enum(algorithm, SoftmaxAlgorithm, "algorithm")
+    mode = _rt.check.enum(mode, SoftmaxMode, "mode")
+    x_desc._expect_("x", {"_contiguous": True})
+    y_desc._expect_("y", {"_contiguous": True})
+    if not y_desc._rank >= 2:
+        raise _rt.refusal("The rank must be at least 2", y=y_desc)
+    if y_desc._dtype not in ("float32", "float16", "bfloat16"):
+        raise _rt.refusal("The type must be float32, float16 or bfloat16", y=y_desc)
+    if not y_desc._size <= 2147483647:
+        raise _rt.refusal("MIOpen counts these elements in 31 bits", y=y_desc)
+    if not max(y_desc._shape[:2]) <= 8000000:
+        raise _rt.refusal("The first two sizes must be at most 8 million", y=y_desc)
+    if not (mode == SoftmaxMode.CHANNEL or _rt.prod(y_desc._shape[1:]) <= 8000000):
+        raise _rt.refusal(
+            "In INSTANCE mode, a sample may have at most 8 million elements", mode=mode, y=y_desc
+        )
+    images = TensorDescriptor._of_shape_(
+        y_desc._dtype, (*y_desc._shape[:2], 1, _rt.prod(y_desc._shape[2:]))
+    )
+    x_passed = images
+    y_desc._expect_(
+        "y", {"_dtype": x_desc._dtype, "_shape": x_desc._shape, "_strides": x_desc._strides}
+    )
+    y_passed = images
+    return call.of(
+        raw.miopenSoftmaxForward_V2,
+        (handle, alpha_value, x_passed, x_data, beta_value, y_passed, y_data, algorithm, mode),
+        {"alpha": alpha_value, "beta": beta_value},
+    )
+
+
+@_rt.checked_by(_check_miopenSoftmaxForward_V2)
 def softmax_forward_v2(
     handle: Handle,
-    x: Operand[TensorDescriptor],
-    y: Operand[TensorDescriptor],
+    x: _rt.Operand[TensorDescriptor],
+    y: _rt.Operand[TensorDescriptor],
     algorithm: SoftmaxAlgorithm,
     mode: SoftmaxMode,
     *,
@@ -95,55 +154,69 @@ def softmax_forward_v2(
         miopenTensorDescriptor_t yDesc, void* y, miopenSoftmaxAlgorithm_t algorithm,
         miopenSoftmaxMode_t mode)
     """
-    with Launch(Handle, handle, "handle") as call:
-        alpha_value = check.scalar(alpha, "float32", "alpha")
-        x_desc, x_data = call.operand(x, TensorDescriptor, "x")
-        beta_value = check.scalar(beta, "float32", "beta")
-        y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True, in_place=("x",))
-        algorithm = check.enum(algorithm, SoftmaxAlgorithm, "algorithm")
-        mode = check.enum(mode, SoftmaxMode, "mode")
-        x_desc._expect("x", contiguous=True)
-        y_desc._expect("y", contiguous=True)
-        if not y_desc._rank >= 2:
-            raise check.refusal("The rank must be at least 2", y=y_desc)
-        if y_desc._dtype not in ("float32", "float16", "bfloat16"):
-            raise check.refusal("The type must be float32, float16 or bfloat16", y=y_desc)
-        if not y_desc._size <= 2147483647:
-            raise check.refusal("MIOpen counts these elements in 31 bits", y=y_desc)
-        if not max(y_desc._shape[:2]) <= 8000000:
-            raise check.refusal("The first two sizes must be at most 8 million", y=y_desc)
-        if not (mode == SoftmaxMode.CHANNEL or shapes.prod(y_desc._shape[1:]) <= 8000000):
-            raise check.refusal(
-                "In INSTANCE mode, a sample may have at most 8 million elements",
-                mode=mode,
-                y=y_desc,
-            )
-        images = TensorDescriptor._of_shape(
-            y_desc._dtype, (*y_desc._shape[:2], 1, shapes.prod(y_desc._shape[2:]))
-        )
-        x_passed = images
-        y_desc._expect("y", dtype=x_desc._dtype, shape=x_desc._shape, strides=x_desc._strides)
-        y_passed = images
-        call.run(
-            raw.miopenSoftmaxForward_V2,
-            handle,
-            alpha_value,
-            x_passed,
-            x_data,
-            beta_value,
-            y_passed,
-            y_data,
-            algorithm,
-            mode,
-        )
+    _rt.launch(
+        _check_miopenSoftmaxForward_V2,
+        (handle, x, y, algorithm, mode, alpha, beta),
+        handle,
+        objects=(),
+        memory=(x, y),
+        scalars=(alpha, beta),
+        values=(algorithm, mode),
+        outcomes=(),
+        stream=None,
+    )
 
 
-@preparable(library)
+def _check_miopenSoftmaxBackward(
+    handle: Handle,
+    y: _rt.Operand[TensorDescriptor],
+    dy: _rt.Operand[TensorDescriptor],
+    dx: _rt.Operand[TensorDescriptor],
+    alpha: float,
+    beta: float,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    alpha_value = _rt.ByPointer("float32", "alpha").set(alpha)
+    y_desc, y_data = call.operand(y, TensorDescriptor, "y")
+    dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
+    beta_value = _rt.ByPointer("float32", "beta").set(beta)
+    dx_desc, dx_data = call.operand(dx, TensorDescriptor, "dx", writes=True, in_place=("dy", "y"))
+    y_desc._expect_("y", {"_contiguous": True})
+    dy_desc._expect_("dy", {"_contiguous": True})
+    dx_desc._expect_("dx", {"_contiguous": True})
+    if not y_desc._rank >= 2:
+        raise _rt.refusal("The rank must be at least 2", y=y_desc)
+    if y_desc._dtype not in ("float32", "float16", "bfloat16"):
+        raise _rt.refusal("The type must be float32, float16 or bfloat16", y=y_desc)
+    if not y_desc._size <= 2147483647:
+        raise _rt.refusal("MIOpen counts these elements in 31 bits", y=y_desc)
+    if not max(y_desc._shape[:2]) <= 8000000:
+        raise _rt.refusal("The first two sizes must be at most 8 million", y=y_desc)
+    images = TensorDescriptor._of_shape_(
+        y_desc._dtype, (*y_desc._shape[:2], 1, _rt.prod(y_desc._shape[2:]))
+    )
+    y_passed = images
+    dy_desc._expect_(
+        "dy", {"_dtype": y_desc._dtype, "_shape": y_desc._shape, "_strides": y_desc._strides}
+    )
+    dy_passed = images
+    dx_desc._expect_(
+        "dx", {"_dtype": y_desc._dtype, "_shape": y_desc._shape, "_strides": y_desc._strides}
+    )
+    dx_passed = images
+    return call.of(
+        raw.miopenSoftmaxBackward,
+        (handle, alpha_value, y_passed, y_data, dy_passed, dy_data, beta_value, dx_passed, dx_data),
+        {"alpha": alpha_value, "beta": beta_value},
+    )
+
+
+@_rt.checked_by(_check_miopenSoftmaxBackward)
 def softmax_backward(
     handle: Handle,
-    y: Operand[TensorDescriptor],
-    dy: Operand[TensorDescriptor],
-    dx: Operand[TensorDescriptor],
+    y: _rt.Operand[TensorDescriptor],
+    dy: _rt.Operand[TensorDescriptor],
+    dx: _rt.Operand[TensorDescriptor],
     *,
     alpha: float = 1,
     beta: float = 0,
@@ -162,35 +235,67 @@ def softmax_backward(
         miopenTensorDescriptor_t yDesc, const void* y, miopenTensorDescriptor_t dyDesc,
         const void* dy, const void* beta, miopenTensorDescriptor_t dxDesc, void* dx)
     """
-    with Launch(Handle, handle, "handle") as call:
-        alpha_value = check.scalar(alpha, "float32", "alpha")
-        y_desc, y_data = call.operand(y, TensorDescriptor, "y")
-        dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
-        beta_value = check.scalar(beta, "float32", "beta")
-        dx_desc, dx_data = call.operand(
-            dx, TensorDescriptor, "dx", writes=True, in_place=("dy", "y")
+    _rt.launch(
+        _check_miopenSoftmaxBackward,
+        (handle, y, dy, dx, alpha, beta),
+        handle,
+        objects=(),
+        memory=(y, dy, dx),
+        scalars=(alpha, beta),
+        values=(),
+        outcomes=(),
+        stream=None,
+    )
+
+
+def _check_miopenSoftmaxBackward_V2(
+    handle: Handle,
+    y: _rt.Operand[TensorDescriptor],
+    dy: _rt.Operand[TensorDescriptor],
+    dx: _rt.Operand[TensorDescriptor],
+    algorithm: SoftmaxAlgorithm,
+    mode: SoftmaxMode,
+    alpha: float,
+    beta: float,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    alpha_value = _rt.ByPointer("float32", "alpha").set(alpha)
+    y_desc, y_data = call.operand(y, TensorDescriptor, "y")
+    dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
+    beta_value = _rt.ByPointer("float32", "beta").set(beta)
+    dx_desc, dx_data = call.operand(dx, TensorDescriptor, "dx", writes=True, in_place=("dy", "y"))
+    algorithm = _rt.check.enum(algorithm, SoftmaxAlgorithm, "algorithm")
+    mode = _rt.check.enum(mode, SoftmaxMode, "mode")
+    y_desc._expect_("y", {"_contiguous": True})
+    dy_desc._expect_("dy", {"_contiguous": True})
+    dx_desc._expect_("dx", {"_contiguous": True})
+    if not y_desc._rank >= 2:
+        raise _rt.refusal("The rank must be at least 2", y=y_desc)
+    if y_desc._dtype not in ("float32", "float16", "bfloat16"):
+        raise _rt.refusal("The type must be float32, float16 or bfloat16", y=y_desc)
+    if not y_desc._size <= 2147483647:
+        raise _rt.refusal("MIOpen counts these elements in 31 bits", y=y_desc)
+    if not max(y_desc._shape[:2]) <= 8000000:
+        raise _rt.refusal("The first two sizes must be at most 8 million", y=y_desc)
+    if not (mode == SoftmaxMode.CHANNEL or _rt.prod(y_desc._shape[1:]) <= 8000000):
+        raise _rt.refusal(
+            "In INSTANCE mode, a sample may have at most 8 million elements", mode=mode, y=y_desc
         )
-        y_desc._expect("y", contiguous=True)
-        dy_desc._expect("dy", contiguous=True)
-        dx_desc._expect("dx", contiguous=True)
-        if not y_desc._rank >= 2:
-            raise check.refusal("The rank must be at least 2", y=y_desc)
-        if y_desc._dtype not in ("float32", "float16", "bfloat16"):
-            raise check.refusal("The type must be float32, float16 or bfloat16", y=y_desc)
-        if not y_desc._size <= 2147483647:
-            raise check.refusal("MIOpen counts these elements in 31 bits", y=y_desc)
-        if not max(y_desc._shape[:2]) <= 8000000:
-            raise check.refusal("The first two sizes must be at most 8 million", y=y_desc)
-        images = TensorDescriptor._of_shape(
-            y_desc._dtype, (*y_desc._shape[:2], 1, shapes.prod(y_desc._shape[2:]))
-        )
-        y_passed = images
-        dy_desc._expect("dy", dtype=y_desc._dtype, shape=y_desc._shape, strides=y_desc._strides)
-        dy_passed = images
-        dx_desc._expect("dx", dtype=y_desc._dtype, shape=y_desc._shape, strides=y_desc._strides)
-        dx_passed = images
-        call.run(
-            raw.miopenSoftmaxBackward,
+    images = TensorDescriptor._of_shape_(
+        y_desc._dtype, (*y_desc._shape[:2], 1, _rt.prod(y_desc._shape[2:]))
+    )
+    y_passed = images
+    dy_desc._expect_(
+        "dy", {"_dtype": y_desc._dtype, "_shape": y_desc._shape, "_strides": y_desc._strides}
+    )
+    dy_passed = images
+    dx_desc._expect_(
+        "dx", {"_dtype": y_desc._dtype, "_shape": y_desc._shape, "_strides": y_desc._strides}
+    )
+    dx_passed = images
+    return call.of(
+        raw.miopenSoftmaxBackward_V2,
+        (
             handle,
             alpha_value,
             y_passed,
@@ -200,15 +305,19 @@ def softmax_backward(
             beta_value,
             dx_passed,
             dx_data,
-        )
+            algorithm,
+            mode,
+        ),
+        {"alpha": alpha_value, "beta": beta_value},
+    )
 
 
-@preparable(library)
+@_rt.checked_by(_check_miopenSoftmaxBackward_V2)
 def softmax_backward_v2(
     handle: Handle,
-    y: Operand[TensorDescriptor],
-    dy: Operand[TensorDescriptor],
-    dx: Operand[TensorDescriptor],
+    y: _rt.Operand[TensorDescriptor],
+    dy: _rt.Operand[TensorDescriptor],
+    dx: _rt.Operand[TensorDescriptor],
     algorithm: SoftmaxAlgorithm,
     mode: SoftmaxMode,
     *,
@@ -231,52 +340,14 @@ def softmax_backward_v2(
         const void* dy, const void* beta, miopenTensorDescriptor_t dxDesc, void* dx,
         miopenSoftmaxAlgorithm_t algorithm, miopenSoftmaxMode_t mode)
     """
-    with Launch(Handle, handle, "handle") as call:
-        alpha_value = check.scalar(alpha, "float32", "alpha")
-        y_desc, y_data = call.operand(y, TensorDescriptor, "y")
-        dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
-        beta_value = check.scalar(beta, "float32", "beta")
-        dx_desc, dx_data = call.operand(
-            dx, TensorDescriptor, "dx", writes=True, in_place=("dy", "y")
-        )
-        algorithm = check.enum(algorithm, SoftmaxAlgorithm, "algorithm")
-        mode = check.enum(mode, SoftmaxMode, "mode")
-        y_desc._expect("y", contiguous=True)
-        dy_desc._expect("dy", contiguous=True)
-        dx_desc._expect("dx", contiguous=True)
-        if not y_desc._rank >= 2:
-            raise check.refusal("The rank must be at least 2", y=y_desc)
-        if y_desc._dtype not in ("float32", "float16", "bfloat16"):
-            raise check.refusal("The type must be float32, float16 or bfloat16", y=y_desc)
-        if not y_desc._size <= 2147483647:
-            raise check.refusal("MIOpen counts these elements in 31 bits", y=y_desc)
-        if not max(y_desc._shape[:2]) <= 8000000:
-            raise check.refusal("The first two sizes must be at most 8 million", y=y_desc)
-        if not (mode == SoftmaxMode.CHANNEL or shapes.prod(y_desc._shape[1:]) <= 8000000):
-            raise check.refusal(
-                "In INSTANCE mode, a sample may have at most 8 million elements",
-                mode=mode,
-                y=y_desc,
-            )
-        images = TensorDescriptor._of_shape(
-            y_desc._dtype, (*y_desc._shape[:2], 1, shapes.prod(y_desc._shape[2:]))
-        )
-        y_passed = images
-        dy_desc._expect("dy", dtype=y_desc._dtype, shape=y_desc._shape, strides=y_desc._strides)
-        dy_passed = images
-        dx_desc._expect("dx", dtype=y_desc._dtype, shape=y_desc._shape, strides=y_desc._strides)
-        dx_passed = images
-        call.run(
-            raw.miopenSoftmaxBackward_V2,
-            handle,
-            alpha_value,
-            y_passed,
-            y_data,
-            dy_passed,
-            dy_data,
-            beta_value,
-            dx_passed,
-            dx_data,
-            algorithm,
-            mode,
-        )
+    _rt.launch(
+        _check_miopenSoftmaxBackward_V2,
+        (handle, y, dy, dx, algorithm, mode, alpha, beta),
+        handle,
+        objects=(),
+        memory=(y, dy, dx),
+        scalars=(alpha, beta),
+        values=(algorithm, mode),
+        outcomes=(),
+        stream=None,
+    )

@@ -7,44 +7,144 @@ from collections.abc import Mapping
 from ctypes import byref, c_float, c_size_t, c_ubyte, c_uint, c_uint64, c_void_p
 from typing import Any, Self
 
-from rocbind.runtime import buffers, check, marshal, messagepack
-from rocbind.runtime.arrays import NULL, Buffer, layout_of
-from rocbind.runtime.calls import Launch, preparable
-from rocbind.runtime.entries import Entries
-from rocbind.runtime.lifetime import Descriptor, fact
-from rocbind.runtime.operands import Operand
+from rocbind.runtime import packages as _rt
 
 from . import raw
-from ._attention_graphs import _attention_scales_after
+from ._attention_graphs import _formula_attention_scales_after
 from ._convolution_enums import ConvAlgorithm, ConvolutionMode
 from ._core_enums import ELEMENT_TYPES
 from ._handle import Handle
 from ._library import library
-from ._problem_operands import _problem_operands
+from ._problem_operands import _formula_problem_operands
 from ._problems_enums import MhaMask, ProblemDirection, TensorArgumentId
 from ._tensor import TensorDescriptor
 
 
-class Solution(Descriptor):
+def _check_miopenRunSolution(
+    self: Solution,
+    handle: Handle,
+    tensors: Mapping[TensorArgumentId, _rt.Operand[TensorDescriptor] | float],
+    workspace: _rt.Buffer | None,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    call.instance(self, Solution, "self")
+    tensors_data = _rt.Entries(
+        tensors,
+        TensorArgumentId,
+        "tensors",
+        {
+            TensorArgumentId.MHA_MASK: MhaMask,
+            TensorArgumentId.BATCHNORM_EXP_AVG_FACTOR: "float64",
+            TensorArgumentId.BATCHNORM_EPSILON: "float64",
+        },
+    )
+    workspace_data = (
+        _rt.NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
+    )
+    if (TensorArgumentId.BATCHNORM_EPSILON in tensors_data) != (
+        self._batch_norm in (ProblemDirection.FORWARD, ProblemDirection.INFERENCE)
+    ):
+        raise _rt.refusal(
+            "tensors must have BATCHNORM_EPSILON for a forward or inference batch norm, and only then"
+        )
+    if (TensorArgumentId.BATCHNORM_EXP_AVG_FACTOR in tensors_data) != (
+        self._batch_norm == ProblemDirection.FORWARD
+    ):
+        raise _rt.refusal(
+            "tensors must have BATCHNORM_EXP_AVG_FACTOR for a forward batch norm, and only then"
+        )
+    if not (
+        TensorArgumentId.BATCHNORM_EPSILON not in tensors_data
+        or tensors_data[TensorArgumentId.BATCHNORM_EPSILON] >= 0
+    ):
+        raise _rt.refusal("BATCHNORM_EPSILON must be at least 0")
+    if not (
+        TensorArgumentId.BATCHNORM_EXP_AVG_FACTOR not in tensors_data
+        or 0 <= tensors_data[TensorArgumentId.BATCHNORM_EXP_AVG_FACTOR] <= 1
+    ):
+        raise _rt.refusal("BATCHNORM_EXP_AVG_FACTOR must be from 0 to 1")
+    if not (
+        TensorArgumentId.MHA_MASK not in tensors_data
+        or tensors_data[TensorArgumentId.MHA_MASK] == MhaMask.NONE
+        or self._masks
+    ):
+        raise _rt.refusal("tensors may have a mask only for forward attention in float16")
+    tensors_data.take_buffers(
+        call,
+        TensorDescriptor,
+        self._operands[0],
+        self._operands[1],
+        (
+            (TensorArgumentId.SOFTMAX_Y, TensorArgumentId.SOFTMAX_X),
+            (TensorArgumentId.SOFTMAX_DX, TensorArgumentId.SOFTMAX_DY),
+            (TensorArgumentId.SOFTMAX_DX, TensorArgumentId.SOFTMAX_Y),
+        ),
+    )
+    workspace_bytes = self._workspace_size
+    workspace_data.require(workspace_bytes)
+    scales = (
+        _formula_attention_scales_after(
+            handle._attention_scales,
+            self._operands[0][TensorArgumentId.MHA_Q][1],
+            self._steps[0][2],
+        )
+        if self._steps[0][0] == "attention"
+        else handle._attention_scales
+    )
+    if workspace is None:
+        workspace_data = call.scratch(workspace_bytes)
+    handle._remember_({"attention_scales": scales})
+    return call.of(
+        raw.miopenRunSolution,
+        (
+            handle,
+            self,
+            len(tensors_data),
+            tensors_data.structs(raw.miopenTensorArgument_t, "id", "buffer"),
+            workspace_data,
+            workspace_data.size(workspace_bytes),
+        ),
+        {},
+    )
+
+
+class Solution(_rt.Descriptor):
     """A solver for one problem, from `Problem.find_solutions` or from `load`.
 
     `close()`, `with` or collection destroys it, through miopenDestroySolution.
     """
 
     __slots__ = ()
-    _library = library
-    _destroy = raw.miopenDestroySolution
+    _library_ = library
 
     def __init__(self) -> None:
         raise TypeError("a Solution is not created directly; other calls return one")
 
-    @preparable(library)
+    @classmethod
+    @_rt.guarded
+    def load(cls, data: bytes) -> Self:
+        """Make a solution from what `save` gave. The data can hold code, so it must be trusted.
+
+        miopenStatus_t miopenLoadSolution(miopenSolution_t* solution, const char* data,
+            size_t size)
+        """
+        self = cls.__new__(cls)
+        data = _rt.check.blob(data, "data")
+        solution_out = c_void_p()
+        saved = _rt.from_messagepack(data)
+        if _status := raw.miopenLoadSolution.call(byref(solution_out), data, len(data)):
+            raise raw.miopenLoadSolution.error(_status)
+        self._adopt_(solution_out.value, raw.miopenLoadSolution)
+        self._remember_({"known_steps": _formula_saved_steps(saved)})
+        return self
+
+    @_rt.checked_by(_check_miopenRunSolution)
     def run(
         self,
         handle: Handle,
-        tensors: Mapping[TensorArgumentId, Operand[TensorDescriptor] | float],
+        tensors: Mapping[TensorArgumentId, _rt.Operand[TensorDescriptor] | float],
         *,
-        workspace: Buffer | None = None,
+        workspace: _rt.Buffer | None = None,
     ) -> None:
         """Run it on a buffer for each tensor of its problem, laid out as described there.
 
@@ -63,199 +163,133 @@ class Solution(Descriptor):
             size_t nInputs, const miopenTensorArgument_t* tensors, void* workspace,
             size_t workspaceSize)
         """
-        with Launch(Handle, handle, "handle") as call:
-            call.use(self, Solution)
-            tensors_given = Entries(
-                tensors,
-                TensorArgumentId,
-                "tensors",
-                {
-                    TensorArgumentId.MHA_MASK: MhaMask,
-                    TensorArgumentId.BATCHNORM_EXP_AVG_FACTOR: "float64",
-                    TensorArgumentId.BATCHNORM_EPSILON: "float64",
-                },
-            )
-            workspace_data = (
-                NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
-            )
-            if (TensorArgumentId.BATCHNORM_EPSILON in tensors_given) != (
-                self._batch_norm in (ProblemDirection.FORWARD, ProblemDirection.INFERENCE)
-            ):
-                raise check.refusal(
-                    "tensors must have BATCHNORM_EPSILON for a forward or inference batch norm, and only then"
-                )
-            if (
-                TensorArgumentId.BATCHNORM_EXP_AVG_FACTOR in tensors_given
-            ) != (self._batch_norm == ProblemDirection.FORWARD):
-                raise check.refusal(
-                    "tensors must have BATCHNORM_EXP_AVG_FACTOR for a forward batch norm, and only then"
-                )
-            if not (
-                TensorArgumentId.BATCHNORM_EPSILON not in tensors_given
-                or tensors_given[TensorArgumentId.BATCHNORM_EPSILON] >= 0
-            ):
-                raise check.refusal("BATCHNORM_EPSILON must be at least 0")
-            if not (
-                TensorArgumentId.BATCHNORM_EXP_AVG_FACTOR not in tensors_given
-                or 0 <= tensors_given[TensorArgumentId.BATCHNORM_EXP_AVG_FACTOR] <= 1
-            ):
-                raise check.refusal("BATCHNORM_EXP_AVG_FACTOR must be from 0 to 1")
-            if not (
-                TensorArgumentId.MHA_MASK not in tensors_given
-                or tensors_given[TensorArgumentId.MHA_MASK] == MhaMask.NONE
-                or self._masks
-            ):
-                raise check.refusal("tensors may have a mask only for forward attention in float16")
-            tensors_given.take_buffers(
-                call,
-                TensorDescriptor,
-                self._operands[0],
-                self._operands[1],
-                (
-                    (TensorArgumentId.SOFTMAX_Y, TensorArgumentId.SOFTMAX_X),
-                    (TensorArgumentId.SOFTMAX_DX, TensorArgumentId.SOFTMAX_DY),
-                    (TensorArgumentId.SOFTMAX_DX, TensorArgumentId.SOFTMAX_Y),
-                ),
-            )
-            workspace_bytes = self._workspace_size
-            buffers.require(workspace_data, "workspace", workspace_bytes)
-            scales = (
-                _attention_scales_after(
-                    handle._attention_scales,
-                    self._operands[0][TensorArgumentId.MHA_Q][1],
-                    self._steps[0][2],
-                )
-                if self._steps[0][0] == "attention"
-                else handle._attention_scales
-            )
-            if workspace is None:
-                workspace_data = call.scratch(workspace_bytes)
-            handle._remember(attention_scales=scales)
-            call.run(
-                raw.miopenRunSolution,
-                handle,
-                self,
-                len(tensors_given),
-                tensors_given.structs(raw.miopenTensorArgument_t, "id", "buffer"),
-                workspace_data,
-                buffers.size(workspace_data, workspace_bytes),
-            )
+        _rt.launch(
+            _check_miopenRunSolution,
+            (self, handle, tensors, workspace),
+            handle,
+            objects=(self,),
+            memory=(tensors, workspace),
+            scalars=(),
+            values=(),
+            outcomes=(),
+            stream=None,
+        )
 
+    @_rt.guarded
     def save(self) -> bytes:
         """The bytes from which `load` makes the same solution.
 
         miopenStatus_t miopenSaveSolution(miopenSolution_t solution, char* data)
         """
-        with library.lock:
-            self._use_as(Solution)
-            data = marshal.room(c_ubyte, self.get_size())
-            raw.miopenSaveSolution.check(self, data)
-            return bytes(data)
+        _rt.instance(self, Solution, "self")
+        data_out = _rt.marshal.room(c_ubyte, self.get_size())
+        if _status := raw.miopenSaveSolution.call(self, data_out):
+            raise raw.miopenSaveSolution.error(_status)
+        data = bytes(data_out)
+        return data
 
-    @classmethod
-    def load(cls, data: bytes) -> Self:
-        """Make a solution from what `save` gave. The data can hold code, so it must be trusted.
-
-        miopenStatus_t miopenLoadSolution(miopenSolution_t* solution, const char* data,
-            size_t size)
-        """
-        self = cls.__new__(cls)
-        data = check.blob(data, "data")
-        created = c_void_p()
-        saved = messagepack.decode(data)
-        raw.miopenLoadSolution.check(byref(created), data, len(data))
-        self._adopt(created.value, raw.miopenLoadSolution)
-        self._remember(known_steps=_saved_steps(saved))
-        return self
-
+    @_rt.guarded
     def get_size(self) -> int:
         """The bytes that `save` gives.
 
         miopenStatus_t miopenGetSolutionSize(miopenSolution_t solution, size_t* size)
         """
-        with library.lock:
-            self._use_as(Solution)
-            size = c_size_t()
-            raw.miopenGetSolutionSize.check(self, byref(size))
-            return size.value
+        _rt.instance(self, Solution, "self")
+        size_out = c_size_t()
+        if _status := raw.miopenGetSolutionSize.call(self, byref(size_out)):
+            raise raw.miopenGetSolutionSize.error(_status)
+        size = size_out.value
+        return size
 
+    @_rt.guarded
     def get_workspace_size(self) -> int:
         """The bytes of scratch that `run` needs.
 
         miopenStatus_t miopenGetSolutionWorkspaceSize(miopenSolution_t solution,
             size_t* workspaceSize)
         """
-        with library.lock:
-            self._use_as(Solution)
-            workspace_size = c_size_t()
-            raw.miopenGetSolutionWorkspaceSize.check(self, byref(workspace_size))
-            return workspace_size.value
+        _rt.instance(self, Solution, "self")
+        workspace_size_out = c_size_t()
+        if _status := raw.miopenGetSolutionWorkspaceSize.call(self, byref(workspace_size_out)):
+            raise raw.miopenGetSolutionWorkspaceSize.error(_status)
+        workspace_size = workspace_size_out.value
+        return workspace_size
 
+    @_rt.guarded
     def get_time(self) -> float:
         """The milliseconds that it took in the search. For softmax and attention it is only a
         rank.
 
         miopenStatus_t miopenGetSolutionTime(miopenSolution_t solution, float* time)
         """
-        with library.lock:
-            self._use_as(Solution)
-            time = c_float()
-            raw.miopenGetSolutionTime.check(self, byref(time))
-            return time.value
+        _rt.instance(self, Solution, "self")
+        time_out = c_float()
+        if _status := raw.miopenGetSolutionTime.call(self, byref(time_out)):
+            raise raw.miopenGetSolutionTime.error(_status)
+        time = time_out.value
+        return time
 
+    @_rt.guarded
     def get_solver_id(self) -> int:
         """The number of its solver. That of a convolution is a `solution_id` of immediate mode.
 
         miopenStatus_t miopenGetSolutionSolverId(miopenSolution_t solution,
             uint64_t* solverId)
         """
-        with library.lock:
-            self._use_as(Solution)
-            solver_id = c_uint64()
-            raw.miopenGetSolutionSolverId.check(self, byref(solver_id))
-            return solver_id.value
+        _rt.instance(self, Solution, "self")
+        solver_id_out = c_uint64()
+        if _status := raw.miopenGetSolutionSolverId.call(self, byref(solver_id_out)):
+            raise raw.miopenGetSolutionSolverId.error(_status)
+        solver_id = solver_id_out.value
+        return solver_id
 
-    @fact
+    @staticmethod
+    def _destroy_(pointer: c_void_p) -> None:
+        if _status := raw.miopenDestroySolution.call(pointer):
+            raise raw.miopenDestroySolution.error(_status)
+
+    @_rt.fact
     def _steps(self) -> Any:
-        return self._known_steps or _saved_steps(messagepack.decode(self.save()))
+        return self._known_steps or _formula_saved_steps(_rt.from_messagepack(self.save()))
 
-    @fact
+    @_rt.fact
     def _operands(self) -> Any:
-        return _problem_operands(self._steps)
+        return _formula_problem_operands(self._steps)
 
-    @fact
+    @_rt.fact
     def _workspace_size(self) -> Any:
         return self.get_workspace_size()
 
-    @fact
+    @_rt.fact
     def _batch_norm(self) -> Any:
         return dict(step[:2] for step in (("batch norm", None), *self._steps))["batch norm"]
 
-    @fact
+    @_rt.fact
     def _masks(self) -> Any:
         return (
             self._steps[0][:2] == ("attention", ProblemDirection.FORWARD)
             and self._operands[0][TensorArgumentId.MHA_Q][0] == "float16"
         )
 
-    @property
-    def _known_steps(self) -> Any:
-        return self._resource.notes.get("known_steps", ())
+    _known_steps = _rt.note("known_steps", ())
 
 
+@_rt.guarded
 def get_solver_id_conv_algorithm(solver_id: int) -> ConvAlgorithm:
     """The algorithm of a convolution solver.
 
     miopenStatus_t miopenGetSolverIdConvAlgorithm(uint64_t solverId,
         miopenConvAlgorithm_t* result)
     """
-    solver_id = check.integer(solver_id, c_uint64, "solver_id")
-    result = c_uint()
-    raw.miopenGetSolverIdConvAlgorithm.check(solver_id, byref(result))
-    return ConvAlgorithm._from_c(result.value)
+    solver_id = _rt.check.integer(solver_id, c_uint64, "solver_id")
+    result_out = c_uint()
+    if _status := raw.miopenGetSolverIdConvAlgorithm.call(solver_id, byref(result_out)):
+        raise raw.miopenGetSolverIdConvAlgorithm.error(_status)
+    result = ConvAlgorithm._from_c(result_out.value)
+    return result
 
 
-def _saved_geometry(operator: Any) -> Any:
+def _formula_saved_geometry(operator: Any) -> Any:
     return (
         operator["mode"] == ConvolutionMode.TRANSPOSE,
         operator["groupCount"],
@@ -263,26 +297,35 @@ def _saved_geometry(operator: Any) -> Any:
     )
 
 
-def _saved_step(problem: Any) -> Any:
-    kind = (
-        "convolution", "activation", "bias", "softmax", "attention", "batch norm"
-    )[problem["primitive"]]
+def _formula_saved_step(problem: Any) -> Any:
+    kind = ("convolution", "activation", "bias", "softmax", "attention", "batch norm")[
+        problem["primitive"]
+    ]
     operator = problem["operator"]
     setting = (
-        _saved_geometry(operator)
+        _formula_saved_geometry(operator)
         if kind == "convolution"
         else None
         if kind == "bias"
         else operator["scale" if kind == "attention" else "mode"]
     )
     tensors = tuple(
-        (key, layout_of(ELEMENT_TYPES.dtype(tensor["type"]), tensor["lengths"], tensor["strides"]))
-        for key, tensor in problem["tensors"]
+        (
+            (
+                key,
+                _rt.layout_of(
+                    ELEMENT_TYPES.dtype(tensor["type"]), tensor["lengths"], tensor["strides"]
+                ),
+            )
+            for key, tensor in problem["tensors"]
+        )
     )
     return (kind, problem["direction"], setting, tensors)
 
 
-def _saved_steps(saved: Any) -> Any:
+def _formula_saved_steps(saved: Any) -> Any:
     is_fused = saved["problem"]["problem_type"] == 1
     problem = saved["problem"]["value"]
-    return tuple(_saved_step(each) for each in (problem["problems"] if is_fused else (problem,)))
+    return tuple(
+        _formula_saved_step(each) for each in (problem["problems"] if is_fused else (problem,))
+    )

@@ -7,11 +7,7 @@ from collections.abc import Sequence
 from ctypes import byref, c_int, c_size_t, c_uint, c_void_p
 from typing import Any, NamedTuple, Self, overload
 
-from rocbind.errors import Error
-from rocbind.runtime import check, marshal, shapes
-from rocbind.runtime.arrays import Layout
-from rocbind.runtime.lifetime import fact
-from rocbind.runtime.operands import ArrayDescriptor
+from rocbind.runtime import packages as _rt
 
 from . import raw
 from ._core_enums import ELEMENT_TYPES, DataType
@@ -41,36 +37,36 @@ class TensorNd(NamedTuple):
     strides: tuple[int, ...]
 
 
-class TensorDescriptor(ArrayDescriptor):
+class TensorDescriptor(_rt.ArrayDescriptor):
     """The element type, shape and strides of a tensor.
 
     `close()`, `with` or collection destroys it, through miopenDestroyTensorDescriptor.
     """
 
     __slots__ = ()
-    _library = library
-    _destroy = raw.miopenDestroyTensorDescriptor
-    _starts_ready = False
+    _library_ = library
+    _starts_ready_ = False
 
     @overload
     def __init__(self) -> None: ...
-
     @overload
     def __init__(
         self, data_type: DataType, dims: Sequence[int], strides: Sequence[int] | None
     ) -> None: ...
-
+    @_rt.guarded
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         """Create it unset or, given the arguments of `set_nd`, set.
 
         miopenStatus_t miopenCreateTensorDescriptor(miopenTensorDescriptor_t* tensorDesc)
         """
-        created = c_void_p()
-        raw.miopenCreateTensorDescriptor.check(byref(created))
-        self._adopt(created.value, raw.miopenCreateTensorDescriptor)
+        desc_out = c_void_p()
+        if _status := raw.miopenCreateTensorDescriptor.call(byref(desc_out)):
+            raise raw.miopenCreateTensorDescriptor.error(_status)
+        self._adopt_(desc_out.value, raw.miopenCreateTensorDescriptor)
         if args or kwargs:
             self.set_nd(*args, **kwargs)
 
+    @_rt.guarded
     def set_nd(
         self, data_type: DataType, dims: Sequence[int], strides: Sequence[int] | None
     ) -> None:
@@ -85,36 +81,39 @@ class TensorDescriptor(ArrayDescriptor):
         miopenStatus_t miopenSetTensorDescriptor(miopenTensorDescriptor_t tensorDesc,
             miopenDataType_t dataType, int nbDims, const int* dimsA, const int* stridesA)
         """
-        with library.lock:
-            self._use_as(TensorDescriptor, ready=False)
-            data_type = check.enum(data_type, DataType, "data_type")
-            dims = check.integers(dims, c_int, "dims", minimum=1)
-            strides = (
-                None if strides is None else check.integers(strides, c_int, "strides", minimum=1)
+        _rt.instance(self, TensorDescriptor, "self", ready=False)
+        data_type = _rt.check.enum(data_type, DataType, "data_type")
+        dims = _rt.check.integers(dims, c_int, "dims", 1)
+        strides = None if strides is None else _rt.check.integers(strides, c_int, "strides", 1)
+        if not len(dims) > 0:
+            raise _rt.refusal("A tensor has at least one dimension", dims=dims)
+        steps = _rt.packed(dims) if strides is None else strides
+        if len(steps) != len(dims):
+            raise _rt.refusal("The strides must be as many as the dims", steps=steps, dims=dims)
+        if not _rt.span(dims, steps) < 1152921504606846976:
+            raise _rt.refusal("A tensor must span under 2^60 elements", dims=dims, steps=steps)
+        if strides is not None:
+            _rt.check.length(strides, len(dims), "strides")
+
+        def _record() -> None:
+            self._mark_set_()
+            self._remember_(
+                {"too_large": max(*dims, *steps) > 2147483647, "vectorized": False, "cast": False}
             )
-            if not len(dims) > 0:
-                raise check.refusal("A tensor has at least one dimension", dims=dims)
-            steps = shapes.packed(dims) if strides is None else strides
-            if len(steps) != len(dims):
-                raise check.refusal(
-                    "The strides must be as many as the dims", steps=steps, dims=dims
-                )
-            if not shapes.span(dims, steps) < 1152921504606846976:
-                raise check.refusal(
-                    "A tensor must span under 2^60 elements", dims=dims, steps=steps
-                )
-            if strides is not None:
-                check.length(strides, len(dims), "strides")
-            raw.miopenSetTensorDescriptor.check(
+
+        if _status := _rt.Change(self, _record).make(
+            raw.miopenSetTensorDescriptor,
+            (
                 self,
                 data_type,
                 len(dims),
-                marshal.array(c_int, dims),
-                marshal.array(c_int, strides),
-            )
-            self._changed()
-            self._remember(too_large=max(*dims, *steps) > 2147483647, vectorized=False, cast=False)
+                _rt.marshal.array(c_int, dims),
+                _rt.marshal.array(c_int, strides),
+            ),
+        ):
+            raise raw.miopenSetTensorDescriptor.error(_status)
 
+    @_rt.guarded
     def set_nd_v2(
         self, data_type: DataType, dims: Sequence[int], strides: Sequence[int] | None
     ) -> None:
@@ -131,36 +130,39 @@ class TensorDescriptor(ArrayDescriptor):
             miopenDataType_t dataType, int nbDims, const size_t* dimsA,
             const size_t* stridesA)
         """
-        with library.lock:
-            self._use_as(TensorDescriptor, ready=False)
-            data_type = check.enum(data_type, DataType, "data_type")
-            dims = check.integers(dims, c_size_t, "dims", minimum=1)
-            strides = (
-                None if strides is None else check.integers(strides, c_size_t, "strides", minimum=1)
+        _rt.instance(self, TensorDescriptor, "self", ready=False)
+        data_type = _rt.check.enum(data_type, DataType, "data_type")
+        dims = _rt.check.integers(dims, c_size_t, "dims", 1)
+        strides = None if strides is None else _rt.check.integers(strides, c_size_t, "strides", 1)
+        if not len(dims) > 0:
+            raise _rt.refusal("A tensor has at least one dimension", dims=dims)
+        steps = _rt.packed(dims) if strides is None else strides
+        if len(steps) != len(dims):
+            raise _rt.refusal("The strides must be as many as the dims", steps=steps, dims=dims)
+        if not _rt.span(dims, steps) < 1152921504606846976:
+            raise _rt.refusal("A tensor must span under 2^60 elements", dims=dims, steps=steps)
+        if strides is not None:
+            _rt.check.length(strides, len(dims), "strides")
+
+        def _record() -> None:
+            self._mark_set_()
+            self._remember_(
+                {"too_large": max(*dims, *steps) > 2147483647, "vectorized": False, "cast": False}
             )
-            if not len(dims) > 0:
-                raise check.refusal("A tensor has at least one dimension", dims=dims)
-            steps = shapes.packed(dims) if strides is None else strides
-            if len(steps) != len(dims):
-                raise check.refusal(
-                    "The strides must be as many as the dims", steps=steps, dims=dims
-                )
-            if not shapes.span(dims, steps) < 1152921504606846976:
-                raise check.refusal(
-                    "A tensor must span under 2^60 elements", dims=dims, steps=steps
-                )
-            if strides is not None:
-                check.length(strides, len(dims), "strides")
-            raw.miopenSetTensorDescriptorV2.check(
+
+        if _status := _rt.Change(self, _record).make(
+            raw.miopenSetTensorDescriptorV2,
+            (
                 self,
                 data_type,
                 len(dims),
-                marshal.array(c_size_t, dims),
-                marshal.array(c_size_t, strides),
-            )
-            self._changed()
-            self._remember(too_large=max(*dims, *steps) > 2147483647, vectorized=False, cast=False)
+                _rt.marshal.array(c_size_t, dims),
+                _rt.marshal.array(c_size_t, strides),
+            ),
+        ):
+            raise raw.miopenSetTensorDescriptorV2.error(_status)
 
+    @_rt.guarded
     def set_4d(self, data_type: DataType, n: int, c: int, h: int, w: int) -> None:
         """Describe a contiguous NCHW tensor.
 
@@ -173,18 +175,25 @@ class TensorDescriptor(ArrayDescriptor):
         miopenStatus_t miopenSet4dTensorDescriptor(miopenTensorDescriptor_t tensorDesc,
             miopenDataType_t dataType, int n, int c, int h, int w)
         """
-        with library.lock:
-            self._use_as(TensorDescriptor, ready=False)
-            data_type = check.enum(data_type, DataType, "data_type")
-            n = check.integer(n, c_int, "n", minimum=1)
-            c = check.integer(c, c_int, "c", minimum=1)
-            h = check.integer(h, c_int, "h", minimum=1)
-            w = check.integer(w, c_int, "w", minimum=1)
-            if not n * c * h * w < 1152921504606846976:
-                raise check.refusal("A tensor must span under 2^60 elements", n=n, c=c, h=h, w=w)
-            raw.miopenSet4dTensorDescriptor.check(self, data_type, n, c, h, w)
-            self._changed()
-            self._remember(too_large=c * h * w > 2147483647, vectorized=False, cast=False)
+        _rt.instance(self, TensorDescriptor, "self", ready=False)
+        data_type = _rt.check.enum(data_type, DataType, "data_type")
+        n = _rt.check.integer(n, c_int, "n", 1)
+        c = _rt.check.integer(c, c_int, "c", 1)
+        h = _rt.check.integer(h, c_int, "h", 1)
+        w = _rt.check.integer(w, c_int, "w", 1)
+        if not n * c * h * w < 1152921504606846976:
+            raise _rt.refusal("A tensor must span under 2^60 elements", n=n, c=c, h=h, w=w)
+
+        def _record() -> None:
+            self._mark_set_()
+            self._remember_(
+                {"too_large": c * h * w > 2147483647, "vectorized": False, "cast": False}
+            )
+
+        if _status := _rt.Change(self, _record).make(
+            raw.miopenSet4dTensorDescriptor, (self, data_type, n, c, h, w)
+        ):
+            raise raw.miopenSet4dTensorDescriptor.error(_status)
 
     @classmethod
     def new_4d(cls, data_type: DataType, n: int, c: int, h: int, w: int) -> Self:
@@ -193,6 +202,7 @@ class TensorDescriptor(ArrayDescriptor):
         self.set_4d(data_type, n, c, h, w)
         return self
 
+    @_rt.guarded
     def set_4d_ex(
         self,
         data_type: DataType,
@@ -221,37 +231,43 @@ class TensorDescriptor(ArrayDescriptor):
             miopenDataType_t dataType, int n, int c, int h, int w, int nStride, int cStride,
             int hStride, int wStride)
         """
-        with library.lock:
-            self._use_as(TensorDescriptor, ready=False)
-            data_type = check.enum(data_type, DataType, "data_type")
-            n = check.integer(n, c_int, "n", minimum=1)
-            c = check.integer(c, c_int, "c", minimum=1)
-            h = check.integer(h, c_int, "h", minimum=1)
-            w = check.integer(w, c_int, "w", minimum=1)
-            n_stride = check.integer(n_stride, c_int, "n_stride", minimum=1)
-            c_stride = check.integer(c_stride, c_int, "c_stride", minimum=1)
-            h_stride = check.integer(h_stride, c_int, "h_stride", minimum=1)
-            w_stride = check.integer(w_stride, c_int, "w_stride", minimum=1)
-            if not shapes.span(
-                (n, c, h, w), (n_stride, c_stride, h_stride, w_stride)
-            ) < 1152921504606846976:
-                raise check.refusal(
-                    "A tensor must span under 2^60 elements",
-                    n=n,
-                    c=c,
-                    h=h,
-                    w=w,
-                    n_stride=n_stride,
-                    c_stride=c_stride,
-                    h_stride=h_stride,
-                    w_stride=w_stride,
-                )
-            raw.miopenSet4dTensorDescriptorEx.check(
-                self, data_type, n, c, h, w, n_stride, c_stride, h_stride, w_stride
+        _rt.instance(self, TensorDescriptor, "self", ready=False)
+        data_type = _rt.check.enum(data_type, DataType, "data_type")
+        n = _rt.check.integer(n, c_int, "n", 1)
+        c = _rt.check.integer(c, c_int, "c", 1)
+        h = _rt.check.integer(h, c_int, "h", 1)
+        w = _rt.check.integer(w, c_int, "w", 1)
+        n_stride = _rt.check.integer(n_stride, c_int, "n_stride", 1)
+        c_stride = _rt.check.integer(c_stride, c_int, "c_stride", 1)
+        h_stride = _rt.check.integer(h_stride, c_int, "h_stride", 1)
+        w_stride = _rt.check.integer(w_stride, c_int, "w_stride", 1)
+        if (
+            not _rt.span((n, c, h, w), (n_stride, c_stride, h_stride, w_stride))
+            < 1152921504606846976
+        ):
+            raise _rt.refusal(
+                "A tensor must span under 2^60 elements",
+                n=n,
+                c=c,
+                h=h,
+                w=w,
+                n_stride=n_stride,
+                c_stride=c_stride,
+                h_stride=h_stride,
+                w_stride=w_stride,
             )
-            self._changed()
-            self._remember(too_large=False, vectorized=False, cast=False)
 
+        def _record() -> None:
+            self._mark_set_()
+            self._remember_({"too_large": False, "vectorized": False, "cast": False})
+
+        if _status := _rt.Change(self, _record).make(
+            raw.miopenSet4dTensorDescriptorEx,
+            (self, data_type, n, c, h, w, n_stride, c_stride, h_stride, w_stride),
+        ):
+            raise raw.miopenSet4dTensorDescriptorEx.error(_status)
+
+    @_rt.guarded
     def set_nd_with_layout(
         self, data_type: DataType, layout: TensorLayout, dims: Sequence[int]
     ) -> None:
@@ -266,42 +282,72 @@ class TensorDescriptor(ArrayDescriptor):
             miopenDataType_t dataType, miopenTensorLayout_t tensorLayout, const int* lens,
             int num_lens)
         """
-        with library.lock:
-            self._use_as(TensorDescriptor, ready=False)
-            data_type = check.enum(data_type, DataType, "data_type")
-            layout = check.enum(layout, TensorLayout, "layout")
-            dims = check.integers(dims, c_int, "dims", minimum=1)
-            if len(dims) != (5 if layout in (TensorLayout.NCDHW, TensorLayout.NDHWC) else 4):
-                raise check.refusal(
-                    "A layout needs as many dimensions as it has letters", dims=dims, layout=layout
-                )
-            vector = (
-                4
-                if layout in (TensorLayout.NCHWC4, TensorLayout.CHWNC4)
-                else 8
-                if layout in (TensorLayout.NCHWC8, TensorLayout.CHWNC8)
-                else 1
+        _rt.instance(self, TensorDescriptor, "self", ready=False)
+        data_type = _rt.check.enum(data_type, DataType, "data_type")
+        layout = _rt.check.enum(layout, TensorLayout, "layout")
+        dims = _rt.check.integers(dims, c_int, "dims", 1)
+        if len(dims) != (5 if layout in (TensorLayout.NCDHW, TensorLayout.NDHWC) else 4):
+            raise _rt.refusal(
+                "A layout needs as many dimensions as it has letters", dims=dims, layout=layout
             )
-            if dims[1] % vector != 0:
-                raise check.refusal(
-                    "A vectorized layout needs whole vectors of channels", dims=dims, vector=vector
-                )
-            if not shapes.prod(dims) < 1152921504606846976:
-                raise check.refusal("A tensor must span under 2^60 elements", dims=dims)
-            raw.miopenSetNdTensorDescriptorWithLayout.check(
-                self, data_type, layout, marshal.array(c_int, dims), len(dims)
+        vector = (
+            4
+            if layout in (TensorLayout.NCHWC4, TensorLayout.CHWNC4)
+            else 8
+            if layout in (TensorLayout.NCHWC8, TensorLayout.CHWNC8)
+            else 1
+        )
+        if dims[1] % vector != 0:
+            raise _rt.refusal(
+                "A vectorized layout needs whole vectors of channels", dims=dims, vector=vector
             )
-            self._changed()
-            self._remember(
-                too_large=2147483647 < shapes.prod(dims) // (
-                    dims[1] // vector
-                    if layout in (TensorLayout.CHWN, TensorLayout.CHWNC4, TensorLayout.CHWNC8)
-                    else dims[0]
-                ),
-                vectorized=vector > 1,
-                cast=False,
+        if not _rt.prod(dims) < 1152921504606846976:
+            raise _rt.refusal("A tensor must span under 2^60 elements", dims=dims)
+
+        def _record() -> None:
+            self._mark_set_()
+            self._remember_(
+                {
+                    "too_large": 2147483647
+                    < _rt.prod(dims)
+                    // (
+                        dims[1] // vector
+                        if layout in (TensorLayout.CHWN, TensorLayout.CHWNC4, TensorLayout.CHWNC8)
+                        else dims[0]
+                    ),
+                    "vectorized": vector > 1,
+                    "cast": False,
+                }
             )
 
+        if _status := _rt.Change(self, _record).make(
+            raw.miopenSetNdTensorDescriptorWithLayout,
+            (self, data_type, layout, _rt.marshal.array(c_int, dims), len(dims)),
+        ):
+            raise raw.miopenSetNdTensorDescriptorWithLayout.error(_status)
+
+    @_rt.guarded
+    def set_cast_type(self, cast_type: DataType) -> None:
+        """Have convolutions round the elements to another type as they read them.
+
+        Beta: the library may change or remove it.
+
+        miopenStatus_t miopenSetTensorCastType(miopenTensorDescriptor_t tensorDesc,
+            miopenDataType_t cast_type)
+        """
+        _rt.instance(self, TensorDescriptor, "self")
+        cast_type = _rt.check.enum(cast_type, DataType, "cast_type")
+
+        def _record() -> None:
+            self._mark_set_()
+            self._remember_({"cast": True})
+
+        if _status := _rt.Change(self, _record).make(
+            raw.miopenSetTensorCastType, (self, cast_type)
+        ):
+            raise raw.miopenSetTensorCastType.error(_status)
+
+    @_rt.guarded
     def get_4d(self) -> Tensor4d:
         """The type, shape and strides of a tensor of rank 4.
 
@@ -311,203 +357,192 @@ class TensorDescriptor(ArrayDescriptor):
             miopenDataType_t* dataType, int* n, int* c, int* h, int* w, int* nStride,
             int* cStride, int* hStride, int* wStride)
         """
-        with library.lock:
-            self._use_as(TensorDescriptor)
-            if self.get_size() != 4:
-                raise check.refusal("The tensor must have rank 4")
-            data_type = c_uint()
-            n = c_int()
-            c = c_int()
-            h = c_int()
-            w = c_int()
-            n_stride = c_int()
-            c_stride = c_int()
-            h_stride = c_int()
-            w_stride = c_int()
-            raw.miopenGet4dTensorDescriptor.check(
-                self,
-                byref(data_type),
-                byref(n),
-                byref(c),
-                byref(h),
-                byref(w),
-                byref(n_stride),
-                byref(c_stride),
-                byref(h_stride),
-                byref(w_stride),
+        _rt.instance(self, TensorDescriptor, "self")
+        if self.get_size() != 4:
+            raise _rt.refusal("The tensor must have rank 4")
+        data_type_out = c_uint()
+        n_out = c_int()
+        c_out = c_int()
+        h_out = c_int()
+        w_out = c_int()
+        n_stride_out = c_int()
+        c_stride_out = c_int()
+        h_stride_out = c_int()
+        w_stride_out = c_int()
+        if _status := raw.miopenGet4dTensorDescriptor.call(
+            self,
+            byref(data_type_out),
+            byref(n_out),
+            byref(c_out),
+            byref(h_out),
+            byref(w_out),
+            byref(n_stride_out),
+            byref(c_stride_out),
+            byref(h_stride_out),
+            byref(w_stride_out),
+        ):
+            raise raw.miopenGet4dTensorDescriptor.error(_status)
+        data_type = DataType._from_c(data_type_out.value)
+        n = n_out.value
+        c = c_out.value
+        h = h_out.value
+        w = w_out.value
+        n_stride = n_stride_out.value
+        c_stride = c_stride_out.value
+        h_stride = h_stride_out.value
+        w_stride = w_stride_out.value
+        if self._rank != 4:
+            raise _rt.Error(
+                "miopenGet4dTensorDescriptor: a size or stride does not fit in the 32 bits that it returns"
             )
-            if self._rank != 4:
-                raise Error(
-                    "miopenGet4dTensorDescriptor: a size or stride does not fit in the 32 bits that it returns"
-                )
-            return Tensor4d(
-                DataType._from_c(data_type.value),
-                n.value,
-                c.value,
-                h.value,
-                w.value,
-                n_stride.value,
-                c_stride.value,
-                h_stride.value,
-                w_stride.value,
-            )
+        return Tensor4d(data_type, n, c, h, w, n_stride, c_stride, h_stride, w_stride)
 
+    @_rt.guarded
     def get_nd(self) -> TensorNd:
         """The type, shape and strides.
 
         miopenStatus_t miopenGetTensorDescriptor(miopenTensorDescriptor_t tensorDesc,
             miopenDataType_t* dataType, int* dimsA, int* stridesA)
         """
-        with library.lock:
-            self._use_as(TensorDescriptor)
-            data_type = c_uint()
-            rank = self.get_size()
-            dims = marshal.room(c_int, rank)
-            strides = marshal.room(c_int, rank)
-            raw.miopenGetTensorDescriptor.check(self, byref(data_type), dims, strides)
-            if not (
-                not self._too_large
-                and all(each > 0 for each in (*tuple(dims), *tuple(strides)))
-                and (
-                    shapes.size_in_bytes(
-                        shapes.span(tuple(dims), tuple(strides)) + 8,
-                        ELEMENT_TYPES.dtype(DataType._from_c(data_type.value)),
-                    ) > self.get_num_bytes()
-                )
-            ):
-                raise Error(
-                    "miopenGetTensorDescriptor: a size or stride does not fit in the 32 bits that it returns"
-                )
-            return TensorNd(DataType._from_c(data_type.value), tuple(dims), tuple(strides))
+        _rt.instance(self, TensorDescriptor, "self")
+        data_type_out = c_uint()
+        rank = self.get_size()
+        dims_out = _rt.marshal.room(c_int, rank)
+        strides_out = _rt.marshal.room(c_int, rank)
+        if _status := raw.miopenGetTensorDescriptor.call(
+            self, byref(data_type_out), dims_out, strides_out
+        ):
+            raise raw.miopenGetTensorDescriptor.error(_status)
+        data_type = DataType._from_c(data_type_out.value)
+        dims = tuple(dims_out)
+        strides = tuple(strides_out)
+        if not (
+            not self._too_large
+            and all(each > 0 for each in (*dims, *strides))
+            and (
+                _rt.size_in_bytes(_rt.span(dims, strides) + 8, ELEMENT_TYPES.dtype(data_type))
+                > self.get_num_bytes()
+            )
+        ):
+            raise _rt.Error(
+                "miopenGetTensorDescriptor: a size or stride does not fit in the 32 bits that it returns"
+            )
+        return TensorNd(data_type, dims, strides)
 
+    @_rt.guarded
     def get_size(self) -> int:
         """The rank.
 
         miopenStatus_t miopenGetTensorDescriptorSize(miopenTensorDescriptor_t tensorDesc,
             int* size)
         """
-        with library.lock:
-            self._use_as(TensorDescriptor)
-            size = c_int()
-            raw.miopenGetTensorDescriptorSize.check(self, byref(size))
-            return size.value
+        _rt.instance(self, TensorDescriptor, "self")
+        size_out = c_int()
+        if _status := raw.miopenGetTensorDescriptorSize.call(self, byref(size_out)):
+            raise raw.miopenGetTensorDescriptorSize.error(_status)
+        size = size_out.value
+        return size
 
+    @_rt.guarded
     def get_num_bytes(self) -> int:
         """The bytes from the first element to the last, gaps included.
 
         miopenStatus_t miopenGetTensorNumBytes(miopenTensorDescriptor_t tensorDesc,
             size_t* numBytes)
         """
-        with library.lock:
-            self._use_as(TensorDescriptor)
-            num_bytes = c_size_t()
-            raw.miopenGetTensorNumBytes.check(self, byref(num_bytes))
-            return num_bytes.value
+        _rt.instance(self, TensorDescriptor, "self")
+        num_bytes_out = c_size_t()
+        if _status := raw.miopenGetTensorNumBytes.call(self, byref(num_bytes_out)):
+            raise raw.miopenGetTensorNumBytes.error(_status)
+        num_bytes = num_bytes_out.value
+        return num_bytes
 
-    def set_cast_type(self, cast_type: DataType) -> None:
-        """Have convolutions round the elements to another type as they read them.
+    @staticmethod
+    def _destroy_(pointer: c_void_p) -> None:
+        if _status := raw.miopenDestroyTensorDescriptor.call(pointer):
+            raise raw.miopenDestroyTensorDescriptor.error(_status)
 
-        Beta: the library may change or remove it.
-
-        miopenStatus_t miopenSetTensorCastType(miopenTensorDescriptor_t tensorDesc,
-            miopenDataType_t cast_type)
-        """
-        with library.lock:
-            self._use_as(TensorDescriptor)
-            cast_type = check.enum(cast_type, DataType, "cast_type")
-            raw.miopenSetTensorCastType.check(self, cast_type)
-            self._changed()
-            self._remember(cast=True)
-
-    def _require_valid(self, name: str) -> None:
+    def _require_valid_(self, _name: str) -> None:
         if self._vectorized:
-            raise self._invalid(name, "MIOpen's kernels cannot read a vectorized layout here")
+            raise self._invalid_(_name, "MIOpen's kernels cannot read a vectorized layout here")
 
     @classmethod
-    def _from_layout(cls, array: Layout) -> Self:
+    def _from_layout_(cls, array: _rt.Layout) -> Self:
         if 0 in array.shape:
-            raise check.refusal("MIOpen cannot describe an empty array", array=array)
+            raise _rt.refusal("MIOpen cannot describe an empty array", array=array)
         if 0 in array.strides:
-            raise check.refusal("MIOpen cannot describe a broadcast array", array=array)
+            raise _rt.refusal("MIOpen cannot describe a broadcast array", array=array)
         self = cls()
         self.set_nd(ELEMENT_TYPES.member(array.dtype), array.shape or (1,), array.strides or (1,))
         return self
 
-    @fact
+    @_rt.fact
     def _layout(self) -> Any:
         return self.get_nd()
 
-    @fact
+    @_rt.fact
     def _dtype(self) -> Any:
         return ELEMENT_TYPES.dtype(self._layout.data_type)
 
-    @fact
+    @_rt.fact
     def _shape(self) -> Any:
         return self._layout.dims
 
-    @fact
+    @_rt.fact
     def _rank(self) -> Any:
         return len(self._shape)
 
-    @fact
+    @_rt.fact
     def _size(self) -> Any:
-        return shapes.prod(self._shape)
+        return _rt.prod(self._shape)
 
-    @fact
+    @_rt.fact
     def _strides(self) -> Any:
-        return shapes.tidy_strides(self._shape, self._layout.strides)
+        return _rt.tidy_strides(self._shape, self._layout.strides)
 
-    @fact
+    @_rt.fact
     def _nbytes(self) -> Any:
         return self.get_num_bytes()
 
-    @fact
+    @_rt.fact
     def _contiguous(self) -> Any:
-        return self._strides == shapes.packed(self._shape) and (not self._vectorized)
+        return self._strides == _rt.packed(self._shape) and (not self._vectorized)
 
-    @fact
+    @_rt.fact
     def _span(self) -> Any:
-        return shapes.span(self._shape, self._strides)
+        return _rt.span(self._shape, self._strides)
 
-    @fact
+    @_rt.fact
     def _axes(self) -> Any:
         return tuple(axis for axis in zip(self._shape, self._strides, strict=False) if axis[0] > 1)
 
-    @fact
+    @_rt.fact
     def _dense(self) -> Any:
-        return (
-            self._span == self._size
-            and all(
-                stride == shapes.prod(inner[0] for inner in self._axes if inner[1] < stride)
+        return self._span == self._size and all(
+            (
+                stride == _rt.prod((inner[0] for inner in self._axes if inner[1] < stride))
                 for size, stride in self._axes
             )
         )
 
-    @fact
+    @_rt.fact
     def _row_major(self) -> Any:
-        return (
-            self._strides[-1] == 1
-            and all(
-                outer[1] >= shapes.prod(inner)
+        return self._strides[-1] == 1 and all(
+            (
+                outer[1] >= _rt.prod(inner)
                 for outer, inner in zip(self._axes, self._axes[1:], strict=False)
             )
         )
 
-    @fact
+    @_rt.fact
     def _flattens(self) -> Any:
         return all(
-            outer[1] // inner[1] != inner[0] or outer[1] % inner[1] == 0
-            for outer, inner in zip(self._axes, self._axes[1:], strict=False)
+            (
+                outer[1] // inner[1] != inner[0] or outer[1] % inner[1] == 0
+                for outer, inner in zip(self._axes, self._axes[1:], strict=False)
+            )
         )
 
-    @property
-    def _too_large(self) -> Any:
-        return self._resource.notes.get("too_large", False)
-
-    @property
-    def _vectorized(self) -> Any:
-        return self._resource.notes.get("vectorized", False)
-
-    @property
-    def _cast(self) -> Any:
-        return self._resource.notes.get("cast", False)
+    _too_large = _rt.note("too_large", False)
+    _vectorized = _rt.note("vectorized", False)
+    _cast = _rt.note("cast", False)

@@ -3,19 +3,33 @@
 
 from __future__ import annotations
 
-from rocbind.runtime import check, shapes
-from rocbind.runtime.calls import Launch, preparable
-from rocbind.runtime.operands import Operand
+from rocbind.runtime import packages as _rt
 
 from . import raw
 from ._handle import Handle
-from ._library import library
 from ._tensor import TensorDescriptor
 from ._tensor_ops_enums import TensorOp
 
 
-@preparable(library)
-def set_tensor(handle: Handle, y: Operand[TensorDescriptor], alpha: float) -> None:
+def _check_miopenSetTensor(
+    handle: Handle, y: _rt.Operand[TensorDescriptor], alpha: float
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
+    if not (y_desc._dense or len(y_desc._axes) <= 5):
+        raise _rt.refusal("A tensor with gaps may have at most 5 axes", y=y_desc)
+    if not y_desc._span < 2147483648:
+        raise _rt.refusal("A tensor must span under 2^31 elements", y=y_desc)
+    if not y_desc._flattens:
+        raise _rt.refusal("MIOpen would take two axes with these strides for one", y=y_desc)
+    alpha_value = _rt.ByPointer(y_desc._dtype, "alpha").set(alpha)
+    return call.of(
+        raw.miopenSetTensor, (handle, y_desc, y_data, alpha_value), {"alpha": alpha_value}
+    )
+
+
+@_rt.checked_by(_check_miopenSetTensor)
+def set_tensor(handle: Handle, y: _rt.Operand[TensorDescriptor], alpha: float) -> None:
     """Set every element of `y` to `alpha`.
 
     y: device memory, written.
@@ -26,20 +40,38 @@ def set_tensor(handle: Handle, y: Operand[TensorDescriptor], alpha: float) -> No
     miopenStatus_t miopenSetTensor(miopenHandle_t handle, miopenTensorDescriptor_t yDesc,
         void* y, const void* alpha)
     """
-    with Launch(Handle, handle, "handle") as call:
-        y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
-        if not (y_desc._dense or len(y_desc._axes) <= 5):
-            raise check.refusal("A tensor with gaps may have at most 5 axes", y=y_desc)
-        if not y_desc._span < 2147483648:
-            raise check.refusal("A tensor must span under 2^31 elements", y=y_desc)
-        if not y_desc._flattens:
-            raise check.refusal("MIOpen would take two axes with these strides for one", y=y_desc)
-        alpha_value = check.scalar(alpha, y_desc._dtype, "alpha")
-        call.run(raw.miopenSetTensor, handle, y_desc, y_data, alpha_value)
+    _rt.launch(
+        _check_miopenSetTensor,
+        (handle, y, alpha),
+        handle,
+        objects=(),
+        memory=(y,),
+        scalars=(alpha,),
+        values=(),
+        outcomes=(),
+        stream=None,
+    )
 
 
-@preparable(library)
-def scale_tensor(handle: Handle, y: Operand[TensorDescriptor], alpha: float) -> None:
+def _check_miopenScaleTensor(
+    handle: Handle, y: _rt.Operand[TensorDescriptor], alpha: float
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
+    if not (y_desc._dense or len(y_desc._axes) <= 5):
+        raise _rt.refusal("A tensor with gaps may have at most 5 axes", y=y_desc)
+    if not y_desc._span < 2147483648:
+        raise _rt.refusal("A tensor must span under 2^31 elements", y=y_desc)
+    if not y_desc._flattens:
+        raise _rt.refusal("MIOpen would take two axes with these strides for one", y=y_desc)
+    alpha_value = _rt.ByPointer(y_desc._dtype, "alpha").set(alpha)
+    return call.of(
+        raw.miopenScaleTensor, (handle, y_desc, y_data, alpha_value), {"alpha": alpha_value}
+    )
+
+
+@_rt.checked_by(_check_miopenScaleTensor)
+def scale_tensor(handle: Handle, y: _rt.Operand[TensorDescriptor], alpha: float) -> None:
     """Multiply `y` by `alpha`.
 
     y: device memory, written.
@@ -50,23 +82,85 @@ def scale_tensor(handle: Handle, y: Operand[TensorDescriptor], alpha: float) -> 
     miopenStatus_t miopenScaleTensor(miopenHandle_t handle,
         miopenTensorDescriptor_t yDesc, void* y, const void* alpha)
     """
-    with Launch(Handle, handle, "handle") as call:
-        y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
-        if not (y_desc._dense or len(y_desc._axes) <= 5):
-            raise check.refusal("A tensor with gaps may have at most 5 axes", y=y_desc)
-        if not y_desc._span < 2147483648:
-            raise check.refusal("A tensor must span under 2^31 elements", y=y_desc)
-        if not y_desc._flattens:
-            raise check.refusal("MIOpen would take two axes with these strides for one", y=y_desc)
-        alpha_value = check.scalar(alpha, y_desc._dtype, "alpha")
-        call.run(raw.miopenScaleTensor, handle, y_desc, y_data, alpha_value)
+    _rt.launch(
+        _check_miopenScaleTensor,
+        (handle, y, alpha),
+        handle,
+        objects=(),
+        memory=(y,),
+        scalars=(alpha,),
+        values=(),
+        outcomes=(),
+        stream=None,
+    )
 
 
-@preparable(library)
+def _check_miopenTransformTensor(
+    handle: Handle,
+    x: _rt.Operand[TensorDescriptor],
+    y: _rt.Operand[TensorDescriptor],
+    alpha: float,
+    beta: float,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    x_desc, x_data = call.operand(x, TensorDescriptor, "x")
+    y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
+    copies = y_desc._dtype == "int8"
+    if not (
+        x_desc._shape == y_desc._shape
+        or (
+            copies
+            and x_desc._rank > 2
+            and (x_desc._shape[0] == y_desc._shape[0])
+            and (x_desc._shape[2:] == y_desc._shape[2:])
+        )
+    ):
+        raise _rt.refusal(
+            "The shapes must be equal, except for the channels of int8 tensors",
+            x=x_desc,
+            y=y_desc,
+            copies=copies,
+        )
+    scalar_type = "float32" if copies else y_desc._dtype
+    alpha_value = _rt.ByPointer(scalar_type, "alpha").set(alpha)
+    beta_value = _rt.ByPointer(scalar_type, "beta").set(beta)
+    if not (
+        not copies or (x_desc._contiguous and y_desc._contiguous and (alpha == 1) and (beta == 0))
+    ):
+        raise _rt.refusal(
+            "An int8 tensor must be contiguous, with alpha 1 and beta 0",
+            copies=copies,
+            x=x_desc,
+            y=y_desc,
+            alpha=alpha,
+            beta=beta,
+        )
+    if not (
+        len(y_desc._axes) <= 5
+        or (y_desc._dense and x_desc._layout.strides == y_desc._layout.strides)
+    ):
+        raise _rt.refusal(
+            "Tensors with gaps or different layouts may have at most 5 axes", y=y_desc, x=x_desc
+        )
+    if not max(x_desc._span, y_desc._span) < 2147483648:
+        raise _rt.refusal("A tensor must span under 2^31 elements", x=x_desc, y=y_desc)
+    if not (x_desc._flattens and y_desc._flattens):
+        raise _rt.refusal(
+            "MIOpen would take two axes with these strides for one", x=x_desc, y=y_desc
+        )
+    y_desc._expect_("y", {"_dtype": x_desc._dtype})
+    return call.of(
+        raw.miopenTransformTensor,
+        (handle, alpha_value, x_desc, x_data, beta_value, y_desc, y_data),
+        {"alpha": alpha_value, "beta": beta_value},
+    )
+
+
+@_rt.checked_by(_check_miopenTransformTensor)
 def transform_tensor(
     handle: Handle,
-    x: Operand[TensorDescriptor],
-    y: Operand[TensorDescriptor],
+    x: _rt.Operand[TensorDescriptor],
+    y: _rt.Operand[TensorDescriptor],
     *,
     alpha: float = 1,
     beta: float = 0,
@@ -85,73 +179,128 @@ def transform_tensor(
         miopenTensorDescriptor_t xDesc, const void* x, const void* beta,
         miopenTensorDescriptor_t yDesc, void* y)
     """
-    with Launch(Handle, handle, "handle") as call:
-        x_desc, x_data = call.operand(x, TensorDescriptor, "x")
-        y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
-        copies = y_desc._dtype == "int8"
-        if not (
-            x_desc._shape == y_desc._shape
-            or (
-                copies
-                and x_desc._rank > 2
-                and (x_desc._shape[0] == y_desc._shape[0])
-                and (x_desc._shape[2:] == y_desc._shape[2:])
-            )
-        ):
-            raise check.refusal(
-                "The shapes must be equal, except for the channels of int8 tensors",
-                x=x_desc,
-                y=y_desc,
-                copies=copies,
-            )
-        scalar_type = "float32" if copies else y_desc._dtype
-        alpha_value = check.scalar(alpha, scalar_type, "alpha")
-        beta_value = check.scalar(beta, scalar_type, "beta")
-        if not (
-            not copies
-            or (x_desc._contiguous and y_desc._contiguous and (alpha == 1) and (beta == 0))
-        ):
-            raise check.refusal(
-                "An int8 tensor must be contiguous, with alpha 1 and beta 0",
-                copies=copies,
-                x=x_desc,
-                y=y_desc,
-                alpha=alpha,
-                beta=beta,
-            )
-        if not (
-            len(y_desc._axes) <= 5
-            or (y_desc._dense and x_desc._layout.strides == y_desc._layout.strides)
-        ):
-            raise check.refusal(
-                "Tensors with gaps or different layouts may have at most 5 axes", y=y_desc, x=x_desc
-            )
-        if not max(x_desc._span, y_desc._span) < 2147483648:
-            raise check.refusal("A tensor must span under 2^31 elements", x=x_desc, y=y_desc)
-        if not (x_desc._flattens and y_desc._flattens):
-            raise check.refusal(
-                "MIOpen would take two axes with these strides for one", x=x_desc, y=y_desc
-            )
-        y_desc._expect("y", dtype=x_desc._dtype)
-        call.run(
-            raw.miopenTransformTensor,
-            handle,
-            alpha_value,
-            x_desc,
-            x_data,
-            beta_value,
-            y_desc,
-            y_data,
+    _rt.launch(
+        _check_miopenTransformTensor,
+        (handle, x, y, alpha, beta),
+        handle,
+        objects=(),
+        memory=(x, y),
+        scalars=(alpha, beta),
+        values=(),
+        outcomes=(
+            alpha == 1 if isinstance(alpha, _rt.REAL) else _rt.NO_KEY,
+            beta == 0 if isinstance(beta, _rt.REAL) else _rt.NO_KEY,
+        ),
+        stream=None,
+    )
+
+
+def _check_miopenOpTensor(
+    handle: Handle,
+    op: TensorOp,
+    a: _rt.Operand[TensorDescriptor],
+    b: _rt.Operand[TensorDescriptor],
+    c: _rt.Operand[TensorDescriptor],
+    alpha1: float,
+    alpha2: float,
+    beta: float,
+) -> _rt.Launch:
+    call = _rt.Launch(Handle, handle, "handle")
+    op = _rt.check.enum(op, TensorOp, "op")
+    alpha1_value = _rt.ByPointer("float32", "alpha1").set(alpha1)
+    a_desc, a_data = call.operand(a, TensorDescriptor, "a")
+    alpha2_value = _rt.ByPointer("float32", "alpha2").set(alpha2)
+    b_desc, b_data = call.operand(b, TensorDescriptor, "b")
+    beta_value = _rt.ByPointer("float32", "beta").set(beta)
+    c_desc, c_data = call.operand(c, TensorDescriptor, "c", writes=True, in_place=("a", "b"))
+    if not a_desc._rank <= 5:
+        raise _rt.refusal("The rank must be at most 5", a=a_desc)
+    if not (
+        b_desc._rank == a_desc._rank
+        and all(
+            (size in (1, full) for size, full in zip(b_desc._shape, a_desc._shape, strict=False))
         )
+    ):
+        raise _rt.refusal(
+            "Each size of b must be that of a, or 1, and the ranks equal", b=b_desc, a=a_desc
+        )
+    if not max(a_desc._span, b_desc._span, c_desc._span) < 2147483648:
+        raise _rt.refusal("A tensor must span under 2^31 elements", a=a_desc, b=b_desc, c=c_desc)
+    if not (
+        a_desc._rank not in (2, 3)
+        or (
+            b_desc._contiguous
+            and all(each._layout.strides == _rt.packed(each._shape) for each in (a_desc, c_desc))
+        )
+    ):
+        raise _rt.refusal(
+            "At rank 2 and 3 the tensors must have exactly the row-major strides",
+            a=a_desc,
+            b=b_desc,
+            c=c_desc,
+        )
+    if not (
+        a_desc._rank < 4
+        or (a_desc._row_major and b_desc._row_major and c_desc._row_major)
+        or (
+            a_desc._rank == 4
+            and a_desc._dense
+            and (a_desc._shape == b_desc._shape)
+            and (a_desc._strides == b_desc._strides == c_desc._strides)
+        )
+    ):
+        raise _rt.refusal(
+            "Above rank 3 the tensors must be row-major or, at rank 4, dense and all alike",
+            a=a_desc,
+            b=b_desc,
+            c=c_desc,
+        )
+    if not (a_desc._rank != 4 or b_desc._size > 1 or (a_desc._dense and c_desc._dense)):
+        raise _rt.refusal(
+            "At rank 4 a b of one element needs a and c without gaps", a=a_desc, b=b_desc, c=c_desc
+        )
+    if not (
+        "int" not in a_desc._dtype
+        or all(
+            each % 1 == 0 and abs(each) <= (127 if a_desc._dtype == "int8" else 16777216)
+            for each in (alpha1, alpha2, beta)
+        )
+    ):
+        raise _rt.refusal(
+            "Integer tensors need whole scalars that their type and float32 hold exactly",
+            a=a_desc,
+            alpha1=alpha1,
+            alpha2=alpha2,
+            beta=beta,
+        )
+    b_desc._expect_("b", {"_dtype": a_desc._dtype})
+    c_desc._expect_("c", {"_dtype": a_desc._dtype, "_shape": a_desc._shape})
+    return call.of(
+        raw.miopenOpTensor,
+        (
+            handle,
+            op,
+            alpha1_value,
+            a_desc,
+            a_data,
+            alpha2_value,
+            b_desc,
+            b_data,
+            beta_value,
+            c_desc,
+            c_data,
+        ),
+        {"alpha1": alpha1_value, "alpha2": alpha2_value, "beta": beta_value},
+    )
 
 
-@preparable(library)
+@_rt.checked_by(_check_miopenOpTensor)
 def op_tensor(
     handle: Handle,
     op: TensorOp,
-    a: Operand[TensorDescriptor],
-    b: Operand[TensorDescriptor],
-    c: Operand[TensorDescriptor],
+    a: _rt.Operand[TensorDescriptor],
+    b: _rt.Operand[TensorDescriptor],
+    c: _rt.Operand[TensorDescriptor],
     *,
     alpha1: float = 1,
     alpha2: float = 1,
@@ -175,94 +324,14 @@ def op_tensor(
         miopenTensorDescriptor_t bDesc, const void* B, const void* beta,
         miopenTensorDescriptor_t cDesc, void* C)
     """
-    with Launch(Handle, handle, "handle") as call:
-        op = check.enum(op, TensorOp, "op")
-        alpha1_value = check.scalar(alpha1, "float32", "alpha1")
-        a_desc, a_data = call.operand(a, TensorDescriptor, "a")
-        alpha2_value = check.scalar(alpha2, "float32", "alpha2")
-        b_desc, b_data = call.operand(b, TensorDescriptor, "b")
-        beta_value = check.scalar(beta, "float32", "beta")
-        c_desc, c_data = call.operand(c, TensorDescriptor, "c", writes=True, in_place=("a", "b"))
-        if not a_desc._rank <= 5:
-            raise check.refusal("The rank must be at most 5", a=a_desc)
-        if not (
-            b_desc._rank == a_desc._rank
-            and all(
-                size in (1, full) for size, full in zip(b_desc._shape, a_desc._shape, strict=False)
-            )
-        ):
-            raise check.refusal(
-                "Each size of b must be that of a, or 1, and the ranks equal", b=b_desc, a=a_desc
-            )
-        if not max(a_desc._span, b_desc._span, c_desc._span) < 2147483648:
-            raise check.refusal(
-                "A tensor must span under 2^31 elements", a=a_desc, b=b_desc, c=c_desc
-            )
-        if not (
-            a_desc._rank not in (2, 3)
-            or (
-                b_desc._contiguous
-                and all(
-                    each._layout.strides == shapes.packed(each._shape) for each in (a_desc, c_desc)
-                )
-            )
-        ):
-            raise check.refusal(
-                "At rank 2 and 3 the tensors must have exactly the row-major strides",
-                a=a_desc,
-                b=b_desc,
-                c=c_desc,
-            )
-        if not (
-            a_desc._rank < 4
-            or (a_desc._row_major and b_desc._row_major and c_desc._row_major)
-            or (
-                a_desc._rank == 4
-                and a_desc._dense
-                and (a_desc._shape == b_desc._shape)
-                and (a_desc._strides == b_desc._strides == c_desc._strides)
-            )
-        ):
-            raise check.refusal(
-                "Above rank 3 the tensors must be row-major or, at rank 4, dense and all alike",
-                a=a_desc,
-                b=b_desc,
-                c=c_desc,
-            )
-        if not (a_desc._rank != 4 or b_desc._size > 1 or (a_desc._dense and c_desc._dense)):
-            raise check.refusal(
-                "At rank 4 a b of one element needs a and c without gaps",
-                a=a_desc,
-                b=b_desc,
-                c=c_desc,
-            )
-        if not (
-            "int" not in a_desc._dtype
-            or all(
-                each % 1 == 0 and abs(each) <= (127 if a_desc._dtype == "int8" else 16777216)
-                for each in (alpha1, alpha2, beta)
-            )
-        ):
-            raise check.refusal(
-                "Integer tensors need whole scalars that their type and float32 hold exactly",
-                a=a_desc,
-                alpha1=alpha1,
-                alpha2=alpha2,
-                beta=beta,
-            )
-        b_desc._expect("b", dtype=a_desc._dtype)
-        c_desc._expect("c", dtype=a_desc._dtype, shape=a_desc._shape)
-        call.run(
-            raw.miopenOpTensor,
-            handle,
-            op,
-            alpha1_value,
-            a_desc,
-            a_data,
-            alpha2_value,
-            b_desc,
-            b_data,
-            beta_value,
-            c_desc,
-            c_data,
-        )
+    _rt.launch(
+        _check_miopenOpTensor,
+        (handle, op, a, b, c, alpha1, alpha2, beta),
+        handle,
+        objects=(),
+        memory=(a, b, c),
+        scalars=(alpha1, alpha2, beta),
+        values=(op, alpha1, alpha2, beta),
+        outcomes=(),
+        stream=None,
+    )

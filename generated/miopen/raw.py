@@ -840,7 +840,9 @@ miopenConvAlgoPerf_t_anonymous0._fields_ = [
 ]
 miopenConvAlgoPerf_t._anonymous_ = ["_anonymous0"]
 miopenConvAlgoPerf_t._fields_ = [
-    ("_anonymous0", miopenConvAlgoPerf_t_anonymous0), ("time", c_float), ("memory", c_size_t)
+    ("_anonymous0", miopenConvAlgoPerf_t_anonymous0),
+    ("time", c_float),
+    ("memory", c_size_t),
 ]
 miopenConvSolution_t._fields_ = [
     ("time", c_float),

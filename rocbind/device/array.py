@@ -1,17 +1,19 @@
 """A minimal device array: enough to feed the bindings and read their results."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from ctypes import c_int64
+from math import prod
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from ..runtime import check, dlpack, streams
-from ..runtime.arrays import Layout, View, layout_of
-from ..runtime.dtypes import BITS, DLPACK_TYPES
-from ..runtime.shapes import prod
-from ..runtime.streams import Queue
+from ..runtime.arrays import dlpack, streams
+from ..runtime.arrays.ordering import Mark
+from ..runtime.arrays.pool import Allocation
+from ..runtime.arrays.views import View
+from ..runtime.values import check
+from ..runtime.values.dtypes import BITS, DLPACK_TYPES
+from ..runtime.values.layouts import Layout, layout_of
 from . import host
-from .memory import Memory
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -26,10 +28,12 @@ def _integers(arguments: tuple[object, ...], name: str) -> tuple[int, ...]:
 class Array:
     """An array in device memory, made by `to_device`, `empty` or `zeros`. It offers DLPack."""
 
-    __slots__ = ("__weakref__", "_layout", "_memory")
+    __slots__ = ("__weakref__", "_layout", "_memory", "_rocbind_view")
 
-    def __init__(self, memory: Memory, layout: Layout) -> None:
-        self._memory, self._layout = memory, layout
+    def __init__(self, memory: Allocation, layout: Layout) -> None:
+        self._memory, self._layout, block = memory, layout, memory.block
+        place = memory.platform.name, block.device
+        self._rocbind_view = View(block.address, layout, *place, owner=memory, block=block)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -57,12 +61,32 @@ class Array:
 
     @property
     def device(self) -> int:
-        return self._memory.device
+        return self._memory.block.device
 
     def as_raw(self) -> int:
         """The device address, valid while the array lives."""
-        self._memory.shared = True
-        return self._memory.address
+        block = self._memory.block
+        if block.is_inherited:  # whoever is given the address cannot know of that work
+            self._wait()
+        block.is_shared = True
+        return block.address
+
+    def _wait(self) -> None:
+        """Block until the work that uses this memory has ended."""
+        platform, block = self._memory.platform, self._memory.block
+        if block.is_shared:
+            platform.call_on(block.device, platform.synchronize)
+        else:
+            platform.call_on(block.device, platform.ordering.wait_for, block.marks)
+        block.is_inherited = False
+
+    def _overwrite(self, write: Callable[[int, int, int], None], source: int) -> None:
+        """Copy or fill on the default stream, once earlier work has ended."""
+        if self.nbytes:
+            self._wait()
+            platform, block = self._memory.platform, self._memory.block
+            block.marks = {Mark(streams.DEFAULT)}  # such a call may return before the data arrives
+            platform.call_on(block.device, write, block.address, source, self.nbytes)
 
     def reshape(self, *shape: int | Sequence[int]) -> "Array":
         """A view of a contiguous array in another shape. One size may be -1."""
@@ -102,28 +126,20 @@ class Array:
         self._upload(host.encode(source.transpose(outermost_first), self._layout.dtype, "values"))
 
     def _upload(self, encoded: "NDArray[Any]") -> None:
-        if encoded.nbytes:
-            with self._memory.overwritten() as address:
-                self._memory.platform.api.memcpy(address, encoded.ctypes.data, encoded.nbytes)
+        self._overwrite(self._memory.platform.api.memcpy, encoded.ctypes.data)
 
     def to_numpy(self) -> "NDArray[Any]":
         """Wait for the work that writes the array, and copy it. bfloat16 comes as float32."""
         import numpy
 
-        memory = self._memory
+        platform, address = self._memory.platform, self._memory.block.address
         copy = numpy.empty(self.nbytes, numpy.uint8)
-        with memory.platform.on_device(memory.device):
-            memory.wait()
-            if self.nbytes:
-                memory.platform.api.memcpy(copy.ctypes.data, memory.address, self.nbytes)
+        self._wait()
+        if self.nbytes:
+            platform.call_on(self.device, platform.api.memcpy, copy.ctypes.data, address, copy.size)
         values = host.decode(copy, self._layout.dtype)
         strides = [stride * values.itemsize for stride in self._layout.strides]
         return numpy.ndarray(self.shape, values.dtype, values, strides=strides)
-
-    def _rocbind_view(self, stream: Queue | None) -> View:
-        memory = self._memory
-        place = (memory.platform.name, memory.device, memory.stream)
-        return View(self, memory.address, self._layout, *place, owner=memory)
 
     def __dlpack_device__(self) -> tuple[int, int]:
         return dlpack.DEVICE_TYPES[self._memory.platform.name], self.device
@@ -138,12 +154,12 @@ class Array:
     ) -> Any:
         if copy or (dl_device is not None and tuple(dl_device) != self.__dlpack_device__()):
             raise BufferError("this array is exported only as it is; to_numpy() copies it")
-        memory, platform = self._memory, self._memory.platform
-        if stream != dlpack.NO_ORDERING and memory.stream is not None:
+        block, platform = self._memory.block, self._memory.platform
+        if stream != dlpack.NO_ORDERING:
             consumer = streams.take(stream, platform.name, "stream") or streams.DEFAULT
-            with platform.on_device(memory.device):
-                platform.ordering.wait(consumer, memory.stream)
-        memory.shared = True
+            platform.call_on(block.device, platform.ordering.before, [self._rocbind_view], consumer)
+            block.is_inherited = False
+        self.as_raw()
         return self._capsule(max_version)
 
     def _capsule(self, max_version: tuple[int, int] | None) -> Any:
@@ -154,15 +170,15 @@ class Array:
         code, bits = DLPACK_TYPES[self._layout.dtype]
         interface = {
             "version": 3,
-            "data": (self._memory.address or 1, False),
+            "data": (self._memory.block.address or 1, False),
             "shape": self.shape,
             "strides": tuple(stride * bits // 8 for stride in self._layout.strides),
             "typestr": "<c16" if bits == 128 else f"<u{bits // 8}",
         }
         stand_in = numpy.asarray(SimpleNamespace(__array_interface__=interface, owner=self))
         capsule = stand_in.__dlpack__(max_version=max_version)
-        tensor = dlpack.open_capsule(capsule)[0].tensor
-        tensor.data, tensor.code = self._memory.address, code
+        tensor = dlpack.open_capsule(capsule).tensor
+        tensor.data, tensor.code = self._memory.block.address, code
         tensor.device_type, tensor.device_id = self.__dlpack_device__()
         return capsule
 

@@ -1,14 +1,14 @@
 """Device memory and streams on CUDA."""
 
 from .. import cudart
+from ..runtime.arrays.platform import platform_of
 from . import stream
 from .array import Array
-from .platform import Platform
 from .surface import Surface
 
 __all__ = ["Array", "Stream", "available", "empty", "synchronize", "to_device", "zeros"]
 
-_platform = Platform("cuda", "CUDA", cudart)
+_platform = platform_of("cuda", cudart)
 _surface = Surface(_platform)
 
 available = _surface.available

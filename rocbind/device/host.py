@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from ..runtime.dtypes import DLPACK_TYPES
+from ..runtime.values.dtypes import DLPACK_TYPES
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray

@@ -1,14 +1,14 @@
 """Device memory and streams on ROCm."""
 
 from .. import hip
+from ..runtime.arrays.platform import platform_of
 from . import stream
 from .array import Array
-from .platform import Platform
 from .surface import Surface
 
 __all__ = ["Array", "Stream", "available", "empty", "synchronize", "to_device", "zeros"]
 
-_platform = Platform("rocm", "ROCm", hip, witness=hip.raw.hipMalloc)
+_platform = platform_of("rocm", hip)
 _surface = Surface(_platform)
 
 available = _surface.available

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from ctypes import c_int64
 from typing import TYPE_CHECKING, Any
 
-from ..runtime import check
-from ..runtime.arrays import layout_of
+from ..runtime.arrays.platform import Platform
+from ..runtime.values import check
+from ..runtime.values.layouts import layout_of
 from . import host
 from .array import Array
-from .memory import Memory
-from .platform import Platform
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, DTypeLike
@@ -24,21 +23,19 @@ class Surface:
         return self._platform.device_count > 0
 
     def synchronize(self) -> None:
-        """Block until all work on the current device has ended."""
+        """Block until all work on the current device has ended, and free unused memory."""
         self._platform.synchronize()
 
     def empty(self, shape: int | Sequence[int], dtype: "DTypeLike" = "float32") -> Array:
         """A row-major array on the current device, with whatever its memory held."""
         sizes: Any = shape if hasattr(shape, "__len__") else (shape,)
         layout = layout_of(host.dtype_name(dtype), check.integers(sizes, c_int64, "shape", 0), None)
-        return Array(Memory(self._platform, layout.nbytes), layout)
+        return Array(self._platform.pool.allocate(layout.nbytes), layout)
 
     def zeros(self, shape: int | Sequence[int], dtype: "DTypeLike" = "float32") -> Array:
         """A row-major array on the current device, with every bit zero."""
         array = self.empty(shape, dtype)
-        if array.nbytes:
-            with array._memory.overwritten() as address:
-                self._platform.api.memset(address, 0, array.nbytes)
+        array._overwrite(self._platform.api.memset, 0)
         return array
 
     def to_device(self, array: "ArrayLike", dtype: "DTypeLike | None" = None) -> Array:

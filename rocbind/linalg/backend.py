@@ -1,17 +1,20 @@
 """The library of a device, and a problem in its descriptors."""
 
 import os
+import sys
 from collections.abc import Mapping
 from functools import cache, cached_property
-from importlib import import_module
 from typing import Any
 
-from ..device.platform import Platform
+from .. import cublaslt, hipblaslt
+from ..device import cuda, rocm
 from ..errors import Error, StatusError
-from ..runtime.library import Library
+from ..runtime.arrays.platform import Platform
+from ..runtime.native.library import Library
 from .problem import Matrix, Problem
 
-PACKAGES = {"cuda": "rocbind.cublaslt", "rocm": "rocbind.hipblaslt"}
+# By platform: its memory, and its matmul library.
+VENDORS: dict[str, tuple[Any, Any]] = {"cuda": (cuda, cublaslt), "rocm": (rocm, hipblaslt)}
 MAX_WORKSPACE_BYTES = 32 << 20
 
 
@@ -24,15 +27,13 @@ class Backend:
 
     def __init__(self, platform: str, device: int) -> None:
         self.device = device
-        self.memory: Any = import_module(f"rocbind.device.{platform}")
+        self.memory, self.api = VENDORS[platform]
         self.platform: Platform = self.memory._platform
-        self.api: Any = import_module(PACKAGES[platform])
-        self.library: Library = self.api.Handle._library
+        self.library: Library = self.api.Handle._library_
 
     @cached_property
     def handle(self) -> Any:
-        with self.platform.on_device(self.device):
-            return self.api.Handle()
+        return self.platform.call_on(self.device, self.api.Handle)
 
     @cached_property
     def identity(self) -> dict[str, str]:
@@ -54,7 +55,7 @@ class Descriptors:
     def __init__(self, backend: Backend, problem: Problem) -> None:
         self.backend, self.problem = backend, problem
         self._api = backend.api
-        self._types = import_module(backend.api.DataType.__module__).ELEMENT_TYPES
+        self._types = sys.modules[backend.api.DataType.__module__].ELEMENT_TYPES
         self.desc = self._operation()
         self._matrices = (problem.first, problem.second, problem.c or problem.d, problem.d)
         self._layouts = [self._layout(each) for each in self._matrices]
@@ -122,8 +123,7 @@ class Descriptors:
         asked = (backend.handle, self.desc, *self._layouts, preference)
         refusal = None
         try:
-            with backend.platform.on_device(backend.device):
-                results = api.matmul_algo_get_heuristic(*asked, count=count)
+            results = api.matmul_algo_get_heuristic(*asked, count=count)
         except StatusError as failure:
             if failure.status not in (api.Status.NOT_SUPPORTED, api.Status.INVALID_VALUE):
                 raise

@@ -2,31 +2,28 @@
 
 import os
 from collections.abc import Hashable
-from threading import RLock
 from typing import TYPE_CHECKING, Any
 
-from ..runtime.arrays import ArrayLike
-from ..runtime.streams import StreamLike
+from ..runtime.arrays import buffers
+from ..runtime.arrays.streams import StreamLike
+from ..runtime.arrays.views import ArrayLike
+from ..runtime.launch.cache import PlanCache
+from ..runtime.native.locks import new_lock
 from . import records
-from .launcher import Launcher
-from .operands import Options, Signature, given_extras, signature_of
-from .plan import ArrayT, settings_of
+from .operands import Options, given_extras, signature_of
+from .plan import ArrayT, scalars_of
 from .problem import Activation
+from .product import Product, choose, launch_first, tune
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike
 
-MAX_PLANS = 256
-MAX_WORKSPACE_BYTES = 256 << 20
+MAX_SHAPES = 4096
 
-_PLANS_A_HINT = 4
-_NO_EXTRAS: dict[str, Any] = {}
-
-_lock = RLock()
-# Oldest first. A launcher is quick for one kind of array at a time, so each kind has its own.
-_plans: dict[tuple[Signature, type], Launcher] = {}
-# The latest plans for such shapes and options. Each refuses arrays that are not its own.
-_by_hint: dict[Hashable, tuple[Launcher, ...]] = {}
+_ONE = 1
+_PLAIN = (_ONE, 0)
+_lock = new_lock()
+_products: PlanCache[Product] = PlanCache(MAX_SHAPES)
 
 
 def matmul(
@@ -56,67 +53,42 @@ def matmul(
     compute_type: the library's name for the precision, such as "32F_FAST_TF32".
     autotune: time the library's candidates, unless that has been done for this problem.
     """
-    extras, names = _NO_EXTRAS, None
+    extras: tuple[Any, ...] = ()
+    names: tuple[str, ...] = ()
     if not (c is None and bias is None and a_scale is None and b_scale is None):
-        extras = given_extras(c, bias, a_scale, b_scale)
-        names = tuple(extras)
-    settings = (alpha, 0, stream)
-    if beta is not None or c is not None:
-        settings = settings_of(alpha, beta, stream, c is not None)
+        named = given_extras(c, bias, a_scale, b_scale)
+        extras, names = tuple(named.values()), tuple(named)
+    scalars = _PLAIN
+    if alpha is not _ONE or beta is not None or c is not None:
+        scalars = scalars_of(alpha, beta, c is not None)
     try:
-        hint: Any = (type(a), a.shape, b.shape, out is None, activation, dtype, compute_type, names)  # type: ignore[union-attr]
-        launchers = _by_hint.get(hint, ())
+        key: Hashable = (a.shape, b.shape, out is None, activation, dtype, compute_type, names)  # type: ignore[union-attr]
+        products = _products.get(key, ())
     except (AttributeError, TypeError):  # an array need not have a shape, nor one that is a tuple
-        hint, launchers = None, ()
-    for launcher in launchers:
-        checked = launcher.checked
-        if checked is None or checked.settings != settings or (autotune and not launcher.is_tuned):
-            continue
-        result: ArrayT = launcher.allocate(a) if out is None else out
-        if (
-            launcher.launch_quickly((a, b, result, *extras.values()), settings)
-            if extras
-            else checked.replay.shortcut(a, b, result)
-        ):
-            return result
-    given = {"a": a, "b": b, "out": out, **extras}
-    launcher = _find(given, Options(activation, dtype, compute_type), hint)
-    if autotune and not launcher.is_tuned:
-        launcher.tune({"a": a, "b": b, **extras}, None)
-    result = launcher.allocate(a) if out is None else out
-    launcher.launch((a, b, result, *extras.values()), settings)
+        layouts = buffers.view(a, "a").layout, buffers.view(b, "b").layout
+        key = (layouts, out is None, *map(repr, (activation, dtype, compute_type)), names)
+        products = _products.get(key, ())
+    for plan, allocate, is_tuned in products:
+        if is_tuned or not autotune:
+            result: ArrayT = allocate() if out is None else out
+            if plan.launch((a, b, result) + extras, scalars, stream):  # noqa: RUF005, which is slower
+                return result
+    given = {"a": a, "b": b, "out": out, **dict(zip(names, extras, strict=True))}
+    signature = signature_of(given, Options(activation, dtype, compute_type))
+    choice = choose(signature, given)
+    if autotune and not choice.is_tuned:
+        choice = tune(signature, given, None)
+    result, product = launch_first(signature, choice, given, scalars, stream)
+    if product is not None:
+        with _lock:
+            _products.add(key, product)
     return result
 
 
-def _find(given: dict[str, Any], options: Options, hint: Hashable) -> Launcher:
-    signature = signature_of(given, options)
-    key = signature, type(given["a"])
-    with _lock:
-        launcher = _plans.pop(key, None)
-        if launcher is None:
-            launcher = Launcher(signature)
-            launcher.plan(given)
-        _plans[key] = launcher
-        while len(_plans) > MAX_PLANS or _workspace_bytes() > MAX_WORKSPACE_BYTES:
-            del _plans[next(iter(_plans))]
-            _by_hint.clear()
-        if len(_by_hint) >= 4 * MAX_PLANS:
-            _by_hint.clear()
-        if hint is not None:
-            others = (each for each in _by_hint.get(hint, ()) if each is not launcher)
-            _by_hint[hint] = (launcher, *others)[:_PLANS_A_HINT]
-    return launcher
-
-
-def _workspace_bytes() -> int:
-    return sum(each.workspace_bytes for each in _plans.values())
-
-
 def clear_cache() -> None:
-    """Drop the plans that `matmul` keeps, and free their scratch memory."""
+    """Drop the plans that `matmul` keeps."""
     with _lock:
-        _plans.clear()
-        _by_hint.clear()
+        _products.clear()
 
 
 def load_tuning(path: str | os.PathLike[str]) -> int:

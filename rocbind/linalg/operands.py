@@ -1,15 +1,15 @@
 """The arrays of one matmul: where they are, and what problem they pose."""
 
-import sys
 from collections.abc import Callable, Mapping
 from functools import partial
-from importlib import import_module
 from typing import Any, NamedTuple
 
 from ..device.host import dtype_name
-from ..runtime import arrays, buffers
-from ..runtime.arrays import Layout, View
-from .backend import PACKAGES, Backend, backend_of
+from ..runtime.arrays import buffers
+from ..runtime.arrays.frameworks import framework_of
+from ..runtime.arrays.views import View
+from ..runtime.values.layouts import Layout
+from .backend import VENDORS, Backend, backend_of
 from .problem import FULL_ALIGNMENT, Problem, problem_of, result_layout
 
 EXTRAS = ("c", "bias", "a_scale", "b_scale")
@@ -25,7 +25,7 @@ class Signature(NamedTuple):
     """All that a plan depends on."""
 
     backend: Backend
-    layouts: tuple[tuple[str, Layout], ...]  # of a, b, out, and the extras in their order
+    layouts: dict[str, Layout]  # of a, b, out, and the extras in their order
     problem: Problem
 
 
@@ -36,7 +36,7 @@ def given_extras(*values: Any) -> dict[str, Any]:
 def signature_of(given: Mapping[str, Any], options: Options) -> Signature:
     """`given` holds a, b, out, which may be None, and the extras."""
     views = {
-        name: arrays.view(each, name)
+        name: buffers.view(each, name)
         for name, each in given.items()
         if each is not None or name != "out"
     }
@@ -48,7 +48,7 @@ def signature_of(given: Mapping[str, Any], options: Options) -> Signature:
         raise TypeError(f"out must be of {dtype}, as dtype says, not {out.dtype}")
     alignments = {"out": FULL_ALIGNMENT} | {name: view.alignment for name, view in views.items()}
     problem = problem_of(layouts, alignments, options.activation, options.compute_type)
-    return Signature(backend, tuple((name, layouts[name]) for name in given), problem)
+    return Signature(backend, {name: layouts[name] for name in given}, problem)
 
 
 def _dtype_name(dtype: Any) -> str:
@@ -58,10 +58,10 @@ def _dtype_name(dtype: Any) -> str:
 
 def _backend_of(views: Mapping[str, View]) -> Backend:
     """That of `a`, once all arrays are known to lie on its device."""
-    platform = next((view.platform for view in views.values() if view.platform in PACKAGES), None)
-    present = (name for name in PACKAGES if import_module(f"rocbind.device.{name}").available())
+    platform = next((view.platform for view in views.values() if view.platform in VENDORS), None)
+    present = (name for name, (memory, _) in VENDORS.items() if memory.available())
     platform = platform or next(present, "cuda")
-    runtime = import_module(f"rocbind.device.{platform}")._platform
+    runtime = VENDORS[platform][0]._platform
     devices = {}
     for name, view in views.items():
         buffers.require_platform(view, platform, name)
@@ -77,18 +77,13 @@ def _backend_of(views: Mapping[str, View]) -> Backend:
 
 def allocator(cls: type, layout: Layout, backend: Backend) -> Callable[[], Any]:
     """Makes results for an `a` of this class: PyTorch's, CuPy's, or else rocbind's own."""
-    torch, cupy = sys.modules.get("torch"), sys.modules.get("cupy")
-    if torch is not None and issubclass(cls, torch.Tensor):
-        dtype, device = getattr(torch, layout.dtype), torch.device("cuda", backend.device)
-        return partial(torch.empty, layout.shape, dtype=dtype, device=device)
-    empty = (
-        cupy.empty if cupy is not None and issubclass(cls, cupy.ndarray) else backend.memory.empty
-    )
-    if backend.platform.device_count == 1:
-        return partial(empty, layout.shape, layout.dtype)
+    if not layout.contiguous:
+        return partial(_refuse_to_allocate, layout)
+    if framework := framework_of(cls):
+        return framework.maker(layout, backend.device)
+    empty = partial(backend.memory.empty, layout.shape, layout.dtype)
+    return partial(backend.platform.call_on, backend.device, empty)
 
-    def on_its_device() -> Any:
-        with backend.platform.on_device(backend.device):
-            return empty(layout.shape, layout.dtype)
 
-    return on_its_device
+def _refuse_to_allocate(layout: Layout) -> None:
+    raise TypeError(f"out must be given, as the plan was made for {layout}")

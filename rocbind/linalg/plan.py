@@ -1,24 +1,26 @@
 """A matmul that is planned once and launched many times."""
 
-from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, Unpack
+from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, TypeVar, Unpack
 
-from ..runtime.arrays import ArrayLike
-from ..runtime.streams import StreamLike
-from .launcher import Launcher, Settings
+from ..runtime.arrays.streams import StreamLike
+from ..runtime.arrays.views import ArrayLike
+from ..runtime.launch.cache import PlanCache
 from .operands import Options, given_extras, signature_of
 from .problem import Activation
+from .product import Product, Scalars, choose, launch_first, tune
 from .tuning import Progress
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike
 
 ArrayT = TypeVar("ArrayT", bound=ArrayLike)
+_Settings: TypeAlias = tuple[tuple[Any, ...], Scalars, Any]  # the extras, scalars and stream
 
 
-def settings_of(alpha: complex, beta: complex | None, stream: object, has_c: bool) -> Settings:
+def scalars_of(alpha: complex, beta: complex | None, has_c: bool) -> Scalars:
     if beta and not has_c:
         raise ValueError("beta scales c, so c must be given")
-    return alpha, int(has_c) if beta is None else beta, stream
+    return alpha, int(has_c) if beta is None else beta
 
 
 class Changes(TypedDict, total=False):
@@ -38,7 +40,7 @@ class Matmul:
     `a`, `b` and `out`, as the defaults of its calls.
     """
 
-    __slots__ = ("_extras", "_launcher", "_settings")
+    __slots__ = ("_choice", "_defaults", "_extras", "_products", "_signature")
 
     def __init__(
         self,
@@ -59,10 +61,11 @@ class Matmul:
         autotune: bool = False,
     ) -> None:
         self._extras = given_extras(c, bias, a_scale, b_scale)
-        self._settings = settings_of(alpha, beta, stream, c is not None)
+        self._defaults = (*self._extras.values(),), scalars_of(alpha, beta, c is not None), stream
         given = {"a": a, "b": b, "out": out, **self._extras}
-        self._launcher = Launcher(signature_of(given, Options(activation, dtype, compute_type)))
-        self._launcher.plan(given)
+        self._signature = signature_of(given, Options(activation, dtype, compute_type))
+        self._choice = choose(self._signature, given)
+        self._products: PlanCache[Product] = PlanCache(2)  # by whether `out` is None
         if autotune and not self.is_tuned:
             self.autotune(a, b)
 
@@ -73,21 +76,20 @@ class Matmul:
 
         `changes` replace, this once, what the plan was made with.
         """
-        result: ArrayT = self._launcher.allocate(a) if out is None else out
-        checked = self._launcher.checked
-        if (
-            changes
-            or self._extras
-            or checked is None
-            or checked.settings is not self._settings
-            or not checked.replay.shortcut(a, b, result)
-        ):
-            self._launch([a, b, result], **changes)
+        extras, scalars, stream = self._changed(**changes) if changes else self._defaults
+        products = self._products
+        for plan, allocate, _ in products.get(out is None, ()):
+            result: ArrayT = allocate() if out is None else out
+            if plan.launch((a, b, result) + extras, scalars, stream):  # noqa: RUF005, which is slower
+                return result
+        given = {"a": a, "b": b, "out": out, **dict(zip(self._extras, extras, strict=True))}
+        result, product = launch_first(self._signature, self._choice, given, scalars, stream)
+        if product is not None:
+            products.add(out is None, product)
         return result
 
-    def _launch(
+    def _changed(
         self,
-        arrays: list[Any],
         *,
         c: ArrayLike | None = None,
         alpha: complex | None = None,
@@ -96,26 +98,18 @@ class Matmul:
         a_scale: ArrayLike | None = None,
         b_scale: ArrayLike | None = None,
         stream: StreamLike | None = None,
-    ) -> None:
-        if c is None and bias is None and a_scale is None and b_scale is None:
-            arrays += self._extras.values()
-        else:
-            arrays += self._extras_with(given_extras(c, bias, a_scale, b_scale))
-        settings = self._settings
-        if not (alpha is None and beta is None and stream is None):
-            settings = self._settings_with((alpha, beta, stream))
-        if not self._launcher.launch_quickly(arrays, settings):
-            self._launcher.launch(arrays, settings)
-
-    def _settings_with(self, given: Settings) -> Settings:
-        pairs = zip(given, self._settings, strict=True)
-        alpha, beta, stream = (old if new is None else new for new, old in pairs)
-        return settings_of(alpha, beta, stream, "c" in self._extras)
-
-    def _extras_with(self, given: dict[str, Any]) -> list[Any]:
+    ) -> _Settings:
+        given = given_extras(c, bias, a_scale, b_scale)
         for name in sorted(given.keys() - self._extras.keys()):
             raise TypeError(f"{name} cannot be given, as the plan was made without it")
-        return list((self._extras | given).values())
+        _, (old_alpha, old_beta), old_stream = self._defaults
+        alpha, beta = old_alpha if alpha is None else alpha, old_beta if beta is None else beta
+        scalars = scalars_of(alpha, beta, "c" in self._extras)
+        return (
+            (*(self._extras | given).values(),),
+            scalars,
+            old_stream if stream is None else stream,
+        )
 
     def autotune(self, a: ArrayLike, b: ArrayLike, *, progress: Progress | None = None) -> None:
         """Time the library's candidates on these arrays, which are only read, and keep the best.
@@ -123,17 +117,18 @@ class Matmul:
         `progress(done, total)` is called after each timing. Without it, a long run reports to
         standard error.
         """
-        self._launcher.tune({"a": a, "b": b, **self._extras}, progress)
+        self._choice = tune(self._signature, {"a": a, "b": b, **self._extras}, progress)
+        self._products = PlanCache(2)
 
     @property
     def is_tuned(self) -> bool:
         """Whether its algorithm was timed, in this process or in one whose results were loaded."""
-        return self._launcher.is_tuned
+        return self._choice.is_tuned
 
     @property
     def workspace_bytes(self) -> int:
-        """The scratch memory that the plan owns."""
-        return self._launcher.workspace_bytes
+        """The scratch memory that each launch takes."""
+        return getattr(self._choice.candidate, "workspace_size", 0)
 
     def __repr__(self) -> str:
-        return f"<Matmul {self._launcher.signature.problem}>"
+        return f"<Matmul {self._signature.problem}>"

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from itertools import zip_longest
+from math import prod
 from typing import Literal, NamedTuple, TypeAlias
 
-from ..runtime import shapes
-from ..runtime.arrays import Layout, layout_of
+from ..runtime.values import shapes
+from ..runtime.values.layouts import Layout, layout_of
 
 Activation: TypeAlias = Literal["relu", "gelu"]
 
@@ -121,7 +122,7 @@ def problem_of(
     if "bias" in layouts:
         _require_bias(layouts["bias"], a, result, swapped)
     return Problem(
-        shapes.prod(batch),
+        prod(batch),
         first,
         second,
         c,
@@ -210,7 +211,7 @@ def _has_vector_scales(layouts: Mapping[str, Layout], rows: int, cols: int) -> b
             raise TypeError(f"{name} is for float8 matrices, and a is {layouts['a'].dtype}")
         if scale.dtype != "float32":
             raise TypeError(f"{name} must be of float32, not {scale.dtype}")
-    if all(shapes.prod(each.shape) == 1 for each in scales.values()):
+    if all(prod(each.shape) == 1 for each in scales.values()):
         return False
     fitting = {"a_scale": [(rows,), (rows, 1)], "b_scale": [(cols,), (1, cols)]}
     if len(scales) < 2 or any(

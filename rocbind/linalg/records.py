@@ -4,12 +4,13 @@ import hashlib
 import json
 import os
 import warnings
-from importlib import import_module
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..errors import Error
-from .backend import PACKAGES, Descriptors
+from .backend import VENDORS, Descriptors
+from .operands import Signature
 
 FORMAT = 1
 MAX_FILE_BYTES = 64 << 20
@@ -27,16 +28,16 @@ class _Key(NamedTuple):
 _winners: dict[_Key, str] = {}
 
 
-def _key(descriptors: Descriptors) -> _Key:
+def _key(descriptors: Descriptors | Signature) -> _Key:
     return _Key(**descriptors.backend.identity, problem=json.dumps(descriptors.problem))
 
 
 def _digest(candidate: Any) -> str:
-    return hashlib.sha256(candidate.algo._bytes()).hexdigest()[:32]
+    return hashlib.sha256(candidate.algo._bytes_()).hexdigest()[:32]
 
 
-def add(descriptors: Descriptors, winner: Any) -> None:
-    _winners[_key(descriptors)] = _digest(winner)
+def add(signature: Signature, winner: Any) -> None:
+    _winners[_key(signature)] = _digest(winner)
 
 
 def find(descriptors: Descriptors, count: int) -> Any:
@@ -89,10 +90,8 @@ def _read(path: Path) -> dict[_Key, str]:
 
 
 def _loaded_version(title: str) -> str | None:
-    for package in PACKAGES.values():
-        if package.endswith(f".{title.lower()}"):
-            try:
-                return ".".join(map(str, import_module(f"{package}._library").library.version))
-            except Error:
-                break
+    for library in (api.Handle._library_ for _, api in VENDORS.values()):
+        if library.title == title:
+            with suppress(Error):
+                return ".".join(map(str, library.version))
     return None

@@ -10,8 +10,8 @@ from statistics import median
 from typing import Any, TypeAlias
 
 from ..errors import StatusError
-from ..runtime import arrays
-from ..runtime.prepared import prepare
+from ..runtime.arrays import buffers
+from ..runtime.launch.prepared import prepare
 from .backend import Backend, Descriptors, NoAlgorithmError
 from .operands import Signature
 
@@ -23,24 +23,33 @@ _FINALISTS = 4
 _FINAL_ROUNDS = 7
 _MILLISECONDS_A_TIMING = 2.0
 _MOST_LAUNCHES_A_TIMING = 100
-_QUEUEING_MICROSECONDS = 25  # more than a prepared launch takes
+_QUEUEING_MICROSECONDS = 40  # more than a prepared launch takes
 _WORTHWHILE = 0.99  # a smaller gain over the heuristic's choice may be noise
 _QUIET_SECONDS = 2.0
 
 
 def fastest(signature: Signature, given: Mapping[str, Any], progress: Progress | None) -> Any:
     """The best of the heuristic's results. They write to memory of our own, never to `given`."""
+    backend = signature.backend
+    return backend.platform.call_on(backend.device, _fastest, signature, given, progress)
+
+
+def _fastest(signature: Signature, given: Mapping[str, Any], progress: Progress | None) -> Any:
     backend, layouts, problem = signature
-    views = {name: arrays.view(array, name) for name, array in given.items()}
-    with backend.platform.on_device(backend.device), _Stopwatch(backend) as stopwatch:
-        out = backend.memory.empty(dict(layouts)["out"].nbytes, "uint8")
+    views = {name: buffers.view(array, name) for name, array in given.items()}
+    with _Stopwatch(backend) as stopwatch:
+        out = backend.memory.empty(layouts["out"].nbytes, "uint8")
         # Bare addresses need no ordering, which would be timed too.
         addresses = {name: view.address for name, view in views.items()} | {"out": out.as_raw()}
         descriptors = Descriptors(backend, problem)
         descriptors.point_to(addresses)
         candidates = descriptors.candidates(CANDIDATES)
-        workspace = backend.memory.empty(max(each.workspace_size for each in candidates), "uint8")
-        options = {"beta": int("c" in given), "workspace": workspace, "stream": stopwatch.stream}
+        workspace = backend.memory.empty(max(1, *(e.workspace_size for e in candidates)), "uint8")
+        options = {
+            "beta": int("c" in given),
+            "workspace": workspace.as_raw(),
+            "stream": stopwatch.stream,
+        }
         launches = {}
         for index, each in enumerate(candidates):
             with suppress(StatusError):  # the heuristic may offer what the launch then declines

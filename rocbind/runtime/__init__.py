@@ -1,1 +1,1 @@
-"""What generated packages are built on: loading, argument checks, lifetime and launches."""
+"""What generated packages are built on. They import `packages`, and nothing else here."""

@@ -1,14 +1,76 @@
-"""Lets a generated package import each topic when it is first used."""
+"""All of the runtime that generated packages and their rules use.
+
+Raise `CONTRACT` with any change here that a package which was generated earlier would notice.
+"""
+# mypy: implicit-reexport
 
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
+from math import prod
+from numbers import Number, Real
+
+from ..errors import Error
+from . import attributes
+from .arrays import streams
+from .arrays.memory import NULL, Memory
+from .arrays.operands import ArrayDescriptor, Described, Operand
+from .arrays.platform import platform_of
+from .arrays.streams import StreamLike
+from .arrays.views import ArrayLike, Buffer
+from .attributes import buffer_of, buffers_of
+from .launch.calls import Call, Launch
+from .launch.entries import Entries
+from .launch.frames import pointers
+from .launch.guard import guarded
+from .launch.handles import Handle
+from .launch.lookup import NO_KEY, checked_by, launch
+from .launch.numbers import ByPointer, ByValue
+from .native.library import Library, Status, VersionQuery
+from .native.loader import Search
+from .native.registers import in_registers
+from .objects import callbacks
+from .objects.changes import Change
+from .objects.descriptors import Descriptor, fact, instance, note, refusal, require
+from .objects.structs import ValueDescriptor
+from .values import check, marshal
+from .values.dtypes import size_in_bytes
+from .values.enums import HISTORIES, ElementTypes, Enum, Flags, History
+from .values.layouts import Layout, layout_of
+from .values.marshal import from_messagepack
+from .values.shapes import ceil_div, packed, round_up, span, steps, tidy_strides
+
+__all__ = [
+    "CONTRACT", "HISTORIES", "NO_KEY", "NULL", "NUMBER", "REAL", "ArrayDescriptor", "ArrayLike",
+    "Buffer", "ByPointer", "ByValue", "Call", "Change", "Described", "Descriptor",
+    "ElementTypes", "Entries", "Enum", "Error", "Flags", "Handle", "History", "Launch",
+    "Layout", "Library", "Memory", "Operand", "Search", "Status", "StreamLike",
+    "ValueDescriptor", "VersionQuery", "attributes", "buffer_of", "buffers_of", "callbacks",
+    "ceil_div", "check", "checked_by", "fact", "from_messagepack", "guarded", "in_registers",
+    "instance", "launch", "layout_of", "lazy_exports", "marshal", "note", "packed",
+    "platform_of", "pointers", "prod", "refusal", "require", "round_up", "size_in_bytes",
+    "span", "steps", "streams", "tidy_strides",
+]  # fmt: skip
+
+CONTRACT = 1
+
+# For `isinstance`, with the quickest to test first.
+NUMBER, REAL = (float, int, Number), (float, int, Real)
 
 
 def lazy_exports(
-    package: str, names_by_module: Mapping[str, Sequence[str]]
+    package: str, names_by_module: Mapping[str, Sequence[str]], contract: int = 0
 ) -> tuple[Callable[[str], object], Callable[[], list[str]]]:
-    """Make the `__getattr__` and `__dir__` of a package."""
+    """Make the `__getattr__` and `__dir__` of a package, which import each topic on first use.
+
+    Every package has always begun with this call, so it stays where it is, and as it is.
+    """
+    if contract != CONTRACT:
+        raise ImportError(
+            f"{package} was generated for {'an earlier' if contract < CONTRACT else 'a later'} "
+            "rocbind than this one; regenerate it with `regenerate-bindings --spec SPEC --out DIR`",
+            name=package,
+        )
     homes = {name: module for module, names in names_by_module.items() for name in names}
 
     def find(name: str) -> object:

@@ -47,8 +47,11 @@ functions:
   cudaGetLastError:
   cudaMalloc: {out: [devPtr]}
   cudaFree:
+  cudaMallocAsync: {out: [devPtr]}
+  cudaFreeAsync:
   cudaMemcpy: {parameters: {kind: {value: cudaMemcpyDefault}}}
   cudaMemset:
+  cudaMemsetAsync:
   cudaPointerGetAttributes: {out: [attributes]}
   cudaStreamCreateWithFlags:
     name: stream_create

@@ -49,8 +49,11 @@ functions:
   hipGetLastError:
   hipMalloc: {out: [ptr]}
   hipFree:
+  hipMallocAsync: {out: [dev_ptr]}
+  hipFreeAsync:
   hipMemcpy: {parameters: {kind: {value: hipMemcpyDefault}}}
   hipMemset:
+  hipMemsetAsync:
   hipPointerGetAttributes: {out: [attributes]}
   hipStreamCreateWithFlags:
     name: stream_create

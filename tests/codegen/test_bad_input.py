@@ -6,8 +6,8 @@ import inspect
 
 import pytest
 
+from rocbind.codegen.expressions import compiler as expressions
 from rocbind.codegen.headers.parse import macros, source, types
-from rocbind.codegen.plan import expressions
 from rocbind.codegen.spec import document
 
 from .support import Project, files_in

@@ -11,7 +11,7 @@ import pytest
 from rocbind import cublaslt
 from rocbind.cublaslt import DataType, Epilogue, MatmulMatrixScale, Operation, PointerMode
 from rocbind.device import cuda
-from rocbind.runtime.calls import Launch
+from rocbind.runtime.launch import lookup
 from tests.support import InterfaceArray
 
 from .support import descriptor, layout, raises_before, with_attributes
@@ -26,12 +26,10 @@ class Accepted(Exception):
 
 @pytest.fixture
 def handle(monkeypatch):
-    def stop(launch, *arguments):
-        launch._require_placement()
+    def stop(call, watched):
         raise Accepted
 
-    monkeypatch.setattr(Launch, "run", stop)
-    monkeypatch.setattr(Launch, "scratch", lambda launch, nbytes: launch.buffer(256, "scratch"))
+    monkeypatch.setattr(lookup, "Plan", stop)
     monkeypatch.setattr(cuda._platform, "device_of", lambda address: 0)
     return cublaslt.Handle.from_raw(1)
 

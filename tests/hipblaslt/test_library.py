@@ -39,7 +39,7 @@ def test_with_no_device_a_handle_raises_and_nothing_is_gated():
             print(error)
         desc = hipblaslt.MatmulDescriptor(hipblaslt.ComputeType.COMPUTE_32F, 0)
         desc.epilogue = hipblaslt.Epilogue.SIGMOID_EXT
-        print(desc.epilogue.name, hipblaslt.Handle._library.version)
+        print(desc.epilogue.name, hipblaslt.Handle._library_.version)
     """
     result = run_python(code, STANDIN_DEVICES="0")
     assert (result.returncode, result.stderr) == (0, "")

@@ -167,7 +167,7 @@ def test_an_algorithm_serves_only_the_matmul_that_it_was_found_for(handle, attri
 def test_a_workspace_must_have_the_size_that_the_search_gave(handle):
     best = search(handle, descriptor(), matrices())[0]
     assert best.algo._workspace_size == best.workspace_size
-    best.algo._remember(workspace_size=1024)  # A fake: no kernel for this GPU needs a workspace.
+    best.algo._remember_({"workspace_size": 1024})  # A fake: no kernel for this GPU needs one.
     arguments = matrices() | {"algo": best.algo}
     hipblaslt.matmul(handle, descriptor(), **arguments, workspace=memory(1024))
     with pytest.raises(ValueError, match="workspace must have at least 1024 bytes"):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from numpy.lib.stride_tricks import as_strided
 
 from rocbind.linalg.problem import problem_of, result_layout
-from rocbind.runtime.arrays import layout_of
+from rocbind.runtime.values.layouts import layout_of
 
 
 def layout(shape, dtype="float32", strides=None):

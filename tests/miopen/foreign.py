@@ -7,7 +7,7 @@ import threading
 from types import SimpleNamespace
 
 from rocbind import hip
-from rocbind.runtime.shapes import packed
+from rocbind.runtime.values.shapes import packed
 
 
 class Runtime:
@@ -31,8 +31,13 @@ class Runtime:
 
     def waits(self):
         """Each (stream that was made to wait, stream that it waits for)."""
-        recorded_on = dict(self.calls("event_record"))
-        return [(stream, recorded_on[event]) for stream, event in self.calls("stream_wait_event")]
+        recorded_on, found = {}, []
+        for name, *arguments in self.log:  # events are used again
+            if name == "event_record":
+                recorded_on[arguments[0]] = arguments[1]
+            elif name == "stream_wait_event":
+                found.append((arguments[0], recorded_on[arguments[1]]))
+        return found
 
 
 class DLPackArray:

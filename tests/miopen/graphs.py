@@ -4,7 +4,7 @@ from itertools import count
 
 from rocbind import miopen
 from rocbind.device import rocm
-from rocbind.runtime.shapes import packed
+from rocbind.runtime.values.shapes import packed
 
 FLOAT = miopen.DataType.FLOAT
 _ids = count(1)

@@ -3,7 +3,7 @@
 from numpy.lib.stride_tricks import as_strided
 
 from rocbind import miopen
-from rocbind.runtime.shapes import packed, span
+from rocbind.runtime.values.shapes import packed, span
 from tests.miopen.support import random
 from tests.support import assert_equals_reference
 

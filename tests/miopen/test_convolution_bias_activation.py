@@ -9,7 +9,7 @@ import pytest
 import rocbind
 from rocbind import miopen
 from rocbind.device import rocm
-from rocbind.runtime import arrays
+from rocbind.runtime.arrays import buffers
 from tests.miopen.convolution_reference import VOLUME
 from tests.support import run_python
 
@@ -33,7 +33,7 @@ def attempt(handle, **changes):
             algo=miopen.ConvFwdAlgorithm.IMPLICIT_GEMM,
             activation=miopen.ActivationDescriptor(miopen.ActivationMode.RELU, 0, 0, 0),
         )
-    return {name: arrays.view(each, name).address for name, each in tensors.items()}
+    return {name: buffers.view(each, name).address for name, each in tensors.items()}
 
 
 def test_it_is_checked_and_then_declined(handle):

@@ -8,7 +8,7 @@ import pytest
 
 from rocbind import StateError, StatusError, hip
 from rocbind.device import rocm
-from rocbind.runtime import arrays, dlpack, streams
+from rocbind.runtime.arrays import buffers, dlpack, streams
 from tests.miopen.foreign import DLPackArray
 from tests.support import run_python
 
@@ -23,7 +23,7 @@ def test_round_trip(rng, dtype, shape):
     assert (array.shape, array.dtype, array.ndim) == (shape, values.dtype, values.ndim)
     assert (array.size, array.nbytes) == (values.size, values.nbytes)
     np.testing.assert_array_equal(array.to_numpy(), values, strict=True)
-    exported = arrays.view(DLPackArray(array), "x")
+    exported = buffers.view(DLPackArray(array), "x")
     assert exported.layout[:2] == (dtype, shape)
     assert (exported.address, exported.platform) == (array.as_raw(), "rocm")
 
@@ -103,12 +103,12 @@ def test_bfloat16_is_rounded_to_even_and_read_as_float32():
     assert (array.dtype, array.nbytes) == ("bfloat16", 8)
     expected = np.array([1, 1 + 2**-6, -np.inf, np.nan], np.float32)
     np.testing.assert_array_equal(array.to_numpy(), expected, strict=True)
-    assert arrays.view(DLPackArray(array), "x").layout.dtype == "bfloat16"
+    assert buffers.view(DLPackArray(array), "x").layout.dtype == "bfloat16"
 
 
 def test_float8_moves_as_bytes():
     array = rocm.to_device(np.array([0x38, 0x40], np.uint8)).view("float8_e4m3fn")
-    assert arrays.view(DLPackArray(array), "x").layout.dtype == "float8_e4m3fn"
+    assert buffers.view(DLPackArray(array), "x").layout.dtype == "float8_e4m3fn"
     assert array.view("uint8").to_numpy().tolist() == [0x38, 0x40]
     with pytest.raises(ValueError, match="differ in size"):
         array.view("float16")
@@ -120,7 +120,7 @@ def test_transpose_is_a_view(rng):
     np.testing.assert_array_equal(array.transpose().to_numpy(), values.T)
     view = array.transpose(1, -1, 0)
     np.testing.assert_array_equal(view.to_numpy(), values.transpose(1, 2, 0))
-    exported = arrays.view(DLPackArray(view), "x")
+    exported = buffers.view(DLPackArray(view), "x")
     assert (exported.address, exported.layout.strides) == (array.as_raw(), (4, 1, 12))
     with pytest.raises(ValueError, match="axes"):
         array.transpose(0, 0, 1)
@@ -153,11 +153,12 @@ def test_a_capsule_keeps_the_array_until_it_is_dropped(max_version):
     alive, address = weakref.ref(array), array.as_raw()
     capsule = array.__dlpack__(max_version=max_version)
     del array
-    managed, name = dlpack.open_capsule(capsule)
-    assert name == (b"dltensor_versioned" if max_version else b"dltensor")
+    managed = dlpack.open_capsule(capsule)
+    assert hasattr(managed, "flags") == bool(max_version)
     assert (managed.tensor.data, managed.tensor.device_type) == (address, 10)
     assert rocm._platform.device_of(address) == 0
     del capsule
+    rocm.synchronize()
     assert (alive(), rocm._platform.device_of(address)) == (None, None)
 
 

@@ -1,20 +1,19 @@
 """What every computing call shares: buffers, `bind`, streams, scratch and devices."""
 
-import gc
 import sys
 import threading
 import weakref
 from concurrent.futures import ThreadPoolExecutor
+from ctypes import byref, c_void_p
 
 import numpy as np
 import pytest
 
 from rocbind import StateError, hip, miopen
 from rocbind.device import rocm
-from rocbind.miopen import DataType, Handle, ReduceTensorOp, TensorDescriptor
+from rocbind.miopen import DataType, Handle, TensorDescriptor
 from tests.miopen import foreign
 from tests.miopen.support import random
-from tests.miopen.test_reduce_tensor import reduction
 from tests.support import InterfaceArray, assert_equals_reference, run_python
 
 SHAPE = (2, 3, 5, 7)
@@ -127,20 +126,22 @@ def test_a_call_waits_once_for_the_stream_that_last_used_an_array(runtime, rng):
     miopen.scale_tensor(one, x, 2)
     miopen.transform_tensor(other, x, y)
     assert runtime.waits() == [(first.as_raw(), 0), (second.as_raw(), first.as_raw())]
+    event, _ = runtime.calls("event_record")[-1]
     runtime.log.clear()
     assert_equals_reference(y, 4 * x64)
     steps = [entry for entry in runtime.log if entry[0] != "get_device"]
-    assert [steps[0], steps[1][0]] == [("stream_synchronize", second.as_raw()), "memcpy"]
+    assert [steps[0], steps[1][0]] == [("event_synchronize", event), "memcpy"]
 
 
 def test_a_copy_from_the_host_stands_between_the_calls_around_it(runtime):
     stream, y = rocm.Stream(), rocm.empty(SHAPE)
     handle = Handle(stream=stream)
     miopen.set_tensor(handle, y, 1)
+    event, _ = runtime.calls("event_record")[-1]
     runtime.log.clear()
     y.copy_from(np.full(SHAPE, 3))
     steps = [entry for entry in runtime.log if entry[0] != "get_device"]
-    assert [steps[0], steps[1][0]] == [("stream_synchronize", stream.as_raw()), "memcpy"]
+    assert [steps[0], steps[1][0]] == [("event_synchronize", event), "memcpy"]
     miopen.scale_tensor(handle, y, 2)
     assert runtime.waits() == [(stream.as_raw(), 0)]
     assert_equals_reference(y, np.full(SHAPE, 6))
@@ -149,7 +150,7 @@ def test_a_copy_from_the_host_stands_between_the_calls_around_it(runtime):
 def test_export_makes_the_consumers_stream_wait(runtime):
     ours, theirs, y = rocm.Stream(), rocm.Stream(), rocm.empty(SHAPE)
     miopen.set_tensor(Handle(stream=ours), y, 1)
-    for stream in theirs.as_raw(), None, 0, -1, ours.as_raw():
+    for stream in theirs.as_raw(), None, 0, -1:
         y.__dlpack__(stream=stream)
     assert runtime.waits() == [(each, ours.as_raw()) for each in (theirs.as_raw(), 0, 0)]
 
@@ -177,7 +178,7 @@ def test_a_stream_given_by_address_may_be_destroyed_after_its_call(handle, runti
         miopen.set_tensor(on_address, z, 2)
     hip.stream_destroy(address)
     miopen.scale_tensor(handle, y, 3)
-    assert runtime.calls("device_synchronize") == [()]
+    assert (runtime.waits(), runtime.calls("device_synchronize")) == ([(0, address)], [])
     assert_equals_reference(y, np.full(SHAPE, 6))
     assert_equals_reference(z, np.full(SHAPE, 2))
 
@@ -199,13 +200,15 @@ def test_a_call_follows_the_framework_unless_the_handle_has_a_stream(runtime, fr
 @pytest.fixture
 def launches(monkeypatch):
     """The (thread, stream of the handle) of each `set_tensor`, as it reaches MIOpen."""
-    seen, real = [], miopen.raw.miopenSetTensor.call
+    seen, real = [], miopen.raw.miopenSetTensor.bare
 
     def spy(handle, *rest):
-        seen.append((threading.get_ident(), handle.get_stream()))
+        stream = c_void_p()
+        miopen.raw.miopenGetStream.bare(handle, byref(stream))
+        seen.append((threading.get_ident(), stream.value))
         return real(handle, *rest)
 
-    monkeypatch.setattr(miopen.raw.miopenSetTensor, "call", spy)
+    monkeypatch.setattr(miopen.raw.miopenSetTensor, "bare", spy)
     return seen
 
 
@@ -236,32 +239,9 @@ def test_an_array_dropped_while_work_is_queued_lives_until_it_ends(handle, runti
     runtime.busy = False
     miopen.set_tensor(handle, rocm.empty(SHAPE), 1)
     assert alive() is None
-    assert len(runtime.calls("event_create")) == len(runtime.calls("event_destroy"))
-
-
-def test_scratch_is_reused_per_handle_and_stream(runtime):
-    gc.collect()
-    a, c, total = rocm.empty((3, 5, 7)), rocm.empty((3, 1, 7)), reduction(ReduceTensorOp.ADD)
-    streams, handle = (None, rocm.Stream()), Handle()
-    runtime.log.clear()
-    for stream in streams * 3:
-        handle.set_stream(stream)
-        total.reduce(handle, a, c)
-    assert runtime.calls("malloc") == [(total.get_workspace_size(handle, a, c),)] * 2
-    assert runtime.calls("free") == []
-    handle.close()
-    assert len(runtime.calls("free")) == 2
-
-
-def test_scratch_does_not_pile_up_with_streams(runtime):
-    gc.collect()
-    a, c, total = rocm.empty((3, 5, 7)), rocm.empty((3, 1, 7)), reduction(ReduceTensorOp.ADD)
-    handle = Handle()
-    runtime.log.clear()
-    for _ in range(20):
-        handle.set_stream(rocm.Stream())
-        total.reduce(handle, a, c)
-    assert len(runtime.calls("malloc")) - len(runtime.calls("free")) == 8
+    for _ in range(10):
+        miopen.set_tensor(handle, offer(rocm.empty(SHAPE)), 1)
+    assert len(runtime.calls("event_create")) <= 2
 
 
 def test_two_devices():

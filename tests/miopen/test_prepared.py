@@ -10,6 +10,7 @@ import pytest
 import rocbind
 from rocbind import miopen
 from rocbind.device import rocm
+from rocbind.runtime.launch.calls import Launch
 from tests.miopen.support import channels_last, random
 from tests.support import assert_equals_reference
 
@@ -38,10 +39,8 @@ def lrn():
 @pytest.fixture
 def full_checks(monkeypatch):
     """Grows by one each time that a call's own checks run again."""
-    from rocbind.runtime import recording
-
-    runs, record = [], recording.record
-    monkeypatch.setattr(recording, "record", lambda *args: runs.append(1) or record(*args))
+    runs, of = [], Launch.of
+    monkeypatch.setattr(Launch, "of", lambda *args: runs.append(1) or of(*args))
     return runs
 
 
@@ -163,7 +162,8 @@ def test_follows_the_stream_of_its_handle():
         handle.set_stream(stream)
         for _ in range(2):
             fill()
-            assert y._memory.stream.address == handle.get_stream() == stream.as_raw()
+            (mark,) = y._memory.block.marks
+            assert mark.address == handle.get_stream() == stream.as_raw()
 
 
 def test_threads_launch_on_their_own_buffers(handle):

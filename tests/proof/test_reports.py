@@ -8,7 +8,7 @@ from importlib import import_module
 
 import pytest
 
-from rocbind.codegen.emit.reference import prose
+from rocbind.codegen.emit.prose import prose
 from rocbind.codegen.generate import generate
 from rocbind.codegen.problems import InputError, Problems
 from rocbind.codegen.spec.load import load

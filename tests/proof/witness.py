@@ -6,7 +6,7 @@ from functools import wraps
 
 import pytest
 
-from rocbind.runtime.library import Function, Library
+from rocbind.runtime.native.library import Function, Library
 from tests import support
 from tests.sweep.interface import LIBRARIES, entries, library_named
 

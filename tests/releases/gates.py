@@ -6,9 +6,9 @@ from ctypes import c_uint64
 from importlib import import_module
 
 from rocbind import StatusError, UnsupportedError
-from rocbind.runtime import check
 from rocbind.runtime.attributes.properties import Attribute
-from rocbind.runtime.enums import Enum, Flags
+from rocbind.runtime.values import check
+from rocbind.runtime.values.enums import Enum, Flags
 
 
 def unless_refused(call, *arguments):

@@ -7,8 +7,8 @@ import pytest
 
 from rocbind import UnsupportedError
 from rocbind.device import rocm
-from rocbind.runtime.library import Library
-from rocbind.runtime.loader import Search
+from rocbind.runtime.native.library import Library
+from rocbind.runtime.native.loader import Search
 
 HEADER = """
     typedef struct Handle* Handle_t;

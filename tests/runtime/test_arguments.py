@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from rocbind.device import host
 from rocbind.miopen import DataType, TensorOp
-from rocbind.runtime import check, streams
+from rocbind.runtime.arrays import streams
+from rocbind.runtime.values import check
 
 
 @pytest.mark.parametrize(

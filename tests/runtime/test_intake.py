@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rocbind.runtime import arrays, buffers, dlpack
-from rocbind.runtime.streams import Queue
+from rocbind.runtime.arrays import buffers, dlpack
+from rocbind.runtime.arrays.streams import StreamRef
 from tests.support import InterfaceArray
 
 CUDA, ROCM = 2, 10
@@ -29,7 +29,7 @@ class Producer:
         exported = self.array.view()
         self.exported = weakref.ref(exported)
         capsule = exported.__dlpack__(max_version=max_version)
-        managed, _ = dlpack.open_capsule(capsule)
+        managed = dlpack.open_capsule(capsule)
         for target, changes in (managed, self.header), (managed.tensor, self.fields):
             for name, value in changes.items():
                 setattr(target, name, value)
@@ -47,14 +47,14 @@ class OldProducer(Producer):
 )
 def test_a_producer_is_given_the_stream_as_dlpack_numbers_it(device_type, stream, given):
     producer = Producer(np.zeros(3), (device_type, 0))
-    arrays.view(producer, "x", None if stream is None else Queue(stream))
+    buffers.view(producer, "x", None if stream is None else StreamRef(stream))
     assert producer.streams == [given]
 
 
 @pytest.mark.parametrize("cls", [Producer, OldProducer])
 def test_a_tensor_is_given_back_when_its_view_goes(cls):
     producer = cls(np.zeros(3))
-    view = arrays.view(producer, "x")
+    view = buffers.view(producer, "x")
     assert producer.exported() is not None
     del view
     assert producer.exported() is None
@@ -68,13 +68,13 @@ def test_a_view_with_an_offset():
         Producer(part, (ROCM, 1)),
         Producer(part, (ROCM, 1), data=start, byte_offset=32),
     ):
-        view = arrays.view(producer, "x")
+        view = buffers.view(producer, "x")
         assert (view.address, view.platform, view.device) == (start + 32, "rocm", 1)
         assert view.layout[:4] == ("float32", (3, 2), (6, 2), 60)
 
 
 def test_no_strides_means_row_major():
-    assert arrays.view(Producer(np.zeros((2, 3)), strides=None), "x").layout.strides == (3, 1)
+    assert buffers.view(Producer(np.zeros((2, 3)), strides=None), "x").layout.strides == (3, 1)
 
 
 @pytest.mark.parametrize(
@@ -92,7 +92,7 @@ def test_no_strides_means_row_major():
     ],
 )
 def test_dlpack_types(stored, fields, dtype, nbytes):
-    layout = arrays.view(Producer(np.zeros(6, stored), **fields), "x").layout
+    layout = buffers.view(Producer(np.zeros(6, stored), **fields), "x").layout
     assert (layout.dtype, layout.nbytes) == (dtype, nbytes)
 
 
@@ -109,16 +109,16 @@ def test_dlpack_types(stored, fields, dtype, nbytes):
 def test_a_refused_tensor_is_given_back_too(changes, error, message):
     producer = Producer(np.zeros(3), **changes)
     with pytest.raises(error, match=f"x: .*{message}"):
-        arrays.view(producer, "x")
+        buffers.view(producer, "x")
     assert producer.exported() is None
 
 
 def test_a_used_capsule_is_refused():
-    producer, capsule = Producer(np.zeros(3)), np.zeros(3).__dlpack__()
+    producer, capsule = Producer(np.zeros(3), (1, 0)), np.zeros(3).__dlpack__()
     producer.__dlpack__ = lambda **options: capsule
-    arrays.view(producer, "x")
+    np.from_dlpack(producer)
     with pytest.raises(ValueError, match="unused DLPack capsule"):
-        arrays.view(producer, "x")
+        buffers.view(producer, "x")
 
 
 @pytest.mark.parametrize(
@@ -162,10 +162,10 @@ def test_memory_that_the_device_cannot_use_is_refused(array, platform, message):
 
 def test_the_array_interface():
     array = InterfaceArray((np.int64(2), 3), "<f2", address=2**40, strides=(2, 8), stream=7)
-    view = arrays.view(array, "x")
+    view = buffers.view(array, "x")
     assert view.layout[:4] == ("float16", (2, 3), (1, 4), 20)
-    assert (view.address, view.stream, view.writable) == (2**40, Queue(7, array), True)
-    assert arrays.view(InterfaceArray((2, 0), "|b1", address=0), "x").layout.nbytes == 0
+    assert (view.address, view.stream.address, view.writable) == (2**40, 7, True)
+    assert buffers.view(InterfaceArray((2, 0), "|b1", address=0), "x").layout.nbytes == 0
 
 
 @pytest.mark.parametrize(
@@ -189,7 +189,7 @@ def test_the_array_interface():
 )
 def test_a_bad_array_interface_is_refused_by_name(array, error, message):
     with pytest.raises(error, match=f"x: .*{message}"):
-        arrays.view(array, "x")
+        buffers.view(array, "x")
 
 
 _slices = st.builds(slice, st.integers(0, 3), st.integers(4, 7), st.integers(1, 3))
@@ -199,5 +199,5 @@ _slices = st.builds(slice, st.integers(0, 3), st.integers(4, 7), st.integers(1, 
 def test_overlap_is_exact(first, second):
     grid = np.arange(49).reshape(7, 7)
     shared = set(grid[first].flat) & set(grid[second].flat)
-    views = arrays.view(grid[first], "a"), arrays.view(grid[second].T, "b")
+    views = buffers.view(grid[first], "a"), buffers.view(grid[second].T, "b")
     assert buffers.overlap(*views) == bool(shared)

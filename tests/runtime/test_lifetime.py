@@ -1,6 +1,7 @@
 """On the fake library, which counts its destroys and aborts on any use of a destroyed object."""
 
 import copy
+import ctypes
 import gc
 import pickle
 import threading
@@ -130,19 +131,32 @@ def interrupted(value):
 
 
 @pytest.mark.parametrize(
-    ("callback", "printed"),
+    ("callback", "error", "message"),
     [
-        (lambda value: value // 0, "ZeroDivisionError"),
-        (lambda value: 2**32 + 1, "OverflowError: the result of callback"),
-        (lambda value: None, "TypeError: the result of callback"),
-        (interrupted, "KeyboardInterrupt"),
+        (lambda value: value // 0, ZeroDivisionError, "by zero"),
+        (lambda value: 2**32 + 1, OverflowError, "the result of callback"),
+        (lambda value: None, TypeError, "the result of callback"),
+        (interrupted, KeyboardInterrupt, None),
     ],
 )
-def test_a_callback_that_fails_is_reported_and_gives_zero(fake, capsys, callback, printed):
+def test_a_callback_that_fails_fails_the_call(fake, capsys, callback, error, message):
     holder = fake.Holder()
     holder.listen(callback)
-    assert holder.notify(1) == 0
-    assert printed in capsys.readouterr().err
+    with pytest.raises(error, match=message):
+        holder.notify(1)
+    holder.listen(abs)
+    assert holder.notify(-1) == 1
+    assert capsys.readouterr().err == ""
+
+
+def test_a_callback_that_fails_in_no_call_of_ours_is_reported_and_gives_zero(fake, capsys):
+    holder, result = fake.Holder(), ctypes.c_int(7)
+    holder.listen(lambda value: value // 0)
+    notify = fake.raw.fakeHolderNotify.resolve(None)
+    notify(ctypes.c_void_p(holder.as_raw()), 1, ctypes.byref(result))
+    assert result.value == 0
+    assert "ZeroDivisionError" in capsys.readouterr().err
+    assert fake.Thing(fake.Color.RED).get() is fake.Color.RED
 
 
 def test_close_waits_for_a_call_in_another_thread(fake, destroyed):
@@ -190,9 +204,10 @@ def test_a_forked_child_destroys_only_its_own_objects(run_with_fake):
         inside, leave = threading.Event(), threading.Event()
         wait = lambda value: inside.set() or leave.wait()
         threading.Thread(target=busy.visit, args=(wait,)).start()
-        inside.wait()  # The fork comes while another thread holds the library's lock.
+        inside.wait()  # The fork comes while another thread holds an object's lock.
         warnings.simplefilter("ignore", DeprecationWarning)
         if not os.fork():
+            busy.get()
             closed.close()
             del dropped
             inherited = fake.get_destroyed()

@@ -3,7 +3,7 @@
 import pytest
 
 from rocbind.device import cuda, rocm
-from rocbind.device.platform import Api
+from rocbind.runtime.arrays.platform import Api
 
 
 @pytest.mark.parametrize("vendor", [cuda, rocm])

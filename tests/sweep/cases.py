@@ -3,12 +3,13 @@
 import ctypes
 import math
 from contextlib import suppress
+from types import SimpleNamespace
 from typing import NamedTuple
 
 from rocbind import StateError, StatusError
-from rocbind.runtime.enums import Enum, Flags
-from rocbind.runtime.lifetime import Descriptor
-from rocbind.runtime.operands import Bound
+from rocbind.runtime.arrays.operands import Bound
+from rocbind.runtime.objects.descriptors import Descriptor
+from rocbind.runtime.values.enums import Enum, Flags
 
 from . import memory
 
@@ -32,7 +33,7 @@ def _relative(what, value, **options):
 class Stranger(Descriptor):
     """An open object of a class that no function takes."""
 
-    _library = None
+    _library_ = SimpleNamespace(threads="separate_objects")
     _memory = ctypes.create_string_buffer(4096)
 
 
@@ -41,7 +42,7 @@ class Spoiler:
 
     def __init__(self, call, name):
         self._call, self._name, self._entry = call, name, call.entry
-        self._platform = call.entry.library.platform
+        self._platform = call.entry.library.platform.name
 
     def cases(self):
         described, value = self._entry.parameters[self._name], self._call.arguments.get(self._name)

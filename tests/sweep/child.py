@@ -9,8 +9,8 @@ import pytest
 
 import rocbind
 from rocbind.device import cuda
-from rocbind.runtime.lifetime import Descriptor
-from rocbind.runtime.operands import Bound
+from rocbind.runtime.arrays.operands import Bound
+from rocbind.runtime.objects.descriptors import Descriptor
 
 from . import journal
 from .cases import Case, Spoiler
@@ -48,11 +48,9 @@ class Sweeper(Interceptor):
         self._journal.close()
 
     def make(self, call, directly):
-        if not hasattr(call.function, "_prepared_by"):
-            return directly()
-        # Launching the test's call as a prepared one opens that call's quickest path to the cases.
-        call.prepared = rocbind.prepare(call.function, **call.arguments)
-        return call.prepared()
+        if hasattr(call.function, "_checks_"):
+            call.prepared = rocbind.prepare(call.function, **call.arguments)
+        return directly()
 
     def found(self, call):
         if call.entry.package != self._order["package"]:
@@ -119,9 +117,9 @@ def _end_if_the_gpu_faulted():
 
 def _attempts(call, name, case):
     arguments = call.arguments | {name: case.value}
-    yield "", partial(call.function, **arguments)
+    yield "", partial(call.function, **arguments)  # the valid call has left its plan on the handle
     if call.prepared is not None:
-        yield ", prepared", lambda: rocbind.prepare(call.function, **arguments)()
+        yield ", cold", lambda: rocbind.prepare(call.function, **arguments)()
         if case.is_buffer:
             buffer = case.value.buffer if isinstance(case.value, Bound) else case.value
             yield ", relaunched", partial(call.prepared, **{name: buffer})

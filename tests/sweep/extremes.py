@@ -22,7 +22,7 @@ import pytest
 
 from rocbind.device import rocm
 from rocbind.device.array import Array
-from rocbind.runtime import buffers
+from rocbind.runtime.arrays import buffers
 
 from .cases import limits
 from .interception import Interceptor

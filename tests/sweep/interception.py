@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from functools import wraps
 
 from rocbind import StatusError
-from rocbind.runtime import buffers
-from rocbind.runtime.calls import Launch
-from rocbind.runtime.operands import Bound
+from rocbind.runtime.arrays import buffers
+from rocbind.runtime.arrays.memory import Memory
+from rocbind.runtime.arrays.operands import Bound
 
 from .interface import LIBRARIES, Entry, entries
 
@@ -67,13 +67,13 @@ class Interceptor:
         for package in LIBRARIES:
             for entry in entries(package):
                 self._replace(entry)
-        require, take = buffers.require, buffers.take
+        require, take = Memory.require, buffers.take
 
         @wraps(require)
-        def note_need(view, name, nbytes=0, *args, **kwargs):
+        def note_need(memory, nbytes=0, *args, **kwargs):
             if self._running and not self.paused:
-                self._running[-1].needs[name] = nbytes
-            return require(view, name, nbytes, *args, **kwargs)
+                self._running[-1].needs[memory.name] = nbytes
+            return require(memory, nbytes, *args, **kwargs)
 
         @wraps(take)
         def note_output(buffer, platform, name, *, writes=False, **kwargs):
@@ -81,7 +81,7 @@ class Interceptor:
                 self._running[-1].written.add(name)
             return take(buffer, platform, name, writes=writes, **kwargs)
 
-        buffers.require, buffers.take = note_need, note_output
+        Memory.require, buffers.take = note_need, note_output
 
     def _replace(self, entry):
         owner, _, name = entry.name.rpartition(".")
@@ -114,7 +114,6 @@ class Interceptor:
             if (
                 self.paused
                 or self._counts[entry] >= _WATCHED_CALLS
-                or Launch.substitutes  # the test is preparing this call, not making it
                 or threading.current_thread() is not threading.main_thread()
             ):
                 return original(*args, **kwargs)

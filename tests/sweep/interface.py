@@ -6,7 +6,7 @@ from functools import cache, reduce
 from importlib import import_module
 
 from rocbind import UnsupportedError
-from rocbind.runtime import check
+from rocbind.runtime.values import check
 from tests.support import CHECKOUT
 
 LIBRARIES = [

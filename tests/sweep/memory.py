@@ -1,5 +1,6 @@
 """Spoiled arrays. Most lie over a valid array's memory, so only a check can tell them apart."""
 
+import copy
 from importlib import import_module
 from numbers import Integral
 from types import SimpleNamespace
@@ -7,9 +8,9 @@ from types import SimpleNamespace
 import numpy as np
 
 from rocbind.device.array import Array
-from rocbind.runtime import arrays, dlpack
-from rocbind.runtime.arrays import layout_of
-from rocbind.runtime.dtypes import BITS
+from rocbind.runtime.arrays import buffers, dlpack
+from rocbind.runtime.values.dtypes import BITS
+from rocbind.runtime.values.layouts import layout_of
 from tests.support import InterfaceArray
 
 
@@ -18,8 +19,8 @@ class FakeArray:
 
     def __init__(self, view, *, layout=None, platform=None, is_read_only=False):
         place = SimpleNamespace(name=platform or view.platform)
-        claimed = SimpleNamespace(address=view.address, platform=place, device=view.device or 0)
-        self._array = Array(claimed, layout or view.layout)
+        block = SimpleNamespace(address=view.address, device=view.device or 0)
+        self._array = Array(SimpleNamespace(platform=place, block=block), layout or view.layout)
         self._view, self._is_read_only = view, is_read_only
 
     def __dlpack_device__(self):
@@ -27,7 +28,7 @@ class FakeArray:
 
     def __dlpack__(self, *, stream=None, max_version=None):
         capsule = self._array._capsule(max_version)
-        dlpack.open_capsule(capsule)[0].flags = self._is_read_only
+        dlpack.open_capsule(capsule).flags = self._is_read_only
         return capsule
 
 
@@ -35,7 +36,7 @@ def view_of(array, platform):
     """None for no array: an omitted one, or a raw address."""
     if array is None or isinstance(array, Integral):
         return None
-    view = arrays.view(array, "the valid array")
+    view = copy.copy(buffers.view(array, "the valid array"))
     view.platform = platform  # which not every array says
     return view
 
@@ -46,7 +47,7 @@ def allocate(platform, nbytes):
 
 def relaid(view, dtype, shape, strides=None):
     layout = layout_of(dtype, shape, strides)
-    if isinstance(view.source, Array):
+    if view.block is not None:
         return Array(view.owner, layout)
     return FakeArray(view, layout=layout)
 

@@ -7,7 +7,7 @@ PLANTED = """
 import ctypes
 
 from rocbind import cublaslt
-from rocbind.runtime import check
+from rocbind.runtime.values import check
 
 checked = check.integer
 

@@ -7,9 +7,9 @@ from itertools import zip_longest
 from struct import Struct
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from .. import check
-from ..enums import Enum, Flags
-from ..lifetime import Descriptor
+from ..objects.descriptors import Descriptor
+from ..values import check
+from ..values.enums import Enum, Flags
 
 Value = TypeVar("Value")
 MemberT = TypeVar("MemberT", bound=Enum)
@@ -40,6 +40,15 @@ class Kind(Generic[Value]):
 
     def decode(self, stored: Any, name: str, owner: Descriptor) -> Value:
         raise NotImplementedError
+
+    def storage(self, stored: Any) -> Any:
+        """An array of the items that C is given."""
+        items = stored if self.many else [stored]
+        return (self.ctype * len(items))(*items)
+
+    def items(self, storage: Any) -> Any:
+        """What `storage` was made from."""
+        return list(storage) if self.many else storage[0]
 
     def shortcut(self, name: str) -> Shortcut | None:
         return None

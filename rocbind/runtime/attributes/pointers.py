@@ -3,21 +3,24 @@
 from typing import Any, TypeVar
 
 from ...errors import StateError
-from .. import buffers, check
-from ..arrays import NULL, Buffer, View
-from ..enums import Enum
-from ..lifetime import Descriptor
+from ..arrays import buffers
+from ..arrays.memory import NULL, Memory
+from ..arrays.views import Buffer, View
+from ..objects.descriptors import Descriptor, instance
+from ..values.enums import Enum
 from .kinds import Kind
 
 DescriptorT = TypeVar("DescriptorT", bound=Descriptor)
 
 
-def kept_view(owner: Descriptor, name: str, address: int | None) -> View:
+def kept_memory(owner: Descriptor, name: str, address: int | None) -> Memory:
     """The array at an address that an attribute holds; a raw address if other code set it."""
-    kept = owner._resource.kept.get(name, ())
-    views = kept if type(kept) is tuple else (kept,)
-    unknown = View(address, address) if address else NULL
-    return next((each for each in views if each.address == address), unknown)
+    kept = owner._resource_.kept.get(name, ())
+    for each in kept if type(kept) is tuple else (kept,):
+        if each.view.address == address:
+            found: Memory = each
+            return found
+    return Memory(address, View(address)) if address else NULL
 
 
 class DevicePointer(Kind[Buffer | None]):
@@ -29,16 +32,17 @@ class DevicePointer(Kind[Buffer | None]):
     def encode(self, value: Any, name: str, owner: Descriptor) -> tuple[Any, object]:
         if value is None:
             return None, None
-        view = buffers.take(value, owner._library.platform, name, writes=self.writes)
+        view = buffers.take(value, owner._library_.platform.name, name, writes=self.writes)
         if view.layout is not None and not view.layout.dense:
             raise ValueError(f"{name} must have no gaps, but is {view.layout}")
-        if not view.holds(self.nbytes, self.dtype):
+        data = Memory(value, view, name)
+        if not data.holds(self.nbytes, self.dtype):
             needed = f"{self.nbytes} bytes of {self.dtype or 'any type'}"
             raise ValueError(f"{name} must have at least {needed}, but is {view.layout}")
-        return view.address, view
+        return view.address, data
 
     def decode(self, stored: int | None, name: str, owner: Descriptor) -> Any:
-        return kept_view(owner, name, stored).source
+        return kept_memory(owner, name, stored).source
 
     def seen(self, stored: int | None, kept: Any, name: str, owner: Descriptor) -> Any:
         return kept or NULL
@@ -53,14 +57,14 @@ class Reference(Kind[DescriptorT | None]):
     def encode(self, value: Any, name: str, owner: Descriptor) -> tuple[Any, object]:
         if value is None:
             return None, None
-        descriptor = check.instance(value, self.cls, name)
-        return descriptor._use().value, descriptor._resource
+        descriptor = instance(value, self.cls, name)
+        return descriptor._use_().value, descriptor._resource_
 
     def decode(self, stored: int | None, name: str, owner: Descriptor) -> DescriptorT | None:
-        return self.cls._lent(stored, owner)
+        return self.cls._lent_(stored, owner)
 
     def seen(self, stored: int | None, kept: Any, name: str, owner: Descriptor) -> Any:
-        return kept and self.cls._borrow(kept)
+        return kept and self.cls._borrow_(kept)
 
 
 class Peer(Kind[DescriptorT]):
@@ -70,19 +74,19 @@ class Peer(Kind[DescriptorT]):
         self.variants = variants
 
     def encode(self, value: Any, name: str, owner: Descriptor) -> tuple[Any, object]:
-        peer: Any = check.instance(value, owner._root(), name)
+        peer: Any = instance(value, owner._root_(), name)
         if self.variants and peer._variant not in self.variants:
             expected = " or ".join(each.name for each in self.variants)
             raise TypeError(f"{name} must be of type {expected}, not {variant_name(peer)}")
         if not getattr(peer, "_sealed", True):
             raise StateError(f"{name}: this {type(peer).__name__} has not been finalized")
-        return peer._use().value, peer._resource
+        return peer._use_().value, peer._resource_
 
     def decode(self, stored: int | None, name: str, owner: Descriptor) -> Any:
-        return owner._root()._lent(stored, owner)  # type: ignore[attr-defined]
+        return owner._root_()._lent_(stored, owner)
 
     def seen(self, stored: int | None, kept: Any, name: str, owner: Descriptor) -> Any:
-        return owner._borrow(kept)
+        return owner._borrow_(kept)
 
 
 def variant_name(descriptor: Any) -> str:

@@ -1,30 +1,45 @@
 """The properties through which attributes are read and set."""
 
-import os
-from ctypes import sizeof
-from typing import TYPE_CHECKING, Any, Generic, Self, overload
+from collections.abc import Callable
+from ctypes import c_void_p, sizeof
+from functools import partial
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeAlias, overload
 
 from ...errors import StateError
-from .. import check
-from ..arrays import View
-from ..enums import Enum
-from ..lifetime import Descriptor
-from .families import Family
+from ..arrays.memory import Memory
+from ..launch.guard import guard, objects_in
+from ..native.library import Function
+from ..objects.changes import Change
+from ..objects.descriptors import Descriptor
+from ..values import check
+from ..values.enums import Enum
 from .kinds import Kind, Value
-from .pointers import kept_view, variant_name
+from .pointers import kept_memory, variant_name
 from .quick import Setter, quick_setter
 
 UNKNOWN: Any = object()
-_in_use: "list[Attribute[Any]]" = []
+Hook: TypeAlias = Callable[[Any, Any], None]
 
 
-def _forget_setters() -> None:
-    """Quick setters hold a library's lock, which a forked child replaces."""
-    while _in_use:
-        _in_use.pop()._forget_setter()
+class Family:
+    """The attributes behind one getter and setter, which generated code calls."""
 
+    def __init__(
+        self,
+        keys: type[Enum],
+        read: Callable[[Any, "Attribute[Any]"], Any],
+        write: Callable[[Any, "Attribute[Any]", Any, Change], None] | None = None,
+        *,
+        sized_setter: Function | None = None,
+        staged: bool = False,
+    ) -> None:
+        """If `staged`, they are set only until their object is sealed, and read only after.
 
-os.register_at_fork(after_in_child=_forget_setters)
+        `sized_setter` is C's own, if that takes `(object, key, buffer, size)`.
+        """
+        self.keys, self.read, self.write = keys, read, write
+        self.sized_setter, self.staged = sized_setter, staged
+        self.members: dict[int, Attribute[Any]] = {}
 
 
 class Attribute(property, Generic[Value]):
@@ -38,19 +53,19 @@ class Attribute(property, Generic[Value]):
         summary: str,
         *,
         read_only: bool = False,
-        tag: Enum | None = None,
+        tag: Any = None,
         variant: Enum | None = None,
-        guard: str = "",
-        guards_kept: bool = False,
-        remember: str = "",
+        require: Hook | None = None,
+        only_if_keeping: bool = False,
+        remember: Hook | None = None,
+        initial: Value = UNKNOWN,
     ) -> None:
-        """`guard` and `remember` name methods. The first checks each value, and with `guards_kept`
-        can only refuse one while the object keeps something. The second is shown each object
-        that has been set or read."""
+        """`require` checks each value; with `only_if_keeping` it can refuse one only while the
+        object keeps something. `remember` is shown each object that has been set or read."""
         self.family, self.key, self.kind, self.summary = family, key, kind, summary
-        self.read_only = read_only or family.set is None
-        self.tag, self.variant = tag, variant
-        self._guard, self._guards_kept, self._remember = guard, guards_kept, remember
+        self.read_only = read_only or family.write is None
+        self.tag, self.variant, self.initial = tag, variant, initial
+        self._require, self._only_if_keeping, self._remember = require, only_if_keeping, remember
         self._chosen_setter: Setter | None = None
         self._first_setter = self._set_first
         family.members[key] = self
@@ -65,31 +80,22 @@ class Attribute(property, Generic[Value]):
 
     def _set_first(self, owner: Descriptor, value: Value) -> None:
         """Once the loaded release has accepted the attribute, a quicker setter can take over."""
-        if self._chosen_setter is not None:  # something has wrapped this function
-            self._chosen_setter(owner, value)
-            return
-        self.set(owner, value)
-        self._chosen_setter = self._choose_setter(owner)
-        _in_use.append(self)
-        if self.fset is self._first_setter:
+        (self._chosen_setter or self.set)(owner, value)
+        self._chosen_setter = self._chosen_setter or self._choose_setter(owner)
+        if self.fset is self._first_setter:  # or something has wrapped this function
             self._install(self._chosen_setter)
 
     def _choose_setter(self, owner: Descriptor) -> Setter:
-        family, shortcut = self.family, self.kind.shortcut(self.name)
-        has_stages = family.staged or not owner._starts_ready
-        is_guarded = self.variant is not None or (self._guard and not self._guards_kept)
-        if type(family) is not Family or not family.set or not shortcut or has_stages or is_guarded:
+        function, shortcut = self.family.sized_setter, self.kind.shortcut(self.name)
+        has_stages = self.family.staged or not owner._starts_ready_
+        is_guarded = self.variant is not None or (self._require and not self._only_if_keeping)
+        if function is None or shortcut is None or has_stages or is_guarded:
             return self.set
         number, size = self.key._to_c(), sizeof(self.kind.ctype)
-        return quick_setter(family.set, number, size, shortcut, self.set, self._guards_kept)
-
-    def _forget_setter(self) -> None:
-        if self.fset is self._chosen_setter:
-            self._install(self._first_setter)
-        self._chosen_setter = None
+        return quick_setter(function, number, size, shortcut, self.set, self._only_if_keeping)
 
     def _require_access(self, owner: Any, *, setting: bool) -> None:
-        owner._use()
+        owner._use_()
         check.enum(self.key, self.family.keys, self.name)
         # An object that other code made is of no known variant, so the library must judge.
         if self.variant is not None and owner._variant not in (None, self.variant):
@@ -101,46 +107,61 @@ class Attribute(property, Generic[Value]):
             raise StateError(f"{self.name} can be {rule} the {type(owner).__name__} is finalized")
 
     def stored(self, owner: Descriptor) -> Any:
-        """The value as C holds it."""
-        with owner._library.lock:
-            resource = owner._resource
-            if self not in resource.cache:
-                self._require_access(owner, setting=False)
-                stored = self.family.read(owner._use(), self.key, self.kind)
-                if not resource.cached:
-                    return stored
-                resource.cache[self] = stored
-            return resource.cache[self]
+        """The value as C holds it. The object's lock must be held."""
+        resource = owner._resource_
+        if self not in (cache := resource.cache):
+            self._require_access(owner, setting=False)
+            stored = self._read(owner)
+            if resource.is_exposed:
+                return stored
+            cache[self] = stored
+        return cache[self]
+
+    def _read(self, owner: Descriptor) -> Any:
+        return self.family.read(owner, self)
 
     def _get(self, owner: Descriptor) -> Value:
-        with owner._library.lock:
-            value = self.kind.decode(self.stored(owner), self.name, owner)
-            self._show(owner, value)
-            return value
+        stored = owner._resource_.cache.get(self)
+        if isinstance(stored, int | float) and self.kind.ctype is not c_void_p:
+            return self.kind.decode(stored, self.name, owner)
+        return guard([owner], partial(self._get_locked, owner))
+
+    def _get_locked(self, owner: Descriptor) -> Value:
+        value = self.kind.decode(self.stored(owner), self.name, owner)
+        self._show(owner, value)
+        return value
 
     def set(self, owner: Descriptor, value: Value) -> None:
         if self.read_only:
             raise AttributeError(f"{self.name} is read-only")
-        with owner._library.lock:
-            self._require_access(owner, setting=True)
-            stored, kept = self.kind.encode(value, self.name, owner)
-            seen = None
-            if self._guard or self._remember:
-                seen = self.kind.seen(stored, kept, self.name, owner)
-            if self._guard:
-                getattr(owner, self._guard)(seen)
-            self._write(owner, stored)
-            owner._changed()
-            owner._resource.keep(self.name, kept)
+        guard(objects_in((owner, value)), partial(self._set_locked, owner, value))
+
+    def _set_locked(self, owner: Descriptor, value: Value) -> None:
+        self._require_access(owner, setting=True)
+        stored, kept = self.kind.encode(value, self.name, owner)
+        seen = (self._require or self._remember) and self.kind.seen(stored, kept, self.name, owner)
+        if self._require:
+            self._require(owner, seen)
+
+        def record() -> None:
+            owner._resource_.keep(self.name, kept)
+            self._note(owner, stored)
             self._show(owner, seen)
 
-    def _write(self, owner: Descriptor, stored: Any) -> None:
-        self.family.write(owner._use(), self.key, self.kind, stored)
+        # A plan reads a kept buffer's address at each launch, so one of the same layout may follow.
+        before = owner._resource_.kept.get(self.name)
+        are_arrays = all(isinstance(each, Memory) and each.layout for each in (before, kept))
+        keeps_plans = are_arrays and before.view.key == kept.view.key  # type: ignore[attr-defined, union-attr]
+        assert self.family.write is not None
+        self.family.write(owner, self, stored, Change(owner, record, keeps_plans=keeps_plans))
+
+    def _note(self, owner: Descriptor, stored: Any) -> None:
+        """Note a value that C has taken."""
 
     def _show(self, owner: Descriptor, value: Any) -> None:
         if self._remember and value is not None:
             for each in value if self.kind.many else (value,):
-                getattr(owner, self._remember)(each)
+                self._remember(owner, each)
 
     if TYPE_CHECKING:
 
@@ -155,44 +176,23 @@ class Attribute(property, Generic[Value]):
 class Unreadable(Attribute[Value]):
     """An attribute that C takes but does not give back. It reads as what was last set."""
 
-    def __init__(
-        self,
-        family: Family,
-        key: Enum,
-        kind: Kind[Value],
-        summary: str,
-        *,
-        initial: Value = UNKNOWN,
-        **options: Any,
-    ) -> None:
-        super().__init__(family, key, kind, summary, **options)
-        self.initial = initial
-
     def _choose_setter(self, owner: Descriptor) -> Setter:
         return self.set
 
-    def stored(self, owner: Descriptor) -> Any:
-        with owner._library.lock:
-            self._require_access(owner, setting=False)
-            resource = owner._resource
-            if self._note in resource.notes:
-                return resource.notes[self._note]
-            # Only a resource that we created has a destroy function.
-            if self.initial is UNKNOWN or resource._destroy == [None]:
-                raise StateError(
-                    f"{self.name} is not known: {owner._library.title} cannot be asked for it, "
-                    "and it has not been set through this object"
-                )
-            return self.kind.encode(self.initial, self.name, owner)[0]
+    def _read(self, owner: Descriptor) -> Any:
+        resource = owner._resource_
+        if f"attribute {self.name}" in resource.notes:
+            return resource.notes[f"attribute {self.name}"]
+        if self.initial is UNKNOWN or not resource.is_ours:
+            raise StateError(
+                f"{self.name} is not known: {owner._library_.title} cannot be asked for it, "
+                "and it has not been set through this object"
+            )
+        return self.kind.encode(self.initial, self.name, owner)[0]
 
-    def _write(self, owner: Descriptor, stored: Any) -> None:
-        super()._write(owner, stored)
-        rounded = stored if self.kind.many else self.kind.ctype(stored).value
-        owner._resource.notes[self._note] = rounded
-
-    @property
-    def _note(self) -> str:
-        return f"attribute {self.name}"
+    def _note(self, owner: Descriptor, stored: Any) -> None:
+        rounded = self.kind.items(self.kind.storage(stored))
+        owner._resource_.notes[f"attribute {self.name}"] = rounded
 
 
 def find(key: object, *families: Family) -> Attribute[Any]:
@@ -204,11 +204,11 @@ def find(key: object, *families: Family) -> Attribute[Any]:
     return family.members[member]
 
 
-def buffer_of(owner: Descriptor, name: str) -> View:
+def buffer_of(owner: Descriptor, name: str) -> Memory:
     """The buffer that a pointer attribute holds, for the checks of a call."""
-    return kept_view(owner, name, getattr(type(owner), name).stored(owner))
+    return kept_memory(owner, name, getattr(type(owner), name).stored(owner))
 
 
-def buffers_of(owner: Descriptor, name: str) -> tuple[View, ...]:
+def buffers_of(owner: Descriptor, name: str) -> tuple[Memory, ...]:
     addresses = getattr(type(owner), name).stored(owner)
-    return tuple(kept_view(owner, name, each) for each in addresses)
+    return tuple(kept_memory(owner, name, each) for each in addresses)

@@ -1,11 +1,13 @@
 """Setters for plain values that cost less than an unchecked ctypes call with `argtypes`."""
 
 from collections.abc import Callable
-from ctypes import c_int, c_size_t
+from ctypes import byref, c_int, c_size_t, c_void_p, sizeof
+from functools import partial
 from typing import Any, TypeAlias
 
-from ..library import Function
-from ..lifetime import Descriptor
+from ..native.library import Function
+from ..native.postponed import POSTPONED, raise_postponed, raises_postponed
+from ..objects.descriptors import Descriptor
 from .kinds import Shortcut
 
 Setter: TypeAlias = Callable[[Descriptor, Any], None]
@@ -34,23 +36,48 @@ def quick_setter(
         high = min(high, _ONE_DIGIT)
     call = function.bare
     key, size = c_int.from_param(number), c_size_t.from_param(nbytes)
-    acquire, release = function.library.lock.acquire, function.library.lock.release
 
+    @raises_postponed
     def set_value(owner: Descriptor, value: Any) -> None:
         if type(value) is exact and value >= low and value <= high:
+            resource = owner._resource_
             try:
-                acquire()
-                resource = owner._resource
+                resource.lock.acquire()
                 pointer = resource.pointer
-                if (
-                    pointer is not None
-                    and not (resource.kept and guards_kept)
-                    and not call(pointer, key, pack(value), size)
-                ):
-                    resource.cache = {}
-                    return
+                if pointer is not None and not (resource.plans or (resource.kept and guards_kept)):
+                    if resource.cache:
+                        resource.cache = {}
+                    if not call(pointer, key, pack(value), size):
+                        return
             finally:
-                release()
+                try:  # noqa: SIM105, as `suppress` is Python code, which an interrupt could cut short
+                    resource.lock.release()
+                except RuntimeError:  # an interrupt came while it was being waited for
+                    pass
+                if POSTPONED:
+                    raise_postponed()
         general(owner, value)
 
     return set_value
+
+
+class AddressCell:
+    """A cell of a plan that is a pointer attribute. It takes the attribute over from an object that
+    only the plan uses, which then keeps no array alive."""
+
+    def __init__(self, owner: Descriptor, name: str) -> None:
+        attribute, resource = getattr(type(owner), name), owner._resource_
+        self._function, self._address = attribute.family.sized_setter, c_void_p()
+        key, size = c_int.from_param(attribute.key._to_c()), c_size_t.from_param(sizeof(c_void_p))
+        self._set = partial(self._function.bare, resource.pointer, key, byref(self._address), size)
+        self._in_c = 0
+        resource.keep(name, None)
+
+    def _store(self, address: int) -> None:
+        if address != self._in_c:
+            self._in_c, self._address.value = 0, address
+            if status := self._set():
+                raise self._function.error(status)
+            self._in_c = address
+
+    value = property(fset=_store)

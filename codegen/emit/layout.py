@@ -1,0 +1,35 @@
+"""Has ruff lay out generated code. Its version is pinned, so the bytes are the same everywhere."""
+
+import subprocess
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from ruff import find_ruff_bin
+
+WIDTH = 100
+_OPTIONS = (
+    "--isolated",
+    "--no-cache",
+    "--quiet",
+    f"--line-length={WIDTH}",
+    "--target-version=py311",
+)
+_FIXES = (
+    "--select=I,RUF022,UP034",
+    "--fix-only",
+    "--config=lint.isort.known-first-party=['rocbind']",
+)
+
+
+def laid_out(files: Mapping[str, str]) -> dict[str, str]:
+    """With sorted imports. The code blocks of Markdown files are laid out too."""
+    with tempfile.TemporaryDirectory(prefix="rocbind-") as folder:
+        for name, text in files.items():
+            Path(folder, name).write_bytes(text.encode())
+        modules = [name for name in files if name.endswith(".py")]
+        for command in ("check", *_OPTIONS, *_FIXES, *modules), ("format", *_OPTIONS, *files):
+            done = subprocess.run([find_ruff_bin(), *command], cwd=folder, capture_output=True)
+            if done.returncode:
+                raise RuntimeError(f"ruff failed: {done.stderr.decode(errors='replace')}")
+        return {name: Path(folder, name).read_bytes().decode() for name in files}

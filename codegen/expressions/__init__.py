@@ -1,0 +1,1 @@
+"""The small expressions of specs: a checked subset of Python, as trees with types."""

@@ -1,1 +1,0 @@
-"""The kinds of C parameter, and what each adds to a generated function."""

@@ -1,0 +1,1 @@
+"""Device memory and streams, of rocbind and of other libraries."""

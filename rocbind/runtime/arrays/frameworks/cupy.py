@@ -1,0 +1,51 @@
+"""CuPy."""
+
+from collections.abc import Callable
+from functools import cache
+from operator import attrgetter
+from typing import Any
+
+from ...values.layouts import Layout, layout_from_bytes
+from ..streams import StreamRef, translate
+from ..views import View
+from .base import Allocator, Framework
+
+_dtype_name = cache(attrgetter("name"))
+
+
+class CuPy(Framework):
+    def __init__(self, cupy: Any) -> None:
+        self._cupy, self._platform = cupy, "rocm" if cupy.cuda.runtime.is_hip else "cuda"
+        self.key = attrgetter("dtype", "shape", "strides", "data.device_id")
+        self.address_of = attrgetter("data.ptr")
+
+    def read(self, array: Any) -> View:
+        layout = layout_from_bytes(_dtype_name(array.dtype), array.shape, array.strides)
+        device = array.data.device_id
+        current = self._cupy.cuda.get_current_stream(device)
+        stream = StreamRef(translate(current.ptr, self._platform), current)
+        return View(array.data.ptr, layout, self._platform, device, stream, array, framework=self)
+
+    def stream_reader(self, device: int) -> Callable[[], int]:
+        current, platform = self._cupy.cuda.get_current_stream, self._platform
+        return lambda: (address := current(device).ptr) and translate(address, platform)
+
+    def device_reader(self) -> Callable[[], int]:
+        read: Callable[[], int] = self._cupy.cuda.runtime.getDevice
+        return read
+
+    def maker(self, layout: Layout, device: int) -> Callable[[], Any]:
+        empty, shape, dtype = self._cupy.empty, layout.shape, self._cupy.dtype(layout.dtype)
+        if self._cupy.cuda.runtime.getDeviceCount() == 1:
+            return lambda: empty(shape, dtype)
+
+        def on_its_device() -> Any:
+            with self._cupy.cuda.Device(device):
+                return empty(shape, dtype)
+
+        return on_its_device
+
+    def allocator(self, stream: int, is_capturing: Callable[[int], object]) -> Allocator | None:
+        if stream and is_capturing(stream):  # its pool would lend a graph's memory out again
+            return None
+        return lambda nbytes, stream: self._cupy.cuda.alloc(nbytes), lambda memory: None

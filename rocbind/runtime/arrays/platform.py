@@ -1,0 +1,146 @@
+"""What differs between CUDA and ROCm, behind one interface."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from ctypes import c_void_p, cast
+from functools import cache
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+
+from ...errors import Error, StatusError
+from ..native.lazy import lazy
+from ..native.library import Library
+from .buffers import VENDORS
+
+if TYPE_CHECKING:
+    from .ordering import Ordering
+    from .pool import Pool
+
+Result = TypeVar("Result")
+
+# Copies of these runtimes cannot work together. The address of a function tells them apart.
+_WITNESSES = {"rocm": "hipMalloc"}
+
+
+class Api(Protocol):
+    """The names that the specs of both runtimes give their functions."""
+
+    @property
+    def DeviceAttribute(self) -> Any: ...
+    @property
+    def raw(self) -> Any: ...
+    def get_device_count(self) -> int: ...
+    def get_device(self) -> int: ...
+    def set_device(self, device: int, /) -> None: ...
+    def device_get_attribute(self, attribute: Any, device: int, /) -> int: ...
+    def device_synchronize(self) -> None: ...
+    def get_last_error(self) -> None: ...
+    def malloc(self, size: int, /) -> int: ...
+    def free(self, address: int, /) -> None: ...
+    def malloc_async(self, size: int, stream: int, /) -> int: ...
+    def free_async(self, address: int, stream: int, /) -> None: ...
+    def memset_async(self, target: int, value: int, size: int, stream: int, /) -> None: ...
+    def memcpy(self, target: int, source: int, size: int, /) -> None: ...
+    def memset(self, target: int, value: int, size: int, /) -> None: ...
+    def pointer_get_attributes(self, address: int, /) -> Any: ...
+    def stream_create(self) -> int: ...
+    def stream_destroy(self, stream: int, /) -> None: ...
+    def stream_synchronize(self, stream: int, /) -> None: ...
+    def stream_wait_event(self, stream: int, event: int, /) -> None: ...
+    def stream_is_capturing(self, stream: int, /) -> int: ...
+    def event_create(self, *, flags: int = ...) -> int: ...
+    def event_destroy(self, event: int, /) -> None: ...
+    def event_record(self, event: int, stream: int, /) -> None: ...
+    def event_query(self, event: int, /) -> int: ...
+    def event_synchronize(self, event: int, /) -> None: ...
+    def event_elapsed_time(self, start: int, end: int, /) -> float: ...
+    def launch_host_func(self, stream: int, function: int, data: int, /) -> None: ...
+
+
+class Platform:
+    """One vendor's runtime. `api` is its generated package."""
+
+    def __init__(self, name: str, api: Api) -> None:
+        self.name, self.title, self.api = name, VENDORS[name], api
+
+    @lazy
+    def ordering(self) -> "Ordering":
+        from .ordering import Ordering
+
+        found: Ordering = vars(self).setdefault("ordering", Ordering(self))  # threads may race
+        return found
+
+    @lazy
+    def pool(self) -> "Pool":
+        from .pool import Pool
+
+        found: Pool = vars(self).setdefault("pool", Pool(self))
+        return found
+
+    def admit(self, library: Library) -> None:
+        """Load a library of this platform, and refuse it if it runs on another copy of it."""
+        loaded, symbol = library.found.library, _WITNESSES.get(self.name)
+        if vars(self).get("device_count") == 0:
+            del self.device_count  # the library may have brought the runtime that we lacked
+        if symbol is None or not hasattr(loaded, symbol):
+            return
+        witness = getattr(self.api.raw, symbol)
+        ours = witness.library.found.library
+        if len({cast(each[witness.symbol], c_void_p).value for each in (loaded, ours)}) > 1:
+            raise Error(
+                f"{library.title} ({loaded._name}) runs on another copy of {witness.library.title} "
+                f"than {ours._name}, and two copies share no streams; set "
+                f"ROCBIND_{witness.library.title.upper()}_LIBRARY to the one that it links to"
+            )
+
+    @lazy
+    def device_count(self) -> int:
+        try:
+            return self.api.get_device_count()
+        except Error:
+            return 0
+
+    def current_device(self) -> int:
+        return self.api.get_device() if self.device_count > 1 else 0
+
+    def describe_device(self, device: int) -> str:
+        """A text that is equal for devices of one model."""
+
+        def read(name: str) -> int:
+            return self.api.device_get_attribute(self.api.DeviceAttribute[name], device)
+
+        return (
+            f"{read('COMPUTE_CAPABILITY_MAJOR')}.{read('COMPUTE_CAPABILITY_MINOR')}, "
+            f"{read('MULTIPROCESSOR_COUNT')} multiprocessors, {read('MEMORY_BUS_WIDTH')}-bit memory"
+        )
+
+    def call_on(self, device: int, function: Callable[..., Result], *arguments: Any) -> Result:
+        """Call the function while this device is the current one."""
+        if self.device_count < 2 or (previous := self.api.get_device()) == device:
+            return function(*arguments)
+        try:
+            self.api.set_device(device)
+            return function(*arguments)
+        finally:
+            self.api.set_device(previous)
+
+    def device_of(self, address: int) -> int | None:
+        """The device whose memory holds an address, if any does."""
+        try:
+            found = self.api.pointer_get_attributes(address)
+        except StatusError:
+            self.forget_error()
+            return None
+        return int(found.device) if found.type.name in ("DEVICE", "MANAGED") else None
+
+    def forget_error(self) -> None:
+        """Clear the runtime's last error, which a framework would take for its own."""
+        with suppress(StatusError):
+            self.api.get_last_error()
+
+    def synchronize(self) -> None:
+        self.api.device_synchronize()
+        self.ordering.release_finished()
+        self.pool.trim()
+
+
+platform_of = cache(Platform)

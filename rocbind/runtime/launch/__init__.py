@@ -1,0 +1,1 @@
+"""The path of a call, from its arguments to C."""

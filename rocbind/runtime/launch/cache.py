@@ -1,0 +1,33 @@
+"""Where plans are kept."""
+
+from collections.abc import Hashable
+from typing import Generic, Protocol, TypeVar
+
+_MAX_PLANS_A_KEY = 16
+
+
+class _Retiring(Protocol):
+    @property
+    def is_live(self) -> bool: ...
+    def retire(self) -> None: ...
+
+
+PlanT = TypeVar("PlanT", bound=_Retiring)
+
+
+class PlanCache(dict[Hashable, tuple[PlanT, ...]], Generic[PlanT]):
+    """A key holds what is quick to read, such as shapes. Each of its plans tests the rest itself.
+
+    Readers need no lock. Writers that race may lose a plan, and with one key do no more harm.
+    """
+
+    def __init__(self, max_keys: int) -> None:
+        self._max_keys = max_keys
+
+    def add(self, key: Hashable, plan: PlanT) -> None:
+        plans = (plan, *(each for each in self.pop(key, ()) if each.is_live))
+        self[key], dropped = plans[:_MAX_PLANS_A_KEY], plans[_MAX_PLANS_A_KEY:]
+        if len(self) > self._max_keys:
+            dropped += self.pop(next(iter(self)))
+        for each in dropped:
+            each.retire()

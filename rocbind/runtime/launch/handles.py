@@ -1,0 +1,89 @@
+"""Handles: the objects through which work reaches one device."""
+
+from collections.abc import Hashable
+from ctypes import byref, c_void_p
+from functools import cache
+from threading import local
+from typing import Any, ClassVar, Self
+
+from ...errors import Error
+from ..arrays.platform import Platform
+from ..arrays.streams import StreamRef
+from ..native.library import Function, Library
+from ..objects.descriptors import Descriptor
+from .cache import PlanCache
+
+MAX_PLANS = 1024
+
+
+@cache
+def _admitted(library: Library) -> Platform:
+    platform: Platform = library.platform
+    platform.admit(library)
+    return platform
+
+
+class Handle(Descriptor):
+    """The base of generated handles."""
+
+    __slots__ = ()
+
+    # Only in libraries whose calls take their stream from the handle.
+    _get_stream_: ClassVar[Function | None] = None
+    _set_stream_: ClassVar[Function | None] = None
+
+    def _adopt_(self, address: int | None, function: Function, *, ready: bool = False) -> Self:
+        super()._adopt_(address, function, ready=ready)._state_()
+        return self
+
+    def _state_(self) -> "HandleState":
+        """A borrowed handle is taken to be on the device of its first use."""
+        resource = self._resource_
+        if resource.state is None:
+            resource.launches, resource.state = PlanCache(MAX_PLANS), HandleState(self)
+        state: HandleState = resource.state
+        return state
+
+    def _require_device_(self) -> None:
+        platform = _admitted(self._library_)
+        if not platform.device_count:
+            title = self._library_.title
+            raise Error(f"{title} needs a {platform.title} device, and there is none")
+
+    def _keep_stream_(self, slot: Hashable, stream: StreamRef | None) -> None:
+        state = self._state_()
+        state.latest = state.of_thread.stream = stream
+        state.in_c = (stream,)
+
+
+class HandleState:
+    """A handle's device and streams. It does not keep the handle alive."""
+
+    def __init__(self, handle: Handle) -> None:
+        self.platform = _admitted(handle._library_)
+        self.device = self.platform.current_device()
+        self._pointer = handle._resource_.pointer
+        self._get, self._set = handle._get_stream_, handle._set_stream_
+        self.holds_stream = self._get is not None and self._set is not None
+        # C holds one stream, but threads that share a handle each keep the one that they set.
+        self.of_thread = local()
+        self.latest: StreamRef | None = None
+        self.in_c: tuple[StreamRef | None, ...] = ()  # of ours, what C may be holding
+        self._found = c_void_p()
+
+    def given_stream(self) -> StreamRef | None:
+        """The stream that this thread set, else the latest, unless other code has set another."""
+        get: Any = self._get
+        get.check(self._pointer, byref(self._found))
+        address = self._found.value
+        if address and address not in [each and each.address for each in self.in_c]:
+            return StreamRef(address)
+        given: StreamRef | None = getattr(self.of_thread, "stream", self.latest)
+        return given
+
+    def follow(self, stream: StreamRef) -> None:
+        """Give C the stream of a launch, after `given_stream`."""
+        if self._set is not None and (self._found.value or 0) != stream.address:
+            self.in_c += (stream,)
+            self._set.check(self._pointer, stream)
+            self.in_c = (stream,)

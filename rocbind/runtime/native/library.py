@@ -1,0 +1,299 @@
+"""A C library, its releases and its functions, all resolved on first use."""
+
+import ctypes
+import sys
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from threading import Lock
+from typing import Any, Literal, NamedTuple
+
+from ...errors import StatusError, UnsupportedError
+from . import loader
+from .lazy import lazy
+from .locks import new_lock
+from .postponed import POSTPONED, raise_postponed, raises_postponed
+from .versions import Version, dotted, possible_releases
+
+
+class Status(NamedTuple):
+    """How a library reports failure."""
+
+    success: tuple[int, ...]
+    enum: str = ""  # the name of the wrapped enum
+    text: str = ""  # the C function that describes a status
+
+
+class VersionQuery(NamedTuple):
+    """The C function that tells a library's version: in parts, or as one number to divide."""
+
+    function: str
+    divisors: tuple[int, ...] = ()
+    handle: tuple[str, ...] = ()  # if it takes one: the functions that create and destroy it
+
+
+class Library:
+    """One shared library. Nothing is loaded until a function is called."""
+
+    def __init__(
+        self,
+        package: str,
+        title: str,
+        search: loader.Search,
+        *,
+        releases: Mapping[str, Version],
+        version: VersionQuery | None = None,
+        status: Status | None = None,
+        platform: Any = None,
+        threads: Literal["one_call", "separate_objects", "shared_inputs"] = "one_call",
+    ) -> None:
+        self.package = package.removesuffix("._library")
+        self.title = title
+        self.search = search
+        self.releases = releases
+        self.status = status
+        self.platform = platform  # the vendor's runtime, if the library takes device memory
+        self.threads = threads
+        self.functions: dict[str, Function] = {}
+        self._version_query = version
+        self._warned = Lock()  # taken once, and never released
+        self.lock = new_lock()  # that of all its objects, if it takes one call at a time
+
+    def public(self, name: str) -> Any:
+        return getattr(sys.modules[self.package], name)
+
+    def function(
+        self,
+        name: str,
+        restype: Any,
+        argtypes: Sequence[Any],
+        *,
+        symbol: str = "",
+        since: str = "",
+        removed: str = "",
+        changed: bool = False,
+    ) -> "Function":
+        """`changed` says that releases before `since` export it too, with another prototype."""
+        function = Function(self, name, restype, argtypes, symbol or name, since, removed)
+        function.changed = changed
+        self.functions[name] = function
+        return function
+
+    @lazy
+    def found(self) -> loader.Found:
+        return loader.load(self.package.rpartition(".")[2], self.title, self.search)
+
+    @lazy
+    def version(self) -> Version:
+        """The version that the loaded library reports; empty if it cannot tell."""
+        query = self._version_query
+        if query is None:
+            return ()
+        self.public("raw")  # which declares the functions
+        functions = [self.functions[name] for name in (query.function, *query.handle)]
+        if not all(map(self.exports, functions)):
+            return ()
+        parts = self._ask_through_handle(*functions) if query.handle else self._ask(*functions)
+        if not parts:
+            return ()
+        for divisor in query.divisors:
+            parts[-1:] = divmod(parts[-1], divisor)
+        version = tuple(parts)
+        if version > max(self.releases.values()) > () and self._warned.acquire(blocking=False):
+            message = (
+                f"{self.title} {dotted(version)} is newer than any release that these bindings "
+                f"know; they treat it as {list(self.releases)[-1]}"
+            )
+            # It concerns the package, not whichever call happens to come first.
+            warnings.warn_explicit(message, UserWarning, self.package, 0, self.package)
+        return version
+
+    def _ask(self, function: "Function", *given: object) -> list[Any]:
+        """What a function gives, with no gate, as gates need the version. Empty if it fails."""
+        outputs = [pointer._type_() for pointer in function.argtypes[len(given) :]]
+        returned = self.found.library[function.symbol](*given, *map(ctypes.byref, outputs))
+        if outputs and self.status and returned not in self.status.success:
+            return []
+        return [each.value for each in outputs] or [returned]
+
+    def _ask_through_handle(
+        self, function: "Function", create: "Function", destroy: "Function"
+    ) -> list[Any]:
+        # With no device, creating a handle may end the process.
+        if self.platform and not self.platform.device_count:
+            return []
+        handle = ctypes.c_void_p()
+        status = self.found.library[create.symbol](ctypes.byref(handle))
+        if not handle or (self.status and status not in self.status.success):
+            return []
+        try:
+            return self._ask(function, handle)
+        finally:
+            self.found.library[destroy.symbol](handle)
+
+    @lazy
+    def candidates(self) -> list[str]:
+        """The known releases that the loaded library may be like; none if it is too old."""
+        names = possible_releases(self.releases, self.version)
+        if len(names) > 1 and self.releases[names[0]] == self.version:
+            # These report one version, so only their functions can tell them apart.
+            differing = [
+                each
+                for each in self.functions.values()
+                if not each.changed
+                and len({self._has(name, each.since, each.removed) for name in names}) > 1
+            ]
+
+            def fits(name: str) -> bool:
+                return all(
+                    self.exports(each) == self._has(name, each.since, each.removed)
+                    for each in differing
+                )
+
+            return list(filter(fits, names)) or names
+        return names
+
+    @lazy
+    def release(self) -> str:
+        """The oldest known release that the loaded library may be like."""
+        return next(iter(self.candidates or self.releases))
+
+    def exports(self, function: "Function") -> bool:
+        try:
+            self.found.library[function.symbol]
+        except AttributeError:
+            return False
+        return True
+
+    def describe_loaded(self) -> str:
+        if not self.version:
+            return f"{self.title} at {self.found.library._name}"
+        own = dotted(self.version)
+        exact = [name for name in self.candidates if self.releases[name] == self.version]
+        if exact in ([], [own]):
+            return f"{self.title} {own}"
+        return f"{self.title} {' or '.join(exact)} (version {own})"
+
+    def _has(self, release: str, since: str, removed: str) -> bool:
+        position = list(self.releases).index
+        too_early = since and position(release) < position(since)
+        return not too_early and not (removed and position(release) >= position(removed))
+
+    def needed_for(self, since: str, removed: str) -> str:
+        """The release that a feature needs, unless the loaded one is sure to have it."""
+        if not self.version:
+            return ""
+        if not self._has(self.release, since, ""):
+            return f"{self.title} {since} or later"
+        if not all(self._has(each, "", removed) for each in self.candidates):
+            names = list(self.releases)
+            last = names[names.index(removed) - 1]
+            return f"{self.title} {last} or earlier, as {removed} has removed it"
+        return ""
+
+    def require(self, feature: str, since: str, removed: str) -> None:
+        """Refuse a feature that came after the loaded release, or went before it."""
+        if needed := self.needed_for(since, removed):
+            raise UnsupportedError(feature, needed, self.describe_loaded())
+
+    def require_known(self, function: str) -> None:
+        """Refuse a library older than any model: its numbers could mean anything."""
+        query = self._version_query
+        if query and function != query.function and not self.candidates:
+            oldest = self.functions[function].since or self.release
+            raise UnsupportedError(
+                function, f"{self.title} {oldest} or later", self.describe_loaded()
+            )
+
+    def status_error(self, function: str, status: int) -> StatusError:
+        assert self.status is not None
+        text = self.functions[self.status.text](status) if self.status.text else None
+        if self.status.enum:
+            status = self.public(self.status.enum)._from_c(status)
+        return StatusError(function, status, (text or b"").decode(errors="replace"))
+
+
+class Function:
+    """A C function. Calling it is the raw call: arguments are typed, and nothing is checked."""
+
+    changed = False
+
+    def __init__(
+        self,
+        library: Library,
+        name: str,
+        restype: Any,
+        argtypes: Sequence[Any],
+        symbol: str,
+        since: str,
+        removed: str,
+    ) -> None:
+        self.library = library
+        self.__name__ = name
+        self.restype = restype
+        self.argtypes = tuple(argtypes)
+        self.symbol = symbol
+        self.since = since
+        self.removed = removed
+        self.success = library.status.success if library.status else ()
+
+    def __repr__(self) -> str:
+        return f"<C function {self.__name__}>"
+
+    def resolve(self, argtypes: Sequence[Any] | None) -> Callable[..., Any]:
+        """A ctypes function of its own. With no `argtypes` it is fastest, and converts nothing."""
+        library = self.library
+        library.require(self.__name__, self.since, self.removed)
+        try:
+            function = library.found.library[self.symbol]
+        except AttributeError:
+            needed = f"a {library.title} that exports it"
+            raise UnsupportedError(self.__name__, needed, library.describe_loaded()) from None
+        function.restype = self.restype
+        if argtypes is not None:
+            function.argtypes = argtypes
+        return function
+
+    @lazy
+    def _typed(self) -> Callable[..., Any]:
+        return self.resolve(self.argtypes)
+
+    @lazy
+    def plain_argtypes(self) -> tuple[Any, ...]:
+        """The argument types with every pointer as `void*`, which also takes device addresses."""
+        pointers = (ctypes._Pointer, ctypes.CFUNCTYPE(None).__mro__[1], ctypes.c_char_p)
+        return tuple(
+            ctypes.c_void_p if issubclass(each, pointers) else each for each in self.argtypes
+        )
+
+    @lazy
+    def call(self) -> Callable[..., Any]:
+        """The function as wrappers call it, once they have checked its arguments."""
+        self.library.require_known(self.__name__)
+        return self.resolve(self.plain_argtypes)
+
+    @lazy
+    def bare(self) -> Callable[..., Any]:
+        """The function for arguments that already have their C types."""
+        self.library.require_known(self.__name__)
+        return self.resolve(None)
+
+    @raises_postponed
+    def __call__(self, *arguments: Any) -> Any:
+        try:
+            return self._typed(*arguments)
+        finally:
+            if POSTPONED:
+                raise_postponed()
+
+    @raises_postponed
+    def check(self, *arguments: Any) -> None:
+        """Call the function, and raise `StatusError` unless it succeeds."""
+        try:
+            if (status := self.call(*arguments)) not in self.success:
+                raise self.error(status)
+        finally:
+            if POSTPONED:
+                raise_postponed()
+
+    def error(self, status: int) -> StatusError:
+        return self.library.status_error(self.__name__, status)

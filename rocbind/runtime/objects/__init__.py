@@ -1,0 +1,1 @@
+"""C objects: their lifetime, their locks and their changes."""

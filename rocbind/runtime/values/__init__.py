@@ -1,0 +1,1 @@
+"""Host values: their checks, their C forms, and arithmetic on shapes."""
