@@ -26,7 +26,9 @@ def write(header: Path, copies: int, folder: Path) -> tuple[Path, Path]:
     enums = [_ENUM.format(f"miopen{name}_t") for name in library["enums"]]
     shared = re.findall(r"\w+", " ".join(re.findall("|".join(enums), code)))
     kept = {*shared, *library["functions"], "miopenAcceleratorQueue_t", *_SET_OUTSIDE}
+    rules = {file.stem: file.read_text() for file in source.glob("*rules.py")}
     declared = {name for topic in topics.values() for name in _declared(topic)}
+    declared |= {*re.findall(r"^(?:def|class) ([^_]\w+)", "".join(rules.values()), re.MULTILINE)}
     constants = releases.stored(source / "models")[-1].model.constants
     unprefixed = {name for name in constants if not _C_START.match(name)}
     spec.mkdir()
@@ -40,13 +42,16 @@ def write(header: Path, copies: int, folder: Path) -> tuple[Path, Path]:
         for name, topic in topics.items():
             text = yaml.dump(_renamed(topic, rename, mark), Dumper=yaml.CDumper, sort_keys=False)
             (spec / f"{name}{mark.lower()}.yaml").write_text(text)
+        for name, text in rules.items():  # which are copied, and not run
+            renamed = re.sub(r"\b(_?)(\w+_rules)\b", rf"\1{mark.lower()}\2", rename(text))
+            (spec / f"{mark.lower()}{name}.py").write_text(renamed)
     (include / "miopen").mkdir(parents=True)
     (include / "miopen/miopen.h").write_text("\n".join(parts))
     return spec, include
 
 
 def _declared(topic: dict[str, Any]) -> list[str]:
-    return [e for key in ("enums", "records", "classes", "formulas") for e in topic.get(key, ())]
+    return [e for key in ("enums", "records", "classes") for e in topic.get(key, ())]
 
 
 def _renamer(mark: str, kept: set[str], declared: set[str]) -> Callable[[str], str]:

@@ -26,7 +26,7 @@ def generated(tmp_path, member="", family=""):
 
 def test_an_unreadable_attribute_gets_its_initial_value(tmp_path):
     code = generated(tmp_path, "unreadable: true; initial: 7")
-    assert "plane_offset = attributes.Unreadable(" in code
+    assert "plane_offset = _rt.attributes.Unreadable(" in code
     assert "initial=7" in code
 
 

@@ -13,4 +13,4 @@ def test_every_key_and_helper_is_in_the_manual():
     named = set(re.findall(r"\w+", " ".join(spans)))
     schema = json.loads((CHECKOUT / "specs/spec.schema.json").read_text())
     keys = {key for each in (schema, *schema["$defs"].values()) for key in each["properties"]}
-    assert keys | {*HELPERS, *ELEMENT_HELPERS} <= named
+    assert {key.strip("<") for key in keys} | {*HELPERS, *ELEMENT_HELPERS} <= named

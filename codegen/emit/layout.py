@@ -7,6 +7,8 @@ from pathlib import Path
 
 from ruff import find_ruff_bin
 
+from ..problems import error
+
 WIDTH = 100
 _OPTIONS = (
     "--isolated",
@@ -25,8 +27,11 @@ _FIXES = (
 def laid_out(files: Mapping[str, str]) -> dict[str, str]:
     """With sorted imports. The code blocks of Markdown files are laid out too."""
     with tempfile.TemporaryDirectory(prefix="rocbind-") as folder:
-        for name, text in files.items():
-            Path(folder, name).write_bytes(text.encode())
+        try:
+            for name, text in files.items():
+                Path(folder, name).write_bytes(text.encode())
+        except OSError as failure:
+            raise error(Path(folder).parent, f"cannot write here: {failure.strerror}") from None
         modules = [name for name in files if name.endswith(".py")]
         for command in ("check", *_OPTIONS, *_FIXES, *modules), ("format", *_OPTIONS, *files):
             done = subprocess.run([find_ruff_bin(), *command], cwd=folder, capture_output=True)

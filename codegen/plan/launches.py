@@ -73,6 +73,6 @@ def _is_simple(node: Node, scalars: Collection[Name]) -> bool:
             return True
         case Syntax(ast.BinOp, (left, Syntax(ast.Mod), Syntax(ast.Constant, (int(divisor), _)))):
             return divisor != 0 and left in scalars
-        case Syntax(ast.Call, (Name("abs", "builtin"), (argument,), _)):
-            return argument in scalars
+        case Syntax(ast.Call, (Name("abs" | "max" | "min", "builtin"), given, _)):
+            return all(_is_simple(each, scalars) for each in given)
     return node in scalars

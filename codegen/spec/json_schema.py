@@ -8,7 +8,7 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from .schema import FORMAT, TopicSpec
 from .twins import KEY
 
-_SHARED = {f"^{KEY}$": {"type": ["string", "array"]}}
+_PATTERNS = {"type": ["string", "array"]}
 
 
 class _ForEditors(GenerateJsonSchema):
@@ -30,15 +30,13 @@ class _ForEditors(GenerateJsonSchema):
     def dict_schema(self, schema: Any) -> JsonSchemaValue:
         found = {"additionalProperties": False} | super().dict_schema(schema)
         found.pop("propertyNames", None)
-        shared = dict[str, Any](found.get("patternProperties") or {}) | _SHARED  # type: ignore[arg-type]
-        return found | {"type": ["object", "null"], "patternProperties": shared}
+        return found | {"type": ["object", "null"], "properties": {KEY: _PATTERNS}}
 
     def model_fields_schema(self, schema: Any) -> JsonSchemaValue:
-        found = super().model_fields_schema(schema) | {"patternProperties": _SHARED}
-        if "required" not in found:
-            return found | {"type": ["object", "null"]}
-        either = [{"required": found.pop("required")}, {"required": [KEY]}]
-        return found | {"anyOf": either}
+        found = super().model_fields_schema(schema)
+        found["properties"][KEY] = _PATTERNS
+        found.pop("required", None)  # a twin may supply any key
+        return found | {"type": ["object", "null"]}
 
     def nullable_schema(self, schema: Any) -> JsonSchemaValue:
         return self.generate_inner(schema["schema"])

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from rocbind.runtime import packages as _rt
 
-from . import raw
+from . import _rules, raw
 from ._core import get_version
 from ._core_enums import ELEMENT_TYPES, DataType
 from ._layout_enums import BatchMode, IntegerWidth, MatrixLayoutAttribute, Order
@@ -187,12 +187,8 @@ class MatrixLayout(_rt.ArrayDescriptor):
         if self._resource_.kept:
             if not (
                 not self._grouped
-                or not _rt.buffer_of(self, "rows_array").address
-                or (
-                    _rt.buffer_of(self, "rows_array").holds(value * self._size_bits // 8)
-                    and _rt.buffer_of(self, "cols_array").holds(value * self._size_bits // 8)
-                    and _rt.buffer_of(self, "ld_array").holds(value * self._ld_bits // 8)
-                )
+                or _rt.buffer_of(self, "rows_array").is_null
+                or _rules.holds_groups(self, value, False)
             ):
                 raise _rt.refusal(
                     "batch_count must not exceed the length of rows_array, cols_array and ld_array",
@@ -276,7 +272,7 @@ class MatrixLayout(_rt.ArrayDescriptor):
                 _name,
                 "ld must span a column in column order, a row in row order, or a band of tiles",
             )
-        if not (not self._grouped or self._has_group_arrays):
+        if not (not self._grouped or _rules.holds_groups(self, self._batch, True)):
             raise self._invalid_(
                 _name,
                 "rows_array, cols_array and ld_array must each hold batch_count integers of their width",
@@ -403,33 +399,3 @@ class MatrixLayout(_rt.ArrayDescriptor):
     @_rt.fact
     def _nbytes(self) -> Any:
         return _rt.size_in_bytes(_rt.span(self._shape, self._strides), self._dtype)
-
-    @_rt.fact
-    def _has_group_arrays(self) -> Any:
-        return (
-            _rt.buffer_of(self, "rows_array").holds(
-                self._batch * self._size_bits // 8, self._size_type
-            )
-            and _rt.buffer_of(self, "cols_array").holds(
-                self._batch * self._size_bits // 8, self._size_type
-            )
-            and _rt.buffer_of(self, "ld_array").holds(
-                self._batch * self._ld_bits // 8, self._ld_type
-            )
-        )
-
-    @_rt.fact
-    def _size_bits(self) -> Any:
-        return 32 if self.rows_cols_array_integer_width == IntegerWidth.WIDTH_32 else 64
-
-    @_rt.fact
-    def _ld_bits(self) -> Any:
-        return 32 if self.ld_array_integer_width == IntegerWidth.WIDTH_32 else 64
-
-    @_rt.fact
-    def _size_type(self) -> Any:
-        return "int32" if self._size_bits == 32 else "int64"
-
-    @_rt.fact
-    def _ld_type(self) -> Any:
-        return "int32" if self._ld_bits == 32 else "int64"

@@ -30,5 +30,5 @@ library = _rt.Library(
     version=_rt.VersionQuery(function="cublasLtGetVersion", divisors=(10000, 100)),
     status=_rt.Status(success=(0,), enum="Status", text="cublasLtGetStatusString"),
     platform=_rt.platform_of("cuda", _cuda),
-    threads="one_call",
+    threads="shared_inputs",
 )

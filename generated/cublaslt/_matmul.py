@@ -5,13 +5,12 @@ from __future__ import annotations
 
 from rocbind.runtime import packages as _rt
 
-from . import raw
+from . import _rules, raw
 from ._algo import MatmulAlgo
 from ._core import Handle
 from ._core_enums import PointerMode
 from ._heuristics import matmul_algo_check
 from ._layout import MatrixLayout
-from ._matmul_buffers import _formula_aux_fits, _formula_bias_fits, _formula_scales_fit
 from ._matmul_descriptor import MatmulDescriptor
 
 
@@ -66,17 +65,17 @@ def _check_cublasLtMatmul(
     if c_desc._matrix[:: desc._c_step] != d_desc._matrix:
         raise _rt.refusal("c must have the shape of d", c=c_desc, desc=desc, d=d_desc)
     if not (
-        c_data.address != d_data.address
+        not c_data.is_at(d_data)
         or 0 in d_desc._shape
         or (c_desc._element, c_desc.order, c_desc._strides)
         == (d_desc._element, d_desc.order, d_desc._strides)
     ):
         raise _rt.refusal("To be d itself, c must have its layout", c=c_desc, d=d_desc)
     if not (
-        a_data.alignment >= a_desc._item_size
-        and b_data.alignment >= b_desc._item_size
-        and (c_data.alignment >= c_desc._item_size)
-        and (d_data.alignment >= d_desc._item_size)
+        a_data.aligned_to(a_desc._item_size)
+        and b_data.aligned_to(b_desc._item_size)
+        and c_data.aligned_to(c_desc._item_size)
+        and d_data.aligned_to(d_desc._item_size)
     ):
         raise _rt.refusal(
             "a, b, c and d must be aligned to their elements",
@@ -88,15 +87,11 @@ def _check_cublasLtMatmul(
     if not (
         algo is None
         or not d_desc._strided
-        or all(
-            (
-                has >= needs
-                for has, needs in zip(
-                    (a_data.alignment, b_data.alignment, c_data.alignment, d_data.alignment),
-                    algo._alignments,
-                    strict=False,
-                )
-            )
+        or (
+            a_data.aligned_to(algo._alignments[0])
+            and b_data.aligned_to(algo._alignments[1])
+            and c_data.aligned_to(algo._alignments[2])
+            and d_data.aligned_to(algo._alignments[3])
         )
     ):
         raise _rt.refusal(
@@ -124,11 +119,11 @@ def _check_cublasLtMatmul(
     if d_desc._grouped and desc._alpha_per_row:
         raise _rt.refusal("A grouped matmul takes no vector for alpha", d=d_desc, desc=desc)
     if not (
-        not (desc._alpha_per_group or desc._beta_per_group)
+        not desc._group_stride
         or (
-            d_desc._grouped
-            and desc.pointer_mode == PointerMode.DEVICE
-            and (max(desc.alpha_batch_stride, desc.beta_batch_stride) == 1)
+            desc._group_stride == 1
+            and d_desc._grouped
+            and (desc.pointer_mode == PointerMode.DEVICE)
         )
     ):
         raise _rt.refusal(
@@ -137,8 +132,8 @@ def _check_cublasLtMatmul(
             d=d_desc,
         )
     if not (
-        (not desc._uses_bias or _formula_bias_fits(desc, a_desc, c_desc, d_desc))
-        and (not desc._uses_aux or _formula_aux_fits(desc, d_desc))
+        (not desc._uses_bias or _rules.bias_fits(desc, a_desc, c_desc, d_desc))
+        and (not desc._uses_aux or _rules.aux_fits(desc, d_desc))
     ):
         raise _rt.refusal(
             "The bias and aux buffers must have the size and type that the epilogue needs",
@@ -147,11 +142,11 @@ def _check_cublasLtMatmul(
             c=c_desc,
             d=d_desc,
         )
-    if not (not desc._scaled or _formula_scales_fit(desc, d_desc, k)):
+    if not _rules.scales_fit(desc, d_desc, k):
         raise _rt.refusal(
             "Each scale must have the size and type that its mode needs", desc=desc, d=d_desc, k=k
         )
-    if c is None and (desc._beta_on_device or beta != 0):
+    if c is None and not (not desc._beta_on_device and beta == 0):
         raise _rt.refusal("c is required here: this call would read or fill it")
     workspace_bytes = (
         0
@@ -256,9 +251,6 @@ def matmul(
         ),
         scalars=(alpha, beta),
         values=(),
-        outcomes=(
-            beta == 0 if isinstance(beta, _rt.NUMBER) else None,
-            beta != 0 if isinstance(beta, _rt.NUMBER) else None,
-        ),
+        outcomes=(beta == 0 if isinstance(beta, _rt.NUMBER) else None,),
         stream=stream,
     )

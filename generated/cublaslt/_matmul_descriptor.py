@@ -332,6 +332,12 @@ class MatmulDescriptor(_rt.Descriptor):
         return get_version() >= 130200 and self.beta_batch_stride != 0
 
     @_rt.fact
+    def _group_stride(self) -> Any:
+        return (
+            max(self.alpha_batch_stride, self.beta_batch_stride) if get_version() >= 130200 else 0
+        )
+
+    @_rt.fact
     def _alpha_type(self) -> Any:
         return "pointer" if self._alpha_per_group else ELEMENT_TYPES.dtype(self.scale_type)
 
@@ -407,17 +413,4 @@ class MatmulDescriptor(_rt.Descriptor):
             "d_out_scale_pointer",
             *("bias_pointer",) * self._writes_bias,
             *("epilogue_aux_pointer",) * (self._uses_aux and (not self._reads_aux)),
-        )
-
-    @_rt.fact
-    def _scaled(self) -> Any:
-        return any(
-            (
-                _rt.buffer_of(self, "a_scale_pointer").address,
-                _rt.buffer_of(self, "b_scale_pointer").address,
-                _rt.buffer_of(self, "c_scale_pointer").address,
-                _rt.buffer_of(self, "d_scale_pointer").address,
-                _rt.buffer_of(self, "d_out_scale_pointer").address,
-                _rt.buffer_of(self, "epilogue_aux_scale_pointer").address,
-            )
         )

@@ -169,7 +169,7 @@ def _check_cublasLtMatrixTransform(
             c=c_desc,
         )
     if not (
-        a_data.address != c_data.address
+        not a_data.is_at(c_data)
         or 0 in c_desc._shape
         or (desc._a_step, a_desc._dtype, a_desc.order, a_desc._strides)
         == (1, c_desc._dtype, c_desc.order, c_desc._strides)
@@ -182,7 +182,7 @@ def _check_cublasLtMatrixTransform(
         )
     if not (
         b_desc is None
-        or b_data.address != c_data.address
+        or not b_data.is_at(c_data)
         or 0 in c_desc._shape
         or (
             (desc._b_step, b_desc._dtype, b_desc.order, b_desc._strides)
@@ -196,9 +196,9 @@ def _check_cublasLtMatrixTransform(
             desc=desc,
         )
     if not (
-        a_data.alignment >= a_desc._item_size
-        and c_data.alignment >= c_desc._item_size
-        and (b_desc is None or b_data.alignment >= b_desc._item_size)
+        a_data.aligned_to(a_desc._item_size)
+        and c_data.aligned_to(c_desc._item_size)
+        and (b_desc is None or b_data.aligned_to(b_desc._item_size))
     ):
         raise _rt.refusal(
             "a, b and c must be aligned to their elements", a=a_desc, c=c_desc, b=b_desc
@@ -211,7 +211,7 @@ def _check_cublasLtMatrixTransform(
             "This call misreads the batch offset of a planar layout", c=c_desc, a=a_desc, b=b_desc
         )
     beta_value = call.scalar(beta, desc._scalar_type, "beta", on_device=desc._on_device)
-    if b is None and (desc._on_device or beta != 0):
+    if b is None and not (not desc._on_device and beta == 0):
         raise _rt.refusal("b is required here: this call would read or fill it")
     alpha_value = call.scalar(alpha, desc._scalar_type, "alpha", on_device=desc._on_device)
     return call.of(
@@ -281,6 +281,6 @@ def matrix_transform(
         ),
         scalars=(alpha, beta),
         values=(),
-        outcomes=(beta != 0 if isinstance(beta, _rt.NUMBER) else None,),
+        outcomes=(beta == 0 if isinstance(beta, _rt.NUMBER) else None,),
         stream=stream,
     )

@@ -73,14 +73,14 @@ ELEMENT_TYPES = _rt.ElementTypes(
         DataType.R_64F: "float64",
         DataType.R_8F_E4M3: "float8_e4m3fn",
         DataType.R_8F_E5M2: "float8_e5m2",
-        DataType.R_8F_E4M3_FNUZ: "float8_e4m3fnuz",
-        DataType.R_8F_E5M2_FNUZ: "float8_e5m2fnuz",
         DataType.R_8F_UE8M0: "float8_e8m0fnu",
         DataType.R_6F_E2M3: "float6_e2m3fn",
         DataType.R_6F_E3M2: "float6_e3m2fn",
         DataType.R_4F_E2M1: "float4_e2m1fn",
         DataType.R_8I: "int8",
         DataType.R_32I: "int32",
+        DataType.R_8F_E4M3_FNUZ: "float8_e4m3fnuz",
+        DataType.R_8F_E5M2_FNUZ: "float8_e5m2fnuz",
     }
 )
 

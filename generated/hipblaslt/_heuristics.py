@@ -8,13 +8,12 @@ from typing import Any, NamedTuple, Self
 
 from rocbind.runtime import packages as _rt
 
-from . import raw
+from . import _rules, raw
 from ._core import Handle
 from ._core_enums import Status
 from ._heuristics_enums import MatmulPreferenceAttribute
 from ._layout import MatrixLayout
 from ._library import library
-from ._matmul_checks import _formula_problem_of
 from ._matmul_descriptor import MatmulDescriptor
 
 
@@ -34,20 +33,6 @@ class MatmulHeuristicResult(NamedTuple):
             Status._from_c(struct.state),
             struct.wavesCount,
         )
-
-
-class MatmulAlgo(_rt.ValueDescriptor):
-    """One way to compute the matmul that it was found for. It can be copied and compared."""
-
-    __slots__ = ()
-    _library_ = library
-    _struct_ = raw.hipblasLtMatmulAlgo_t
-
-    def __init__(self) -> None:
-        raise TypeError("a MatmulAlgo is not created directly; other calls return one")
-
-    _problem = _rt.note("problem", None)
-    _workspace_size = _rt.note("workspace_size", 0)
 
 
 class MatmulPreference(_rt.Descriptor):
@@ -110,17 +95,17 @@ class MatmulPreference(_rt.Descriptor):
         sized_setter=raw.hipblasLtMatmulPreferenceSetAttribute,
     )
 
-    search_mode = _rt.attributes.Attribute(
-        _family_1_,
-        MatmulPreferenceAttribute.SEARCH_MODE,
-        _rt.attributes.Integer(c_uint32),
-        "The library names no values for it.",
-    )
     max_workspace_bytes = _rt.attributes.Attribute(
         _family_1_,
         MatmulPreferenceAttribute.MAX_WORKSPACE_BYTES,
         _rt.attributes.Integer(c_uint64),
         "The most workspace that an algorithm may need.",
+    )
+    search_mode = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulPreferenceAttribute.SEARCH_MODE,
+        _rt.attributes.Integer(c_uint32),
+        "The library names no values for it.",
     )
 
     def get_attribute(self, attribute: MatmulPreferenceAttribute) -> Any:
@@ -130,6 +115,20 @@ class MatmulPreference(_rt.Descriptor):
     def set_attribute(self, attribute: MatmulPreferenceAttribute, value: Any) -> None:
         """Set the property that an enumerator names."""
         _rt.attributes.find(attribute, self._family_1_).__set__(self, value)
+
+
+class MatmulAlgo(_rt.ValueDescriptor):
+    """One way to compute the matmul that it was found for. It can be copied and compared."""
+
+    __slots__ = ()
+    _library_ = library
+    _struct_ = raw.hipblasLtMatmulAlgo_t
+
+    def __init__(self) -> None:
+        raise TypeError("a MatmulAlgo is not created directly; other calls return one")
+
+    _problem = _rt.note("problem", None)
+    _workspace_size = _rt.note("workspace_size", 0)
 
 
 @_rt.guarded
@@ -166,7 +165,7 @@ def matmul_algo_get_heuristic(
     c_passed = c_desc or d_desc
     heuristic_results_array_out = _rt.marshal.room(raw._hipblasLtMatmulHeuristicResult_t, count)
     return_algo_count_out = c_int()
-    problem = _formula_problem_of(desc, a_desc, b_desc, c_desc or d_desc, d_desc)
+    problem = _rules.problem_of(desc, a_desc, b_desc, c_desc or d_desc, d_desc)
     if _status := raw.hipblasLtMatmulAlgoGetHeuristic.call(
         handle,
         desc,

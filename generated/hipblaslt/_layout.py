@@ -187,20 +187,24 @@ class MatrixLayout(_rt.ArrayDescriptor):
         return self
 
     @_rt.fact
-    def _dtype(self) -> Any:
-        return ELEMENT_TYPES.dtype(self.data_type)
-
-    @_rt.fact
     def _item_size(self) -> Any:
         return _rt.size_in_bytes(1, self._dtype)
 
     @_rt.fact
-    def _matrix(self) -> Any:
-        return (self.rows, self.cols)
-
-    @_rt.fact
     def _batch(self) -> Any:
         return self.batch_count
+
+    @_rt.fact
+    def _nbytes(self) -> Any:
+        return _rt.size_in_bytes(_rt.span(self._shape, self._strides), self._dtype)
+
+    @_rt.fact
+    def _dtype(self) -> Any:
+        return ELEMENT_TYPES.dtype(self.data_type)
+
+    @_rt.fact
+    def _matrix(self) -> Any:
+        return (self.rows, self.cols)
 
     @_rt.fact
     def _by_rows(self) -> Any:
@@ -231,10 +235,6 @@ class MatrixLayout(_rt.ArrayDescriptor):
             *(self.strided_batch_offset,) * (self._batch > 1),
             *((self.ld, 1) if self._by_rows else (1, self.ld)),
         )
-
-    @_rt.fact
-    def _nbytes(self) -> Any:
-        return _rt.size_in_bytes(_rt.span(self._shape, self._strides), self._dtype)
 
     @_rt.fact
     def _settings(self) -> Any:

@@ -24,5 +24,5 @@ library = _rt.Library(
     ),
     status=_rt.Status(success=(0,), enum="Status"),
     platform=_rt.platform_of("rocm", _rocm),
-    threads="one_call",
+    threads="separate_objects",
 )

@@ -5,17 +5,11 @@ from __future__ import annotations
 
 from rocbind.runtime import packages as _rt
 
-from . import raw
+from . import _rules, raw
 from ._core import Handle
 from ._core_enums import ComputeType
 from ._heuristics import MatmulAlgo
 from ._layout import MatrixLayout
-from ._matmul_checks import (
-    _formula_aux_fits,
-    _formula_bias_fits,
-    _formula_problem_of,
-    _formula_scales_fit,
-)
 from ._matmul_descriptor import MatmulDescriptor
 
 
@@ -42,20 +36,11 @@ def _check_hipblasLtMatmul(
         _rt.NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
     )
     c_desc, c_data = (d_desc, d_data) if c is None else call.operand(c, MatrixLayout, "c")
-    problem = _formula_problem_of(desc, a_desc, b_desc, c_desc, d_desc)
-    if not (algo is None or algo._problem in (None, problem)):
-        raise _rt.refusal(
-            "algo must have been found for this desc and these layouts", algo=algo, problem=problem
-        )
     if not (
-        c_data.address != d_data.address or 0 in d_desc._shape or c_desc._strides == d_desc._strides
-    ):
-        raise _rt.refusal("To be d itself, c must have its layout", c=c_desc, d=d_desc)
-    if not (
-        a_data.alignment >= a_desc._item_size
-        and b_data.alignment >= b_desc._item_size
-        and (c_data.alignment >= c_desc._item_size)
-        and (d_data.alignment >= d_desc._item_size)
+        a_data.aligned_to(a_desc._item_size)
+        and b_data.aligned_to(b_desc._item_size)
+        and c_data.aligned_to(c_desc._item_size)
+        and d_data.aligned_to(d_desc._item_size)
     ):
         raise _rt.refusal(
             "a, b, c and d must be aligned to their elements",
@@ -64,9 +49,16 @@ def _check_hipblasLtMatmul(
             c=c_desc,
             d=d_desc,
         )
+    problem = _rules.problem_of(desc, a_desc, b_desc, c_desc, d_desc)
+    if not (algo is None or algo._problem in (None, problem)):
+        raise _rt.refusal(
+            "algo must have been found for this desc and these layouts", algo=algo, problem=problem
+        )
+    if not (not c_data.is_at(d_data) or 0 in d_desc._shape or c_desc._strides == d_desc._strides):
+        raise _rt.refusal("To be d itself, c must have its layout", c=c_desc, d=d_desc)
     if not (
-        (not desc._uses_bias or _formula_bias_fits(desc, a_desc, b_desc, d_desc))
-        and (not desc._uses_aux or _formula_aux_fits(desc, d_desc))
+        (not desc._uses_bias or _rules.bias_fits(desc, a_desc, b_desc, d_desc))
+        and (not desc._uses_aux or _rules.aux_fits(desc, d_desc))
     ):
         raise _rt.refusal(
             "The bias and aux buffers must have the size and type that the epilogue needs",
@@ -75,7 +67,7 @@ def _check_hipblasLtMatmul(
             b=b_desc,
             d=d_desc,
         )
-    if not (not desc._scales_inputs or _formula_scales_fit(desc, a_desc, b_desc, d_desc)):
+    if not _rules.scales_fit(desc, a_desc, b_desc, d_desc):
         raise _rt.refusal(
             "Each scale must have the size and type that its mode needs",
             desc=desc,
@@ -83,7 +75,7 @@ def _check_hipblasLtMatmul(
             b=b_desc,
             d=d_desc,
         )
-    if _rt.buffer_of(desc, "epilogue_aux_scale_pointer").address:
+    if not _rt.buffer_of(desc, "epilogue_aux_scale_pointer").is_null:
         raise _rt.refusal(
             "epilogue_aux_scale_pointer must be None, as the library ignores it", desc=desc
         )
@@ -154,9 +146,9 @@ def matmul(
     d: device memory, written; may be c itself.
     workspace: device memory, written; allocated if omitted.
     stream: None follows the framework's current stream.
+    a, b, c and d must be aligned to their elements.
     algo must have been found for this desc and these layouts.
     To be d itself, c must have its layout.
-    a, b, c and d must be aligned to their elements.
     The bias and aux buffers must have the size and type that the epilogue needs.
     Each scale must have the size and type that its mode needs.
     epilogue_aux_scale_pointer must be None, as the library ignores it.
@@ -177,6 +169,6 @@ def matmul(
         memory=(a, b, c, d, None if isinstance(alpha, _rt.NUMBER) else alpha, workspace),
         scalars=(alpha, beta),
         values=(),
-        outcomes=(beta != 0 if isinstance(beta, _rt.REAL) else _rt.NO_KEY,),
+        outcomes=(beta == 0 if isinstance(beta, _rt.REAL) else _rt.NO_KEY,),
         stream=stream,
     )

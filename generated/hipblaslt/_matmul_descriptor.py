@@ -98,37 +98,11 @@ class MatmulDescriptor(_rt.Descriptor):
         _rt.attributes.Member(c_int32, Operation),
         "How `b` is read.",
     )
-    compute_input_type_a_ext = _rt.attributes.Attribute(
-        _family_1_,
-        MatmulDescriptorAttribute.COMPUTE_INPUT_TYPE_A_EXT,
-        _rt.attributes.Nullable(_rt.attributes.Member(c_int32, DataType), 255),
-        "The type to which `a` is converted for its products; with None, its own.",
-    )
-    compute_input_type_b_ext = _rt.attributes.Attribute(
-        _family_1_,
-        MatmulDescriptorAttribute.COMPUTE_INPUT_TYPE_B_EXT,
-        _rt.attributes.Nullable(_rt.attributes.Member(c_int32, DataType), 255),
-        "The type to which `b` is converted for its products; with None, its own.",
-    )
     epilogue = _rt.attributes.Attribute(
         _family_1_,
         MatmulDescriptorAttribute.EPILOGUE,
         _rt.attributes.Member(c_uint32, Epilogue),
         "What is done to the result.",
-    )
-    epilogue_act_arg0_ext = _rt.attributes.Unreadable(
-        _family_1_,
-        MatmulDescriptorAttribute.EPILOGUE_ACT_ARG0_EXT,
-        _rt.attributes.Real(c_float),
-        "The lower limit of a clamp.",
-        initial=0.0,
-    )
-    epilogue_act_arg1_ext = _rt.attributes.Unreadable(
-        _family_1_,
-        MatmulDescriptorAttribute.EPILOGUE_ACT_ARG1_EXT,
-        _rt.attributes.Real(c_float),
-        "The upper limit of a clamp.",
-        initial=0.0,
     )
     bias_pointer = _rt.attributes.Attribute(
         _family_1_,
@@ -141,6 +115,12 @@ class MatmulDescriptor(_rt.Descriptor):
         MatmulDescriptorAttribute.BIAS_DATA_TYPE,
         _rt.attributes.Nullable(_rt.attributes.Member(c_int32, DataType), 255),
         "The type of the bias; with None it follows from the matrices' types.",
+    )
+    epilogue_aux_data_type = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.EPILOGUE_AUX_DATA_TYPE,
+        _rt.attributes.Nullable(_rt.attributes.Member(c_int32, DataType), 255),
+        "The type of what is saved; with None, that of `d`.",
     )
     epilogue_aux_pointer = _rt.attributes.Unreadable(
         _family_1_,
@@ -162,12 +142,6 @@ class MatmulDescriptor(_rt.Descriptor):
         _rt.attributes.Integer(c_int64, 0, 4294967295),
         "The elements from one saved matrix to the next.",
         initial=0,
-    )
-    epilogue_aux_data_type = _rt.attributes.Attribute(
-        _family_1_,
-        MatmulDescriptorAttribute.EPILOGUE_AUX_DATA_TYPE,
-        _rt.attributes.Nullable(_rt.attributes.Member(c_int32, DataType), 255),
-        "The type of what is saved; with None, that of `d`.",
     )
     a_scale_pointer = _rt.attributes.Attribute(
         _family_1_,
@@ -222,6 +196,32 @@ class MatmulDescriptor(_rt.Descriptor):
         _rt.attributes.DevicePointer(writes=True, dtype="float32", nbytes=4),
         "Where the largest magnitude of the unscaled result goes.",
     )
+    compute_input_type_a_ext = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.COMPUTE_INPUT_TYPE_A_EXT,
+        _rt.attributes.Nullable(_rt.attributes.Member(c_int32, DataType), 255),
+        "The type to which `a` is converted for its products; with None, its own.",
+    )
+    compute_input_type_b_ext = _rt.attributes.Attribute(
+        _family_1_,
+        MatmulDescriptorAttribute.COMPUTE_INPUT_TYPE_B_EXT,
+        _rt.attributes.Nullable(_rt.attributes.Member(c_int32, DataType), 255),
+        "The type to which `b` is converted for its products; with None, its own.",
+    )
+    epilogue_act_arg0_ext = _rt.attributes.Unreadable(
+        _family_1_,
+        MatmulDescriptorAttribute.EPILOGUE_ACT_ARG0_EXT,
+        _rt.attributes.Real(c_float),
+        "The lower limit of a clamp.",
+        initial=0.0,
+    )
+    epilogue_act_arg1_ext = _rt.attributes.Unreadable(
+        _family_1_,
+        MatmulDescriptorAttribute.EPILOGUE_ACT_ARG1_EXT,
+        _rt.attributes.Real(c_float),
+        "The upper limit of a clamp.",
+        initial=0.0,
+    )
 
     def get_attribute(self, attribute: MatmulDescriptorAttribute) -> Any:
         """Read the property that an enumerator names."""
@@ -233,11 +233,15 @@ class MatmulDescriptor(_rt.Descriptor):
 
     @_rt.fact
     def _a_step(self) -> Any:
-        return 1 if self.transpose_a == Operation.N else -1
+        return -1 if self.transpose_a in (Operation.T, Operation.C) else 1
 
     @_rt.fact
     def _b_step(self) -> Any:
-        return 1 if self.transpose_b == Operation.N else -1
+        return -1 if self.transpose_b in (Operation.T, Operation.C) else 1
+
+    @_rt.fact
+    def _uses_bias(self) -> Any:
+        return self._writes_bias or self.epilogue & Epilogue.BIAS != 0
 
     @_rt.fact
     def _sum_type(self) -> Any:
@@ -262,10 +266,6 @@ class MatmulDescriptor(_rt.Descriptor):
         return self.epilogue in (Epilogue.DGELU_BGRAD, Epilogue.BGRADA, Epilogue.BGRADB)
 
     @_rt.fact
-    def _uses_bias(self) -> Any:
-        return self._writes_bias or self.epilogue & Epilogue.BIAS != 0
-
-    @_rt.fact
     def _uses_aux(self) -> Any:
         return self.epilogue & Epilogue.GELU_AUX - Epilogue.GELU != 0
 
@@ -279,39 +279,6 @@ class MatmulDescriptor(_rt.Descriptor):
             "amax_d_pointer",
             *("bias_pointer",) * self._writes_bias,
             *("epilogue_aux_pointer",) * (self._uses_aux and (not self._reads_aux)),
-        )
-
-    @_rt.fact
-    def _scales_inputs(self) -> Any:
-        return (
-            _rt.buffer_of(self, "a_scale_pointer").address != 0
-            or _rt.buffer_of(self, "b_scale_pointer").address != 0
-        )
-
-    @_rt.fact
-    def _scales_result(self) -> Any:
-        return (
-            _rt.buffer_of(self, "c_scale_pointer").address != 0
-            or _rt.buffer_of(self, "d_scale_pointer").address != 0
-        )
-
-    @_rt.fact
-    def _settings(self) -> Any:
-        return (
-            self._compute_type,
-            self.compute_input_type_a_ext,
-            self.compute_input_type_b_ext,
-            self._a_step,
-            self._b_step,
-            self.pointer_mode,
-            self.epilogue,
-            self.bias_data_type,
-            self.epilogue_aux_data_type,
-            self._scales_inputs,
-            self.a_scale_mode,
-            self.b_scale_mode,
-            self._scales_result,
-            _rt.buffer_of(self, "amax_d_pointer").address != 0,
         )
 
     _compute_type = _rt.note("compute_type", None)

@@ -8,7 +8,7 @@ from typing import Any
 
 from rocbind.runtime import packages as _rt
 
-from . import raw
+from . import _rules, raw
 from ._core import Handle
 from ._core_enums import ELEMENT_TYPES, DataType, Operation, PointerMode
 from ._layout import MatrixLayout
@@ -122,11 +122,11 @@ class MatrixTransformDescriptor(_rt.Descriptor):
 
     @_rt.fact
     def _a_step(self) -> Any:
-        return 1 if self.transpose_a == Operation.N else -1
+        return -1 if self.transpose_a in (Operation.T, Operation.C) else 1
 
     @_rt.fact
     def _b_step(self) -> Any:
-        return 1 if self.transpose_b == Operation.N else -1
+        return -1 if self.transpose_b in (Operation.T, Operation.C) else 1
 
 
 def _check_hipblasLtMatrixTransform(
@@ -146,14 +146,22 @@ def _check_hipblasLtMatrixTransform(
     c_desc, c_data = call.operand(c, MatrixLayout, "c", writes=True, in_place=("a", "b"))
     if not (desc._on_device or desc.pointer_mode == PointerMode.HOST):
         raise _rt.refusal("A transform takes the HOST or the DEVICE pointer mode", desc=desc)
-    if not _formula_input_fits(a_desc, desc._a_step, c_desc):
+    if not (
+        a_data.aligned_to(a_desc._item_size)
+        and c_data.aligned_to(c_desc._item_size)
+        and (b_desc is None or b_data.aligned_to(b_desc._item_size))
+    ):
+        raise _rt.refusal(
+            "a, b and c must be aligned to their elements", a=a_desc, c=c_desc, b=b_desc
+        )
+    if not _rules.input_fits(a_desc, desc._a_step, c_desc):
         raise _rt.refusal(
             "a, as transpose_a reads it, must have the shape, type, batch count and batch offset of c",
             a=a_desc,
             desc=desc,
             c=c_desc,
         )
-    if not (b_desc is None or _formula_input_fits(b_desc, desc._b_step, c_desc)):
+    if not (b_desc is None or _rules.input_fits(b_desc, desc._b_step, c_desc)):
         raise _rt.refusal(
             "b, as transpose_b reads it, must have the shape, type, batch count and batch offset of c",
             b=b_desc,
@@ -168,7 +176,7 @@ def _check_hipblasLtMatrixTransform(
             "a, b and c must each span at most 2 ** 32 elements", a=a_desc, c=c_desc, b=b_desc
         )
     if not (
-        a_data.address != c_data.address
+        not a_data.is_at(c_data)
         or 0 in c_desc._shape
         or (desc._a_step, a_desc._settings) == (1, c_desc._settings)
     ):
@@ -180,7 +188,7 @@ def _check_hipblasLtMatrixTransform(
         )
     if not (
         b_desc is None
-        or b_data.address != c_data.address
+        or not b_data.is_at(c_data)
         or 0 in c_desc._shape
         or ((desc._b_step, b_desc._settings) == (1, c_desc._settings))
     ):
@@ -190,16 +198,8 @@ def _check_hipblasLtMatrixTransform(
             c=c_desc,
             desc=desc,
         )
-    if not (
-        a_data.alignment >= a_desc._item_size
-        and c_data.alignment >= c_desc._item_size
-        and (b_desc is None or b_data.alignment >= b_desc._item_size)
-    ):
-        raise _rt.refusal(
-            "a, b and c must be aligned to their elements", a=a_desc, c=c_desc, b=b_desc
-        )
     beta_value = call.scalar(beta, desc._scalar_type, "beta", on_device=desc._on_device)
-    if b is None and (desc._on_device or beta != 0):
+    if b is None and not (not desc._on_device and beta == 0):
         raise _rt.refusal("b is required here: this call would read or fill it")
     alpha_value = call.scalar(alpha, desc._scalar_type, "alpha", on_device=desc._on_device)
     return call.of(
@@ -240,6 +240,7 @@ def matrix_transform(
     c: device memory, written; may be a or b itself.
     stream: None follows the framework's current stream.
     A transform takes the HOST or the DEVICE pointer mode.
+    a, b and c must be aligned to their elements.
     a, as transpose_a reads it, must have the shape, type, batch count and batch offset of
         c.
     b, as transpose_b reads it, must have the shape, type, batch count and batch offset of
@@ -247,7 +248,6 @@ def matrix_transform(
     a, b and c must each span at most 2 ** 32 elements.
     To be c itself, a must have its layout and not be transposed.
     To be c itself, b must have its layout and not be transposed.
-    a, b and c must be aligned to their elements.
 
     hipblasStatus_t hipblasLtMatrixTransform(hipblasLtHandle_t lightHandle,
         hipblasLtMatrixTransformDesc_t transformDesc, const void* alpha, const void* A,
@@ -269,15 +269,6 @@ def matrix_transform(
         ),
         scalars=(alpha, beta),
         values=(),
-        outcomes=(beta != 0 if isinstance(beta, _rt.NUMBER) else None,),
+        outcomes=(beta == 0 if isinstance(beta, _rt.NUMBER) else None,),
         stream=stream,
-    )
-
-
-def _formula_input_fits(x: Any, step: Any, c: Any) -> Any:
-    return (
-        x._matrix[::step] == c._matrix
-        and x._dtype == c._dtype
-        and (x._batch == c._batch)
-        and (c._batch == 1 or x.strided_batch_offset == c.strided_batch_offset)
     )

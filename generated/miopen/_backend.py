@@ -8,12 +8,7 @@ from typing import Any
 
 from rocbind.runtime import packages as _rt
 
-from . import raw
-from ._attention_graphs import (
-    _formula_attention_scales_after,
-    _formula_resembles_attention,
-    _formula_runs_as_attention,
-)
+from . import _attention_rules, _graph_rules, raw
 from ._backend_enums import (
     BackendAttributeName,
     BackendAttributeType,
@@ -51,14 +46,14 @@ def _check_miopenBackendExecute(
             "variant_pack must have the workspace that the plan needs", variant_pack=variant_pack
         )
     graph = self.execution_plan_engine_config._graph
-    if not _formula_fits_graph(graph, variant_pack):
+    if not _graph_rules.fits_graph(graph, variant_pack):
         raise _rt.refusal(
             "variant_pack must fit the plan's graph", graph=graph, variant_pack=variant_pack
         )
     scales = (
         handle._attention_scales
         if graph._attention is None
-        else _formula_attention_scales_after(handle._attention_scales, *graph._attention)
+        else _attention_rules.attention_scales_after(handle._attention_scales, *graph._attention)
     )
     handle._remember_({"attention_scales": scales})
     return call.of(raw.miopenBackendExecute, (handle, self, variant_pack), {})
@@ -838,17 +833,9 @@ class BackendDescriptor(_rt.Descriptor):
     def _before_setting_operationgraph_ops_(self, value: Any) -> None:
         if any(each._in_graph for each in value):
             raise _rt.refusal("An operation can be given to a graph only once")
-        if any(
-            tensor.tensor_unique_id == later._outputs[0].tensor_unique_id
-            for index in range(len(value))
-            for tensor in value[index]._inputs
-            for later in value[index:]
-        ):
+        if not _graph_rules.are_in_order(value):
             raise _rt.refusal("Each operation must come after those whose outputs it reads")
-        if not (
-            not _formula_resembles_attention(_formula_outlines(value))
-            or _formula_runs_as_attention(_formula_outlines(value))
-        ):
+        if not (_attention_rules.attention_of(value) or True):
             raise _rt.refusal("A graph that resembles attention must be attention")
 
     def _on_seeing_operationgraph_ops_(self, value: Any) -> None:
@@ -1055,51 +1042,7 @@ class BackendDescriptor(_rt.Descriptor):
 
     @_rt.fact
     def _operands(self) -> Any:
-        return (
-            (
-                self.operation_convolution_forward_x,
-                self.operation_convolution_forward_w,
-                self.operation_convolution_forward_y,
-            )
-            if self._variant == BackendDescriptorType.OPERATION_CONVOLUTION_FORWARD_DESCRIPTOR
-            else (
-                self.operation_convolution_bwd_data_dy,
-                self.operation_convolution_bwd_data_w,
-                self.operation_convolution_bwd_data_dx,
-            )
-            if self._variant == BackendDescriptorType.OPERATION_CONVOLUTION_BACKWARD_DATA_DESCRIPTOR
-            else (
-                self.operation_convolution_bwd_filter_x,
-                self.operation_convolution_bwd_filter_dy,
-                self.operation_convolution_bwd_filter_dw,
-            )
-            if self._variant
-            == BackendDescriptorType.OPERATION_CONVOLUTION_BACKWARD_FILTER_DESCRIPTOR
-            else (
-                self.operation_matmul_adesc,
-                self.operation_matmul_bdesc,
-                self.operation_matmul_cdesc,
-            )
-            if self._variant == BackendDescriptorType.OPERATION_MATMUL_DESCRIPTOR
-            else (self.operation_reduction_xdesc, self.operation_reduction_ydesc)
-            if self._variant == BackendDescriptorType.OPERATION_REDUCTION_DESCRIPTOR
-            else (self.operation_reshape_xdesc, self.operation_reshape_ydesc)
-            if self._variant == BackendDescriptorType.OPERATION_RESHAPE_DESCRIPTOR
-            else (self.operation_rng_seed, self.operation_rng_offset_desc, self.operation_rng_ydesc)
-            if self._variant == BackendDescriptorType.OPERATION_RNG_DESCRIPTOR
-            else tuple(
-                each
-                for each in (
-                    self.operation_pointwise_xdesc,
-                    self.operation_pointwise_bdesc,
-                    self.operation_pointwise_tdesc,
-                    self.operation_pointwise_ydesc,
-                    self.operation_pointwise_dydesc,
-                    self.operation_pointwise_dxdesc,
-                )
-                if each is not None
-            )
-        )
+        return _graph_rules.operands_of(self)
 
     @_rt.fact
     def _inputs(self) -> Any:
@@ -1111,231 +1054,9 @@ class BackendDescriptor(_rt.Descriptor):
 
     @_rt.fact
     def _attention(self) -> Any:
-        return (
-            _formula_runs_as_attention(_formula_outlines(self.operationgraph_ops))
-            if _formula_resembles_attention(_formula_outlines(self.operationgraph_ops))
-            else None
-        )
+        return _attention_rules.attention_of(self.operationgraph_ops)
 
     _variant = _rt.note("variant", None)
     _sealed = _rt.note("sealed", True)
     _in_graph = _rt.note("in_graph", False)
     _found_for = _rt.note("found_for", None)
-
-
-def _formula_fits_graph(graph: Any, variant_pack: Any) -> Any:
-    if not all(
-        each.tensor_is_virtual or each.tensor_unique_id in variant_pack.variant_pack_unique_ids
-        for each in graph._tensors
-    ):
-        raise _rt.refusal(
-            "variant_pack must have a buffer for each tensor that is not virtual",
-            graph=graph,
-            variant_pack=variant_pack,
-        )
-    if not all(
-        (
-            buffer.holds(tensor._nbytes, ELEMENT_TYPES.dtype(tensor.tensor_data_type))
-            for tensor in graph._tensors
-            for unique_id, buffer in zip(
-                variant_pack.variant_pack_unique_ids,
-                _rt.buffers_of(variant_pack, "variant_pack_data_pointers"),
-                strict=False,
-            )
-            if unique_id == tensor.tensor_unique_id
-        )
-    ):
-        raise _rt.refusal(
-            "Each buffer of variant_pack must have its tensor's type, and enough bytes",
-            graph=graph,
-            variant_pack=variant_pack,
-        )
-    return all(
-        _formula_runs_as_fused(each, graph)
-        for each in graph.operationgraph_ops
-        if each._variant == BackendDescriptorType.OPERATION_CONVOLUTION_FORWARD_DESCRIPTOR
-    )
-
-
-def _formula_runs_as_fused(operation: Any, graph: Any) -> Any:
-    settings = operation.operation_convolution_forward_conv_desc
-    if not (
-        settings.convolution_conv_mode == ConvolutionMode.CONVOLUTION
-        and operation.operation_convolution_forward_beta == 0
-    ):
-        raise _rt.refusal(
-            "The convolution's mode must be CONVOLUTION, and its beta 0",
-            settings=settings,
-            operation=operation,
-        )
-    x = operation.operation_convolution_forward_x.tensor_dimensions
-    w = operation.operation_convolution_forward_w.tensor_dimensions
-    y = operation.operation_convolution_forward_y.tensor_dimensions
-    sizes = tuple(
-        (
-            (size + 2 * padding - dilation * (window - 1) - 1) // stride + 1
-            for size, window, padding, dilation, stride in zip(
-                x[2:],
-                w[2:],
-                settings.convolution_pre_paddings,
-                settings.convolution_dilations,
-                settings.convolution_filter_strides,
-                strict=False,
-            )
-        )
-    )
-    if not (
-        len(x) == len(w) == settings.convolution_spatial_dims + 2 and y == (x[0], w[0], *sizes)
-    ):
-        raise _rt.refusal(
-            "The convolution's y must have the shape that pre_paddings on both sides give",
-            x=x,
-            w=w,
-            settings=settings,
-            y=y,
-            sizes=sizes,
-        )
-    passed = tuple(each._outputs[0].tensor_unique_id for each in graph.operationgraph_ops[:-1])
-    if not all(
-        each.tensor_is_virtual == (each.tensor_unique_id in passed) for each in graph._tensors
-    ):
-        raise _rt.refusal(
-            "A tensor must be virtual exactly when it passes between two operations",
-            graph=graph,
-            passed=passed,
-        )
-    steps = tuple(
-        each
-        for each in graph.operationgraph_ops
-        if each._variant == BackendDescriptorType.OPERATION_POINTWISE_DESCRIPTOR
-    )
-    additions = tuple(each for each in steps if len(each._inputs) == 2)
-    addends = tuple(
-        tensor for each in additions for tensor in each._inputs if not tensor.tensor_is_virtual
-    )
-    relu = steps[-1]
-    output = relu._outputs[0]
-    if not (
-        sorted(each.tensor_dimensions for each in addends)
-        == sorted(((1, w[0]) + (1,) * len(sizes), y))
-        and any(each.tensor_strides == output.tensor_strides for each in addends)
-    ):
-        raise _rt.refusal(
-            "The two addends must be a bias of (1, K, 1, ...), and a tensor laid out like the output",
-            addends=addends,
-            w=w,
-            sizes=sizes,
-            y=y,
-            output=output,
-        )
-    if not all(
-        (
-            alpha == 1 or (tensor.tensor_dimensions == y and (not tensor.tensor_is_virtual))
-            for each in steps
-            for tensor, alpha in zip(
-                each._inputs,
-                (each.operation_pointwise_alpha1, each.operation_pointwise_alpha2),
-                strict=False,
-            )
-        )
-    ):
-        raise _rt.refusal(
-            "Only the convolution and the full-size addend can have an alpha other than 1",
-            steps=steps,
-            y=y,
-        )
-    if not (
-        relu.operation_pointwise_pw_descriptor.pointwise_relu_lower_clip == 0
-        and relu.operation_pointwise_pw_descriptor.pointwise_relu_lower_clip_slope == 0
-        and (relu.operation_pointwise_pw_descriptor.pointwise_relu_upper_clip > 3.4e38)
-    ):
-        raise _rt.refusal("The ReLU cannot be clipped or leaky", relu=relu)
-    return True
-
-
-def _formula_pointwise_action(operation: Any) -> Any:
-    mode = operation.operation_pointwise_pw_descriptor.pointwise_mode
-    actions = {
-        PointwiseMode.IDENTITY: "identity",
-        PointwiseMode.MUL: "mul",
-        PointwiseMode.SUB: "sub",
-        PointwiseMode.EXP: "exp",
-        PointwiseMode.RECIPROCAL: "reciprocal",
-    }
-    return ({mode: None} | actions)[mode]
-
-
-def _formula_reduction_action(operation: Any) -> Any:
-    operator = operation.operation_reduction_desc.reduction_operator
-    y = operation.operation_reduction_ydesc.tensor_dimensions
-    x = operation.operation_reduction_xdesc.tensor_dimensions
-    return (
-        "max"
-        if operator == ReduceTensorOp.MAX
-        else "sum"
-        if operator == ReduceTensorOp.ADD and y == (*x[:-1], 1)
-        else None
-    )
-
-
-def _formula_matmul_action(operation: Any) -> Any:
-    return (
-        "matmul"
-        if operation.operation_matmul_gemm_m_override_desc is None
-        and operation.operation_matmul_gemm_n_override_desc is None
-        and (operation.operation_matmul_gemm_k_override_desc is None)
-        else None
-    )
-
-
-def _formula_reshape_action(operation: Any) -> Any:
-    y = operation.operation_reshape_ydesc.tensor_dimensions
-    x = operation.operation_reshape_xdesc.tensor_dimensions
-    return "transpose" if y == x[:-2] + x[:-3:-1] else None
-
-
-def _formula_rng_action(operation: Any) -> Any:
-    return (
-        "rng"
-        if operation.operation_rng_desc.rng_distribution == RngDistribution.BERNOULLI
-        else "other rng"
-    )
-
-
-def _formula_outline(operation: Any) -> Any:
-    variant = operation._variant
-    action = (
-        _formula_pointwise_action(operation)
-        if variant == BackendDescriptorType.OPERATION_POINTWISE_DESCRIPTOR
-        else _formula_reduction_action(operation)
-        if variant == BackendDescriptorType.OPERATION_REDUCTION_DESCRIPTOR
-        else _formula_matmul_action(operation)
-        if variant == BackendDescriptorType.OPERATION_MATMUL_DESCRIPTOR
-        else _formula_reshape_action(operation)
-        if variant == BackendDescriptorType.OPERATION_RESHAPE_DESCRIPTOR
-        else _formula_rng_action(operation)
-        if variant == BackendDescriptorType.OPERATION_RNG_DESCRIPTOR
-        else None
-    )
-    tensors = tuple(
-        (
-            each.tensor_unique_id,
-            each.tensor_is_virtual,
-            each.tensor_dimensions,
-            each.tensor_strides,
-            each.tensor_data_type,
-        )
-        for each in operation._operands
-    )
-    numbers = (
-        (operation.operation_pointwise_alpha1, operation.operation_pointwise_alpha2)
-        if variant == BackendDescriptorType.OPERATION_POINTWISE_DESCRIPTOR
-        else (operation.operation_rng_desc.rng_bernoulli_dist_probability,)
-        if action == "rng"
-        else ()
-    )
-    return (action, tensors, numbers)
-
-
-def _formula_outlines(operations: Any) -> Any:
-    return tuple(_formula_outline(each) for each in operations)

@@ -4,11 +4,10 @@
 from __future__ import annotations
 
 from ctypes import c_double
-from typing import Any
 
 from rocbind.runtime import packages as _rt
 
-from . import raw
+from . import _batch_norm_rules, raw
 from ._activation import ActivationDescriptor
 from ._activation_enums import ActivationMode
 from ._batch_norm_enums import BatchNormMode
@@ -403,7 +402,7 @@ def _check_miopenBatchNormForwardInferenceActivation(
     variance_data = call.described(variance, scale_desc, "variance")
     handle._remember_(
         {
-            "activation_bounds": _formula_bounds_after(
+            "activation_bounds": _batch_norm_rules.bounds_after(
                 handle._activation_bounds, x_desc._shape, activation
             )
         }
@@ -1033,7 +1032,7 @@ def _check_miopenBatchNormForwardTrainingActivation(
     variance_desc = scale_desc
     handle._remember_(
         {
-            "activation_bounds": _formula_bounds_after(
+            "activation_bounds": _batch_norm_rules.bounds_after(
                 handle._activation_bounds, x_desc._shape, activation
             )
         }
@@ -1759,7 +1758,7 @@ def _check_miopenBatchNormBackwardActivation(
     dbias_data = call.described(dbias, bias_desc, "dbias", writes=True)
     handle._remember_(
         {
-            "activation_bounds": _formula_bounds_after(
+            "activation_bounds": _batch_norm_rules.bounds_after(
                 handle._activation_bounds, x_desc._shape, activation
             )
         }
@@ -1892,23 +1891,3 @@ def batch_norm_backward_activation(
         outcomes=(),
         stream=None,
     )
-
-
-def _formula_bounds_after(earlier: Any, shape: Any, activation: Any) -> Any:
-    given = activation._settings
-    key = (given.mode, *shape[:2], _rt.prod(shape[2:]))
-    bounds = (
-        (given.alpha, given.beta)
-        if given.mode == ActivationMode.CLAMP
-        else (given.alpha,)
-        if given.mode == ActivationMode.CLIPPEDRELU
-        else ()
-    )
-    if not (key not in earlier or earlier[key] == bounds):
-        raise _rt.refusal(
-            "This handle has run this shape with other bounds for the activation, so use a new handle",
-            key=key,
-            earlier=earlier,
-            bounds=bounds,
-        )
-    return {**earlier, key: bounds} if bounds else earlier

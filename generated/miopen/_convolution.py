@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self, overload
 
 from rocbind.runtime import packages as _rt
 
-from . import raw
+from . import _convolution_rules, raw
 from ._convolution_enums import (
     ConvAlgorithm,
     ConvBwdDataAlgorithm,
@@ -19,13 +19,6 @@ from ._convolution_enums import (
     ConvolutionFindMode,
     ConvolutionMode,
     F8RoundingMode,
-)
-from ._convolution_shapes import (
-    _formula_as_laid,
-    _formula_convolves,
-    _formula_is_output_shape,
-    _formula_lies,
-    _formula_output_channels,
 )
 from ._handle import Handle
 from ._library import library
@@ -139,12 +132,12 @@ def _check_miopenConvolutionForward(
     workspace_data = (
         _rt.NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
     )
-    if not _formula_fits(self, x_desc, w_desc, y_desc):
+    if not _convolution_rules.fits(self, x_desc, w_desc, y_desc):
         raise _rt.refusal("The tensors must fit the convolution", x=x_desc, w=w_desc, y=y_desc)
-    x_passed = _formula_as_read(x_desc, w_desc, y_desc)
-    w_passed = _formula_as_read(w_desc, x_desc, y_desc)
-    y_passed = _formula_as_read(y_desc, x_desc, w_desc)
-    sizes = _formula_workspace_sizes(
+    x_passed = _convolution_rules.as_read(x_desc, w_desc, y_desc)
+    w_passed = _convolution_rules.as_read(w_desc, x_desc, y_desc)
+    y_passed = _convolution_rules.as_read(y_desc, x_desc, w_desc)
+    sizes = _convolution_rules.workspace_sizes(
         self.forward_get_solution(handle, w_desc, x_desc, y_desc, max_solution_count=256), algo
     )
     workspace_bytes = sizes[0]
@@ -197,9 +190,9 @@ def _check_miopenConvolutionForwardImmediate(
     )
     solution_id_value = _rt.ByValue(_rt.check.integer, c_uint64, "solution_id")
     solution_id = solution_id_value.set(solution_id)
-    w_passed = _formula_as_read(w_desc, x_desc, y_desc)
-    x_passed = _formula_as_read(x_desc, w_desc, y_desc)
-    y_passed = _formula_as_read(y_desc, x_desc, w_desc)
+    w_passed = _convolution_rules.as_read(w_desc, x_desc, y_desc)
+    x_passed = _convolution_rules.as_read(x_desc, w_desc, y_desc)
+    y_passed = _convolution_rules.as_read(y_desc, x_desc, w_desc)
     workspace_bytes = self.forward_get_solution_workspace_size(
         handle, w_desc, x_desc, y_desc, solution_id
     )
@@ -245,12 +238,12 @@ def _check_miopenConvolutionBackwardData(
     workspace_data = (
         _rt.NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
     )
-    if not _formula_fits(self, dx_desc, w_desc, dy_desc):
+    if not _convolution_rules.fits(self, dx_desc, w_desc, dy_desc):
         raise _rt.refusal("The tensors must fit the convolution", dx=dx_desc, w=w_desc, dy=dy_desc)
-    dy_passed = _formula_as_read(dy_desc, w_desc, dx_desc)
-    w_passed = _formula_as_read(w_desc, dy_desc, dx_desc)
-    dx_passed = _formula_as_read(dx_desc, dy_desc, w_desc)
-    sizes = _formula_workspace_sizes(
+    dy_passed = _convolution_rules.as_read(dy_desc, w_desc, dx_desc)
+    w_passed = _convolution_rules.as_read(w_desc, dy_desc, dx_desc)
+    dx_passed = _convolution_rules.as_read(dx_desc, dy_desc, w_desc)
+    sizes = _convolution_rules.workspace_sizes(
         self.backward_data_get_solution(handle, dy_desc, w_desc, dx_desc, max_solution_count=256),
         algo,
     )
@@ -304,9 +297,9 @@ def _check_miopenConvolutionBackwardDataImmediate(
     )
     solution_id_value = _rt.ByValue(_rt.check.integer, c_uint64, "solution_id")
     solution_id = solution_id_value.set(solution_id)
-    dy_passed = _formula_as_read(dy_desc, w_desc, dx_desc)
-    w_passed = _formula_as_read(w_desc, dy_desc, dx_desc)
-    dx_passed = _formula_as_read(dx_desc, dy_desc, w_desc)
+    dy_passed = _convolution_rules.as_read(dy_desc, w_desc, dx_desc)
+    w_passed = _convolution_rules.as_read(w_desc, dy_desc, dx_desc)
+    dx_passed = _convolution_rules.as_read(dx_desc, dy_desc, w_desc)
     workspace_bytes = self.backward_data_get_solution_workspace_size(
         handle, dy_desc, w_desc, dx_desc, solution_id
     )
@@ -352,12 +345,12 @@ def _check_miopenConvolutionBackwardWeights(
     workspace_data = (
         _rt.NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
     )
-    if not _formula_fits(self, x_desc, dw_desc, dy_desc):
+    if not _convolution_rules.fits(self, x_desc, dw_desc, dy_desc):
         raise _rt.refusal("The tensors must fit the convolution", x=x_desc, dw=dw_desc, dy=dy_desc)
-    dy_passed = _formula_as_read(dy_desc, x_desc, dw_desc)
-    x_passed = _formula_as_read(x_desc, dy_desc, dw_desc)
-    dw_passed = _formula_as_read(dw_desc, dy_desc, x_desc)
-    sizes = _formula_workspace_sizes(
+    dy_passed = _convolution_rules.as_read(dy_desc, x_desc, dw_desc)
+    x_passed = _convolution_rules.as_read(x_desc, dy_desc, dw_desc)
+    dw_passed = _convolution_rules.as_read(dw_desc, dy_desc, x_desc)
+    sizes = _convolution_rules.workspace_sizes(
         self.backward_weights_get_solution(
             handle, dy_desc, x_desc, dw_desc, max_solution_count=256
         ),
@@ -413,9 +406,9 @@ def _check_miopenConvolutionBackwardWeightsImmediate(
     )
     solution_id_value = _rt.ByValue(_rt.check.integer, c_uint64, "solution_id")
     solution_id = solution_id_value.set(solution_id)
-    dy_passed = _formula_as_read(dy_desc, x_desc, dw_desc)
-    x_passed = _formula_as_read(x_desc, dy_desc, dw_desc)
-    dw_passed = _formula_as_read(dw_desc, dy_desc, x_desc)
+    dy_passed = _convolution_rules.as_read(dy_desc, x_desc, dw_desc)
+    x_passed = _convolution_rules.as_read(x_desc, dy_desc, dw_desc)
+    dw_passed = _convolution_rules.as_read(dw_desc, dy_desc, x_desc)
     workspace_bytes = self.backward_weights_get_solution_workspace_size(
         handle, dy_desc, x_desc, dw_desc, solution_id
     )
@@ -797,9 +790,9 @@ class ConvolutionDescriptor(_rt.Descriptor):
         w_desc = TensorDescriptor._of_(w, "w")
         if self.get_spatial_dim() != 2:
             raise _rt.refusal("The convolution must be 2-D")
-        x_layout = _formula_lies(x_desc)
-        w_layout = _formula_lies(w_desc)
-        if not _formula_output_channels(self._geometry, x_layout, w_layout) > 0:
+        x_layout = _convolution_rules.lies(x_desc)
+        w_layout = _convolution_rules.lies(w_desc)
+        if not _convolution_rules.output_channels(self._geometry, x_layout, w_layout) > 0:
             raise _rt.refusal("w must suit x", x_layout=x_layout, w_layout=w_layout)
         n_out = c_int()
         c_out = c_int()
@@ -813,7 +806,9 @@ class ConvolutionDescriptor(_rt.Descriptor):
         c = c_out.value
         height = height_out.value
         width = width_out.value
-        if not _formula_is_output_shape(self._geometry, x_layout, w_layout, (n, c, height, width)):
+        if not _convolution_rules.is_output_shape(
+            self._geometry, x_layout, w_layout, (n, c, height, width)
+        ):
             raise _rt.Error(
                 "miopenGetConvolutionForwardOutputDim: a size of the output is under 1, or does not fit in 32 bits"
             )
@@ -834,9 +829,9 @@ class ConvolutionDescriptor(_rt.Descriptor):
         _rt.instance(self, ConvolutionDescriptor, "self")
         x_desc = TensorDescriptor._of_(x, "x")
         w_desc = TensorDescriptor._of_(w, "w")
-        x_layout = _formula_lies(x_desc)
-        w_layout = _formula_lies(w_desc)
-        if not _formula_output_channels(self._geometry, x_layout, w_layout) > 0:
+        x_layout = _convolution_rules.lies(x_desc)
+        w_layout = _convolution_rules.lies(w_desc)
+        if not _convolution_rules.output_channels(self._geometry, x_layout, w_layout) > 0:
             raise _rt.refusal("w must suit x", x_layout=x_layout, w_layout=w_layout)
         n_dim_out = c_int()
         dims_out = _rt.marshal.room(c_int, x_desc._rank)
@@ -845,7 +840,7 @@ class ConvolutionDescriptor(_rt.Descriptor):
         ):
             raise raw.miopenGetConvolutionNdForwardOutputDim.error(_status)
         dims = tuple(dims_out[: n_dim_out.value])
-        if not _formula_is_output_shape(self._geometry, x_layout, w_layout, dims):
+        if not _convolution_rules.is_output_shape(self._geometry, x_layout, w_layout, dims):
             raise _rt.Error(
                 "miopenGetConvolutionNdForwardOutputDim: a size of the output is under 1, or does not fit in 32 bits"
             )
@@ -873,11 +868,11 @@ class ConvolutionDescriptor(_rt.Descriptor):
         w_desc = TensorDescriptor._of_(w, "w")
         x_desc = TensorDescriptor._of_(x, "x")
         y_desc = TensorDescriptor._of_(y, "y")
-        if not _formula_fits(self, x_desc, w_desc, y_desc):
+        if not _convolution_rules.fits(self, x_desc, w_desc, y_desc):
             raise _rt.refusal("The tensors must fit the convolution", x=x_desc, w=w_desc, y=y_desc)
-        w_passed = _formula_as_read(w_desc, x_desc, y_desc)
-        x_passed = _formula_as_read(x_desc, w_desc, y_desc)
-        y_passed = _formula_as_read(y_desc, x_desc, w_desc)
+        w_passed = _convolution_rules.as_read(w_desc, x_desc, y_desc)
+        x_passed = _convolution_rules.as_read(x_desc, w_desc, y_desc)
+        y_passed = _convolution_rules.as_read(y_desc, x_desc, w_desc)
         workspace_size_out = c_size_t()
         if _status := raw.miopenConvolutionForwardGetWorkSpaceSize.call(
             handle, w_passed, x_passed, self, y_passed, byref(workspace_size_out)
@@ -926,11 +921,11 @@ class ConvolutionDescriptor(_rt.Descriptor):
             _rt.NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
         )
         exhaustive_search = _rt.check.boolean(exhaustive_search, "exhaustive_search")
-        if not _formula_fits(self, x_desc, w_desc, y_desc):
+        if not _convolution_rules.fits(self, x_desc, w_desc, y_desc):
             raise _rt.refusal("The tensors must fit the convolution", x=x_desc, w=w_desc, y=y_desc)
-        x_passed = _formula_as_read(x_desc, w_desc, y_desc)
-        w_passed = _formula_as_read(w_desc, x_desc, y_desc)
-        y_passed = _formula_as_read(y_desc, x_desc, w_desc)
+        x_passed = _convolution_rules.as_read(x_desc, w_desc, y_desc)
+        w_passed = _convolution_rules.as_read(w_desc, x_desc, y_desc)
+        y_passed = _convolution_rules.as_read(y_desc, x_desc, w_desc)
         workspace_bytes = 0
         workspace_data.require(workspace_bytes)
         returned_algo_count_out = c_int()
@@ -1028,11 +1023,11 @@ class ConvolutionDescriptor(_rt.Descriptor):
         w_desc = TensorDescriptor._of_(w, "w")
         x_desc = TensorDescriptor._of_(x, "x")
         y_desc = TensorDescriptor._of_(y, "y")
-        if not _formula_fits(self, x_desc, w_desc, y_desc):
+        if not _convolution_rules.fits(self, x_desc, w_desc, y_desc):
             raise _rt.refusal("The tensors must fit the convolution", x=x_desc, w=w_desc, y=y_desc)
-        w_passed = _formula_as_read(w_desc, x_desc, y_desc)
-        x_passed = _formula_as_read(x_desc, w_desc, y_desc)
-        y_passed = _formula_as_read(y_desc, x_desc, w_desc)
+        w_passed = _convolution_rules.as_read(w_desc, x_desc, y_desc)
+        x_passed = _convolution_rules.as_read(x_desc, w_desc, y_desc)
+        y_passed = _convolution_rules.as_read(y_desc, x_desc, w_desc)
         solution_count_out = c_size_t()
         if _status := raw.miopenConvolutionForwardGetSolutionCount.call(
             handle, w_passed, x_passed, self, y_passed, byref(solution_count_out)
@@ -1069,11 +1064,11 @@ class ConvolutionDescriptor(_rt.Descriptor):
         max_solution_count = _rt.check.integer(
             max_solution_count, c_size_t, "max_solution_count", 1, 1024
         )
-        if not _formula_fits(self, x_desc, w_desc, y_desc):
+        if not _convolution_rules.fits(self, x_desc, w_desc, y_desc):
             raise _rt.refusal("The tensors must fit the convolution", x=x_desc, w=w_desc, y=y_desc)
-        w_passed = _formula_as_read(w_desc, x_desc, y_desc)
-        x_passed = _formula_as_read(x_desc, w_desc, y_desc)
-        y_passed = _formula_as_read(y_desc, x_desc, w_desc)
+        w_passed = _convolution_rules.as_read(w_desc, x_desc, y_desc)
+        x_passed = _convolution_rules.as_read(x_desc, w_desc, y_desc)
+        y_passed = _convolution_rules.as_read(y_desc, x_desc, w_desc)
         solution_count_out = c_size_t()
         solutions_out = _rt.marshal.room(raw.miopenConvSolution_t, max_solution_count)
         if _status := raw.miopenConvolutionForwardGetSolution.call(
@@ -1117,11 +1112,11 @@ class ConvolutionDescriptor(_rt.Descriptor):
         x_desc = TensorDescriptor._of_(x, "x")
         y_desc = TensorDescriptor._of_(y, "y")
         solution_id = _rt.check.integer(solution_id, c_uint64, "solution_id")
-        if not _formula_fits(self, x_desc, w_desc, y_desc):
+        if not _convolution_rules.fits(self, x_desc, w_desc, y_desc):
             raise _rt.refusal("The tensors must fit the convolution", x=x_desc, w=w_desc, y=y_desc)
         if not (
             solution_id == (86 if self._transposed else 85)
-            or _formula_is_listed(
+            or _convolution_rules.is_listed(
                 self.forward_get_solution(handle, w_desc, x_desc, y_desc, max_solution_count=256),
                 solution_id,
             )
@@ -1134,9 +1129,9 @@ class ConvolutionDescriptor(_rt.Descriptor):
                 x=x_desc,
                 y=y_desc,
             )
-        w_passed = _formula_as_read(w_desc, x_desc, y_desc)
-        x_passed = _formula_as_read(x_desc, w_desc, y_desc)
-        y_passed = _formula_as_read(y_desc, x_desc, w_desc)
+        w_passed = _convolution_rules.as_read(w_desc, x_desc, y_desc)
+        x_passed = _convolution_rules.as_read(x_desc, w_desc, y_desc)
+        y_passed = _convolution_rules.as_read(y_desc, x_desc, w_desc)
         workspace_size_out = c_size_t()
         if _status := raw.miopenConvolutionForwardGetSolutionWorkspaceSize.call(
             handle, w_passed, x_passed, self, y_passed, solution_id, byref(workspace_size_out)
@@ -1170,11 +1165,11 @@ class ConvolutionDescriptor(_rt.Descriptor):
         x_desc = TensorDescriptor._of_(x, "x")
         y_desc = TensorDescriptor._of_(y, "y")
         solution_id = _rt.check.integer(solution_id, c_uint64, "solution_id")
-        if not _formula_fits(self, x_desc, w_desc, y_desc):
+        if not _convolution_rules.fits(self, x_desc, w_desc, y_desc):
             raise _rt.refusal("The tensors must fit the convolution", x=x_desc, w=w_desc, y=y_desc)
         if not (
             solution_id == (86 if self._transposed else 85)
-            or _formula_is_listed(
+            or _convolution_rules.is_listed(
                 self.forward_get_solution(handle, w_desc, x_desc, y_desc, max_solution_count=256),
                 solution_id,
             )
@@ -1187,9 +1182,9 @@ class ConvolutionDescriptor(_rt.Descriptor):
                 x=x_desc,
                 y=y_desc,
             )
-        w_passed = _formula_as_read(w_desc, x_desc, y_desc)
-        x_passed = _formula_as_read(x_desc, w_desc, y_desc)
-        y_passed = _formula_as_read(y_desc, x_desc, w_desc)
+        w_passed = _convolution_rules.as_read(w_desc, x_desc, y_desc)
+        x_passed = _convolution_rules.as_read(x_desc, w_desc, y_desc)
+        y_passed = _convolution_rules.as_read(y_desc, x_desc, w_desc)
         if _status := raw.miopenConvolutionForwardCompileSolution.call(
             handle, w_passed, x_passed, self, y_passed, solution_id
         ):
@@ -1253,13 +1248,13 @@ class ConvolutionDescriptor(_rt.Descriptor):
         dy_desc = TensorDescriptor._of_(dy, "dy")
         w_desc = TensorDescriptor._of_(w, "w")
         dx_desc = TensorDescriptor._of_(dx, "dx")
-        if not _formula_fits(self, dx_desc, w_desc, dy_desc):
+        if not _convolution_rules.fits(self, dx_desc, w_desc, dy_desc):
             raise _rt.refusal(
                 "The tensors must fit the convolution", dx=dx_desc, w=w_desc, dy=dy_desc
             )
-        dy_passed = _formula_as_read(dy_desc, w_desc, dx_desc)
-        w_passed = _formula_as_read(w_desc, dy_desc, dx_desc)
-        dx_passed = _formula_as_read(dx_desc, dy_desc, w_desc)
+        dy_passed = _convolution_rules.as_read(dy_desc, w_desc, dx_desc)
+        w_passed = _convolution_rules.as_read(w_desc, dy_desc, dx_desc)
+        dx_passed = _convolution_rules.as_read(dx_desc, dy_desc, w_desc)
         workspace_size_out = c_size_t()
         if _status := raw.miopenConvolutionBackwardDataGetWorkSpaceSize.call(
             handle, dy_passed, w_passed, self, dx_passed, byref(workspace_size_out)
@@ -1308,13 +1303,13 @@ class ConvolutionDescriptor(_rt.Descriptor):
             _rt.NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
         )
         exhaustive_search = _rt.check.boolean(exhaustive_search, "exhaustive_search")
-        if not _formula_fits(self, dx_desc, w_desc, dy_desc):
+        if not _convolution_rules.fits(self, dx_desc, w_desc, dy_desc):
             raise _rt.refusal(
                 "The tensors must fit the convolution", dx=dx_desc, w=w_desc, dy=dy_desc
             )
-        dy_passed = _formula_as_read(dy_desc, w_desc, dx_desc)
-        w_passed = _formula_as_read(w_desc, dy_desc, dx_desc)
-        dx_passed = _formula_as_read(dx_desc, dy_desc, w_desc)
+        dy_passed = _convolution_rules.as_read(dy_desc, w_desc, dx_desc)
+        w_passed = _convolution_rules.as_read(w_desc, dy_desc, dx_desc)
+        dx_passed = _convolution_rules.as_read(dx_desc, dy_desc, w_desc)
         workspace_bytes = 0
         workspace_data.require(workspace_bytes)
         returned_algo_count_out = c_int()
@@ -1414,13 +1409,13 @@ class ConvolutionDescriptor(_rt.Descriptor):
         dy_desc = TensorDescriptor._of_(dy, "dy")
         w_desc = TensorDescriptor._of_(w, "w")
         dx_desc = TensorDescriptor._of_(dx, "dx")
-        if not _formula_fits(self, dx_desc, w_desc, dy_desc):
+        if not _convolution_rules.fits(self, dx_desc, w_desc, dy_desc):
             raise _rt.refusal(
                 "The tensors must fit the convolution", dx=dx_desc, w=w_desc, dy=dy_desc
             )
-        dy_passed = _formula_as_read(dy_desc, w_desc, dx_desc)
-        w_passed = _formula_as_read(w_desc, dy_desc, dx_desc)
-        dx_passed = _formula_as_read(dx_desc, dy_desc, w_desc)
+        dy_passed = _convolution_rules.as_read(dy_desc, w_desc, dx_desc)
+        w_passed = _convolution_rules.as_read(w_desc, dy_desc, dx_desc)
+        dx_passed = _convolution_rules.as_read(dx_desc, dy_desc, w_desc)
         solution_count_out = c_size_t()
         if _status := raw.miopenConvolutionBackwardDataGetSolutionCount.call(
             handle, dy_passed, w_passed, self, dx_passed, byref(solution_count_out)
@@ -1457,13 +1452,13 @@ class ConvolutionDescriptor(_rt.Descriptor):
         max_solution_count = _rt.check.integer(
             max_solution_count, c_size_t, "max_solution_count", 1, 1024
         )
-        if not _formula_fits(self, dx_desc, w_desc, dy_desc):
+        if not _convolution_rules.fits(self, dx_desc, w_desc, dy_desc):
             raise _rt.refusal(
                 "The tensors must fit the convolution", dx=dx_desc, w=w_desc, dy=dy_desc
             )
-        dy_passed = _formula_as_read(dy_desc, w_desc, dx_desc)
-        w_passed = _formula_as_read(w_desc, dy_desc, dx_desc)
-        dx_passed = _formula_as_read(dx_desc, dy_desc, w_desc)
+        dy_passed = _convolution_rules.as_read(dy_desc, w_desc, dx_desc)
+        w_passed = _convolution_rules.as_read(w_desc, dy_desc, dx_desc)
+        dx_passed = _convolution_rules.as_read(dx_desc, dy_desc, w_desc)
         solution_count_out = c_size_t()
         solutions_out = _rt.marshal.room(raw.miopenConvSolution_t, max_solution_count)
         if _status := raw.miopenConvolutionBackwardDataGetSolution.call(
@@ -1507,13 +1502,13 @@ class ConvolutionDescriptor(_rt.Descriptor):
         w_desc = TensorDescriptor._of_(w, "w")
         dx_desc = TensorDescriptor._of_(dx, "dx")
         solution_id = _rt.check.integer(solution_id, c_uint64, "solution_id")
-        if not _formula_fits(self, dx_desc, w_desc, dy_desc):
+        if not _convolution_rules.fits(self, dx_desc, w_desc, dy_desc):
             raise _rt.refusal(
                 "The tensors must fit the convolution", dx=dx_desc, w=w_desc, dy=dy_desc
             )
         if not (
             solution_id == (85 if self._transposed else 86)
-            or _formula_is_listed(
+            or _convolution_rules.is_listed(
                 self.backward_data_get_solution(
                     handle, dy_desc, w_desc, dx_desc, max_solution_count=256
                 ),
@@ -1528,9 +1523,9 @@ class ConvolutionDescriptor(_rt.Descriptor):
                 w=w_desc,
                 dx=dx_desc,
             )
-        dy_passed = _formula_as_read(dy_desc, w_desc, dx_desc)
-        w_passed = _formula_as_read(w_desc, dy_desc, dx_desc)
-        dx_passed = _formula_as_read(dx_desc, dy_desc, w_desc)
+        dy_passed = _convolution_rules.as_read(dy_desc, w_desc, dx_desc)
+        w_passed = _convolution_rules.as_read(w_desc, dy_desc, dx_desc)
+        dx_passed = _convolution_rules.as_read(dx_desc, dy_desc, w_desc)
         workspace_size_out = c_size_t()
         if _status := raw.miopenConvolutionBackwardDataGetSolutionWorkspaceSize.call(
             handle, dy_passed, w_passed, self, dx_passed, solution_id, byref(workspace_size_out)
@@ -1564,13 +1559,13 @@ class ConvolutionDescriptor(_rt.Descriptor):
         w_desc = TensorDescriptor._of_(w, "w")
         dx_desc = TensorDescriptor._of_(dx, "dx")
         solution_id = _rt.check.integer(solution_id, c_uint64, "solution_id")
-        if not _formula_fits(self, dx_desc, w_desc, dy_desc):
+        if not _convolution_rules.fits(self, dx_desc, w_desc, dy_desc):
             raise _rt.refusal(
                 "The tensors must fit the convolution", dx=dx_desc, w=w_desc, dy=dy_desc
             )
         if not (
             solution_id == (85 if self._transposed else 86)
-            or _formula_is_listed(
+            or _convolution_rules.is_listed(
                 self.backward_data_get_solution(
                     handle, dy_desc, w_desc, dx_desc, max_solution_count=256
                 ),
@@ -1585,9 +1580,9 @@ class ConvolutionDescriptor(_rt.Descriptor):
                 w=w_desc,
                 dx=dx_desc,
             )
-        dy_passed = _formula_as_read(dy_desc, w_desc, dx_desc)
-        w_passed = _formula_as_read(w_desc, dy_desc, dx_desc)
-        dx_passed = _formula_as_read(dx_desc, dy_desc, w_desc)
+        dy_passed = _convolution_rules.as_read(dy_desc, w_desc, dx_desc)
+        w_passed = _convolution_rules.as_read(w_desc, dy_desc, dx_desc)
+        dx_passed = _convolution_rules.as_read(dx_desc, dy_desc, w_desc)
         if _status := raw.miopenConvolutionBackwardDataCompileSolution.call(
             handle, dy_passed, w_passed, self, dx_passed, solution_id
         ):
@@ -1651,13 +1646,13 @@ class ConvolutionDescriptor(_rt.Descriptor):
         dy_desc = TensorDescriptor._of_(dy, "dy")
         x_desc = TensorDescriptor._of_(x, "x")
         dw_desc = TensorDescriptor._of_(dw, "dw")
-        if not _formula_fits(self, x_desc, dw_desc, dy_desc):
+        if not _convolution_rules.fits(self, x_desc, dw_desc, dy_desc):
             raise _rt.refusal(
                 "The tensors must fit the convolution", x=x_desc, dw=dw_desc, dy=dy_desc
             )
-        dy_passed = _formula_as_read(dy_desc, x_desc, dw_desc)
-        x_passed = _formula_as_read(x_desc, dy_desc, dw_desc)
-        dw_passed = _formula_as_read(dw_desc, dy_desc, x_desc)
+        dy_passed = _convolution_rules.as_read(dy_desc, x_desc, dw_desc)
+        x_passed = _convolution_rules.as_read(x_desc, dy_desc, dw_desc)
+        dw_passed = _convolution_rules.as_read(dw_desc, dy_desc, x_desc)
         workspace_size_out = c_size_t()
         if _status := raw.miopenConvolutionBackwardWeightsGetWorkSpaceSize.call(
             handle, dy_passed, x_passed, self, dw_passed, byref(workspace_size_out)
@@ -1706,13 +1701,13 @@ class ConvolutionDescriptor(_rt.Descriptor):
             _rt.NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
         )
         exhaustive_search = _rt.check.boolean(exhaustive_search, "exhaustive_search")
-        if not _formula_fits(self, x_desc, dw_desc, dy_desc):
+        if not _convolution_rules.fits(self, x_desc, dw_desc, dy_desc):
             raise _rt.refusal(
                 "The tensors must fit the convolution", x=x_desc, dw=dw_desc, dy=dy_desc
             )
-        dy_passed = _formula_as_read(dy_desc, x_desc, dw_desc)
-        x_passed = _formula_as_read(x_desc, dy_desc, dw_desc)
-        dw_passed = _formula_as_read(dw_desc, dy_desc, x_desc)
+        dy_passed = _convolution_rules.as_read(dy_desc, x_desc, dw_desc)
+        x_passed = _convolution_rules.as_read(x_desc, dy_desc, dw_desc)
+        dw_passed = _convolution_rules.as_read(dw_desc, dy_desc, x_desc)
         workspace_bytes = 0
         workspace_data.require(workspace_bytes)
         returned_algo_count_out = c_int()
@@ -1812,13 +1807,13 @@ class ConvolutionDescriptor(_rt.Descriptor):
         dy_desc = TensorDescriptor._of_(dy, "dy")
         x_desc = TensorDescriptor._of_(x, "x")
         dw_desc = TensorDescriptor._of_(dw, "dw")
-        if not _formula_fits(self, x_desc, dw_desc, dy_desc):
+        if not _convolution_rules.fits(self, x_desc, dw_desc, dy_desc):
             raise _rt.refusal(
                 "The tensors must fit the convolution", x=x_desc, dw=dw_desc, dy=dy_desc
             )
-        dy_passed = _formula_as_read(dy_desc, x_desc, dw_desc)
-        x_passed = _formula_as_read(x_desc, dy_desc, dw_desc)
-        dw_passed = _formula_as_read(dw_desc, dy_desc, x_desc)
+        dy_passed = _convolution_rules.as_read(dy_desc, x_desc, dw_desc)
+        x_passed = _convolution_rules.as_read(x_desc, dy_desc, dw_desc)
+        dw_passed = _convolution_rules.as_read(dw_desc, dy_desc, x_desc)
         solution_count_out = c_size_t()
         if _status := raw.miopenConvolutionBackwardWeightsGetSolutionCount.call(
             handle, dy_passed, x_passed, self, dw_passed, byref(solution_count_out)
@@ -1855,13 +1850,13 @@ class ConvolutionDescriptor(_rt.Descriptor):
         max_solution_count = _rt.check.integer(
             max_solution_count, c_size_t, "max_solution_count", 1, 1024
         )
-        if not _formula_fits(self, x_desc, dw_desc, dy_desc):
+        if not _convolution_rules.fits(self, x_desc, dw_desc, dy_desc):
             raise _rt.refusal(
                 "The tensors must fit the convolution", x=x_desc, dw=dw_desc, dy=dy_desc
             )
-        dy_passed = _formula_as_read(dy_desc, x_desc, dw_desc)
-        x_passed = _formula_as_read(x_desc, dy_desc, dw_desc)
-        dw_passed = _formula_as_read(dw_desc, dy_desc, x_desc)
+        dy_passed = _convolution_rules.as_read(dy_desc, x_desc, dw_desc)
+        x_passed = _convolution_rules.as_read(x_desc, dy_desc, dw_desc)
+        dw_passed = _convolution_rules.as_read(dw_desc, dy_desc, x_desc)
         solution_count_out = c_size_t()
         solutions_out = _rt.marshal.room(raw.miopenConvSolution_t, max_solution_count)
         if _status := raw.miopenConvolutionBackwardWeightsGetSolution.call(
@@ -1905,13 +1900,13 @@ class ConvolutionDescriptor(_rt.Descriptor):
         x_desc = TensorDescriptor._of_(x, "x")
         dw_desc = TensorDescriptor._of_(dw, "dw")
         solution_id = _rt.check.integer(solution_id, c_uint64, "solution_id")
-        if not _formula_fits(self, x_desc, dw_desc, dy_desc):
+        if not _convolution_rules.fits(self, x_desc, dw_desc, dy_desc):
             raise _rt.refusal(
                 "The tensors must fit the convolution", x=x_desc, dw=dw_desc, dy=dy_desc
             )
         if not (
             solution_id == 87
-            or _formula_is_listed(
+            or _convolution_rules.is_listed(
                 self.backward_weights_get_solution(
                     handle, dy_desc, x_desc, dw_desc, max_solution_count=256
                 ),
@@ -1926,9 +1921,9 @@ class ConvolutionDescriptor(_rt.Descriptor):
                 x=x_desc,
                 dw=dw_desc,
             )
-        dy_passed = _formula_as_read(dy_desc, x_desc, dw_desc)
-        x_passed = _formula_as_read(x_desc, dy_desc, dw_desc)
-        dw_passed = _formula_as_read(dw_desc, dy_desc, x_desc)
+        dy_passed = _convolution_rules.as_read(dy_desc, x_desc, dw_desc)
+        x_passed = _convolution_rules.as_read(x_desc, dy_desc, dw_desc)
+        dw_passed = _convolution_rules.as_read(dw_desc, dy_desc, x_desc)
         workspace_size_out = c_size_t()
         if _status := raw.miopenConvolutionBackwardWeightsGetSolutionWorkspaceSize.call(
             handle, dy_passed, x_passed, self, dw_passed, solution_id, byref(workspace_size_out)
@@ -1962,13 +1957,13 @@ class ConvolutionDescriptor(_rt.Descriptor):
         x_desc = TensorDescriptor._of_(x, "x")
         dw_desc = TensorDescriptor._of_(dw, "dw")
         solution_id = _rt.check.integer(solution_id, c_uint64, "solution_id")
-        if not _formula_fits(self, x_desc, dw_desc, dy_desc):
+        if not _convolution_rules.fits(self, x_desc, dw_desc, dy_desc):
             raise _rt.refusal(
                 "The tensors must fit the convolution", x=x_desc, dw=dw_desc, dy=dy_desc
             )
         if not (
             solution_id == 87
-            or _formula_is_listed(
+            or _convolution_rules.is_listed(
                 self.backward_weights_get_solution(
                     handle, dy_desc, x_desc, dw_desc, max_solution_count=256
                 ),
@@ -1983,9 +1978,9 @@ class ConvolutionDescriptor(_rt.Descriptor):
                 x=x_desc,
                 dw=dw_desc,
             )
-        dy_passed = _formula_as_read(dy_desc, x_desc, dw_desc)
-        x_passed = _formula_as_read(x_desc, dy_desc, dw_desc)
-        dw_passed = _formula_as_read(dw_desc, dy_desc, x_desc)
+        dy_passed = _convolution_rules.as_read(dy_desc, x_desc, dw_desc)
+        x_passed = _convolution_rules.as_read(x_desc, dy_desc, dw_desc)
+        dw_passed = _convolution_rules.as_read(dw_desc, dy_desc, x_desc)
         if _status := raw.miopenConvolutionBackwardWeightsCompileSolution.call(
             handle, dy_passed, x_passed, self, dw_passed, solution_id
         ):
@@ -2085,33 +2080,10 @@ class ConvolutionDescriptor(_rt.Descriptor):
 
     @_rt.fact
     def _geometry(self) -> Any:
-        return (
-            self._transposed,
+        return _convolution_rules.geometry_of(
+            self._settings.mode,
             self.get_group_count(),
-            tuple(
-                zip(
-                    self._settings.pads,
-                    self._settings.strides,
-                    self._settings.dilations,
-                    strict=False,
-                )
-            ),
+            self._settings.pads,
+            self._settings.strides,
+            self._settings.dilations,
         )
-
-
-def _formula_fits(conv: Any, x: Any, w: Any, y: Any) -> Any:
-    return _formula_convolves(conv._geometry, _formula_lies(x), _formula_lies(w), _formula_lies(y))
-
-
-def _formula_as_read(tensor: Any, second: Any, third: Any) -> Any:
-    return _formula_as_laid(
-        tensor, not (tensor._contiguous and second._contiguous and third._contiguous)
-    )
-
-
-def _formula_workspace_sizes(solutions: Any, algo: Any) -> Any:
-    return tuple((size for time, size, solver, kind in solutions if kind == algo)) or (0,)
-
-
-def _formula_is_listed(solutions: Any, solution_id: Any) -> Any:
-    return any((solver == solution_id for time, size, solver, kind in solutions))

@@ -4,13 +4,12 @@
 from __future__ import annotations
 
 import os as _os
-from typing import Any
 
 from rocbind.runtime import packages as _rt
 
-from . import raw
+from . import _convolution_rules, raw
 from ._activation import ActivationDescriptor
-from ._convolution import ConvolutionDescriptor, _formula_as_read, _formula_fits
+from ._convolution import ConvolutionDescriptor
 from ._convolution_enums import ConvFwdAlgorithm
 from ._handle import Handle
 from ._tensor import TensorDescriptor
@@ -32,7 +31,9 @@ def _check_miopenConvolutionForwardBias(
     y_desc._expect_("y", {"_contiguous": True})
     if not 2 <= y_desc._rank <= 5:
         raise _rt.refusal("The rank must be from 2 to 5", y=y_desc)
-    b_desc._expect_("b", {"_dtype": y_desc._dtype, "_shape": _formula_per_channel(y_desc._shape)})
+    b_desc._expect_(
+        "b", {"_dtype": y_desc._dtype, "_shape": _convolution_rules.per_channel(y_desc._shape)}
+    )
     return call.of(
         raw.miopenConvolutionForwardBias,
         (handle, alpha_value, b_desc, b_data, beta_value, y_desc, y_data),
@@ -95,7 +96,7 @@ def _check_miopenConvolutionBackwardBias(
     if not dy_desc._size <= 2147483647:
         raise _rt.refusal("dy must have under 2^31 elements", dy=dy_desc)
     db_desc._expect_(
-        "db", {"_dtype": dy_desc._dtype, "_shape": _formula_per_channel(dy_desc._shape)}
+        "db", {"_dtype": dy_desc._dtype, "_shape": _convolution_rules.per_channel(dy_desc._shape)}
     )
     return call.of(
         raw.miopenConvolutionBackwardBias,
@@ -169,7 +170,7 @@ def _check_miopenConvolutionBiasActivationForward(
     bias_desc._expect_("bias", {"_contiguous": True})
     if convolution._transposed:
         raise _rt.refusal("The convolution must not be transposed", convolution=convolution)
-    if not _formula_fits(convolution, x_desc, w_desc, y_desc):
+    if not _convolution_rules.fits(convolution, x_desc, w_desc, y_desc):
         raise _rt.refusal(
             "The tensors must fit the convolution",
             convolution=convolution,
@@ -177,17 +178,17 @@ def _check_miopenConvolutionBiasActivationForward(
             w=w_desc,
             y=y_desc,
         )
-    x_passed = _formula_as_read(x_desc, w_desc, y_desc)
-    w_passed = _formula_as_read(w_desc, x_desc, y_desc)
+    x_passed = _convolution_rules.as_read(x_desc, w_desc, y_desc)
+    w_passed = _convolution_rules.as_read(w_desc, x_desc, y_desc)
     addend_type = "float32" if x_desc._dtype == "int8" else x_desc._dtype
     z_desc._expect_(
         "z", {"_dtype": addend_type, "_shape": y_desc._shape, "_strides": y_desc._strides}
     )
-    z_passed = _formula_as_read(z_desc, x_desc, w_desc)
+    z_passed = _convolution_rules.as_read(z_desc, x_desc, w_desc)
     bias_desc._expect_(
-        "bias", {"_shape": _formula_per_channel(y_desc._shape), "_dtype": addend_type}
+        "bias", {"_shape": _convolution_rules.per_channel(y_desc._shape), "_dtype": addend_type}
     )
-    y_passed = _formula_as_read(y_desc, x_desc, w_desc)
+    y_passed = _convolution_rules.as_read(y_desc, x_desc, w_desc)
     _os.environ.setdefault("MIOPEN_FIND_MODE_FUSION", "NORMAL")
     return call.of(
         raw.miopenConvolutionBiasActivationForward,
@@ -259,7 +260,3 @@ def convolution_bias_activation_forward(
         outcomes=(),
         stream=None,
     )
-
-
-def _formula_per_channel(shape: Any) -> Any:
-    return (1, *shape[1:2], *(1 for size in shape[2:]))

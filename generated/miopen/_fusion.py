@@ -9,22 +9,13 @@ from typing import Any
 
 from rocbind.runtime import packages as _rt
 
-from . import raw
+from . import _convolution_rules, _fusion_rules, raw
 from ._activation_enums import ActivationMode
 from ._batch_norm_enums import BatchNormMode
 from ._convolution import ConvolutionDescriptor
 from ._convolution_enums import ConvFwdAlgorithm
-from ._convolution_shapes import (
-    _formula_as_laid,
-    _formula_convolved_sizes,
-    _formula_convolves,
-    _formula_lies,
-    _formula_output_channels,
-    _formula_usual_strides,
-)
 from ._fusion_enums import FusionDirection
-from ._fusion_ops import FusionOpDescriptor, OperatorArgs, _formula_described
-from ._fusion_rules import _formula_bias_of, _formula_fuses, _formula_statistics
+from ._fusion_ops import FusionOpDescriptor, OperatorArgs
 from ._handle import Handle
 from ._library import library
 from ._problems_enums import ProblemDirection
@@ -52,12 +43,12 @@ def _check_miopenExecuteFusionPlan(
     x_desc._expect_(
         "x", {"_dtype": x_like._dtype, "_shape": x_like._shape, "_strides": x_like._strides}
     )
-    x_passed = _formula_as_laid(x_desc, not x_like._contiguous)
+    x_passed = _convolution_rules.as_laid(x_desc, not x_like._contiguous)
     y_like = self._y
     y_desc._expect_(
         "y", {"_dtype": y_like._dtype, "_shape": y_like._shape, "_strides": y_like._strides}
     )
-    y_passed = _formula_as_laid(y_desc, not x_like._contiguous)
+    y_passed = _convolution_rules.as_laid(y_desc, not x_like._contiguous)
     return call.of(
         raw.miopenExecuteFusionPlan, (handle, self, x_passed, x_data, y_passed, y_data, args), {}
     )
@@ -88,12 +79,12 @@ def _check_miopenExecuteFusionPlan_v2(
     x_desc._expect_(
         "x", {"_dtype": x_like._dtype, "_shape": x_like._shape, "_strides": x_like._strides}
     )
-    x_passed = _formula_as_laid(x_desc, not x_like._contiguous)
+    x_passed = _convolution_rules.as_laid(x_desc, not x_like._contiguous)
     y_like = self._y
     y_desc._expect_(
         "y", {"_dtype": y_like._dtype, "_shape": y_like._shape, "_strides": y_like._strides}
     )
-    y_passed = _formula_as_laid(y_desc, not x_like._contiguous)
+    y_passed = _convolution_rules.as_laid(y_desc, not x_like._contiguous)
     workspace_bytes = self.get_workspace_size(handle, algo=ConvFwdAlgorithm.DIRECT)
     workspace_data.require(workspace_bytes)
     if workspace is None:
@@ -137,14 +128,16 @@ class FusionPlanDescriptor(_rt.Descriptor):
         x_desc = TensorDescriptor._of_(x, "x")
         if direction != FusionDirection.VERTICAL:
             raise _rt.refusal("MIOpen fuses vertically whatever it is asked", direction=direction)
-        x_passed = _formula_as_laid(x_desc, not x_desc._contiguous)
+        x_passed = _convolution_rules.as_laid(x_desc, not x_desc._contiguous)
         fuse_plan_desc_out = c_void_p()
         if _status := raw.miopenCreateFusionPlan.call(
             byref(fuse_plan_desc_out), direction, x_passed
         ):
             raise raw.miopenCreateFusionPlan.error(_status)
         self._adopt_(fuse_plan_desc_out.value, raw.miopenCreateFusionPlan)
-        self._remember_({"input": _formula_lies(x_desc), "output": _formula_lies(x_desc)})
+        self._remember_(
+            {"input": _convolution_rules.lies(x_desc), "output": _convolution_rules.lies(x_desc)}
+        )
 
     @_rt.guarded
     def create_op_conv_forward(
@@ -166,16 +159,17 @@ class FusionPlanDescriptor(_rt.Descriptor):
             raise _rt.refusal("The plan must have been created by rocbind")
         if self._compiled:
             raise _rt.refusal("A plan cannot change once it is compiled")
-        w_passed = _formula_as_laid(w_desc, not self._x._contiguous)
+        w_passed = _convolution_rules.as_laid(w_desc, not self._x._contiguous)
         conv_op_out = c_void_p()
-        output = _formula_fused_output(convolution._geometry, self._output, _formula_lies(w_desc))
-        operation = (
+        output = _fusion_rules.fused_output(
+            convolution._geometry, self._output, _convolution_rules.lies(w_desc)
+        )
+        operation = _fusion_rules.next_operation(
+            self,
             "convolution",
             ProblemDirection.FORWARD,
             convolution._geometry,
-            len(self._operations),
-            self._output,
-            _formula_lies(w_desc),
+            _convolution_rules.lies(w_desc),
         )
 
         def _record() -> None:
@@ -205,19 +199,14 @@ class FusionPlanDescriptor(_rt.Descriptor):
             raise _rt.refusal("The plan must have been created by rocbind")
         if self._compiled:
             raise _rt.refusal("A plan cannot change once it is compiled")
-        expected = _formula_described(_formula_bias_of(self._output))
+        expected = _convolution_rules.described(_fusion_rules.bias_of(self._output))
         b_desc._expect_(
             "b",
             {"_dtype": expected._dtype, "_shape": expected._shape, "_strides": expected._strides},
         )
         bias_op_out = c_void_p()
-        operation = (
-            "bias",
-            ProblemDirection.FORWARD,
-            None,
-            len(self._operations),
-            self._output,
-            _formula_lies(expected),
+        operation = _fusion_rules.next_operation(
+            self, "bias", ProblemDirection.FORWARD, None, _convolution_rules.lies(expected)
         )
 
         def _record() -> None:
@@ -248,13 +237,8 @@ class FusionPlanDescriptor(_rt.Descriptor):
         if self._compiled:
             raise _rt.refusal("A plan cannot change once it is compiled")
         activ_fwd_op_out = c_void_p()
-        operation = (
-            "activation",
-            ProblemDirection.FORWARD,
-            mode,
-            len(self._operations),
-            self._output,
-            None,
+        operation = _fusion_rules.next_operation(
+            self, "activation", ProblemDirection.FORWARD, mode, None
         )
 
         def _record() -> None:
@@ -287,13 +271,8 @@ class FusionPlanDescriptor(_rt.Descriptor):
         if self._compiled:
             raise _rt.refusal("A plan cannot change once it is compiled")
         activ_bwd_op_out = c_void_p()
-        operation = (
-            "activation",
-            ProblemDirection.BACKWARD,
-            mode,
-            len(self._operations),
-            self._output,
-            None,
+        operation = _fusion_rules.next_operation(
+            self, "activation", ProblemDirection.BACKWARD, mode, None
         )
 
         def _record() -> None:
@@ -329,19 +308,14 @@ class FusionPlanDescriptor(_rt.Descriptor):
             raise _rt.refusal("The plan must have been created by rocbind")
         if self._compiled:
             raise _rt.refusal("A plan cannot change once it is compiled")
-        expected = _formula_described(_formula_statistics(self._output, mode))
+        expected = _convolution_rules.described(_fusion_rules.statistics(self._output, mode))
         scale_desc._expect_(
             "scale",
             {"_dtype": expected._dtype, "_shape": expected._shape, "_strides": expected._strides},
         )
         bn_op_out = c_void_p()
-        operation = (
-            "batch norm",
-            ProblemDirection.INFERENCE,
-            mode,
-            len(self._operations),
-            self._output,
-            _formula_lies(expected),
+        operation = _fusion_rules.next_operation(
+            self, "batch norm", ProblemDirection.INFERENCE, mode, _convolution_rules.lies(expected)
         )
 
         def _record() -> None:
@@ -384,13 +358,12 @@ class FusionPlanDescriptor(_rt.Descriptor):
                 running_mean_variance=running_mean_variance,
             )
         bn_fwd_op_out = c_void_p()
-        operation = (
+        operation = _fusion_rules.next_operation(
+            self,
             "batch norm",
             ProblemDirection.FORWARD,
             mode,
-            len(self._operations),
-            self._output,
-            _formula_statistics(self._output, mode),
+            _fusion_rules.statistics(self._output, mode),
         )
 
         def _record() -> None:
@@ -424,13 +397,12 @@ class FusionPlanDescriptor(_rt.Descriptor):
         if self._compiled:
             raise _rt.refusal("A plan cannot change once it is compiled")
         bn_bwd_op_out = c_void_p()
-        operation = (
+        operation = _fusion_rules.next_operation(
+            self,
             "batch norm",
             ProblemDirection.BACKWARD,
             mode,
-            len(self._operations),
-            self._output,
-            _formula_statistics(self._output, mode),
+            _fusion_rules.statistics(self._output, mode),
         )
 
         def _record() -> None:
@@ -543,7 +515,7 @@ class FusionPlanDescriptor(_rt.Descriptor):
         call.instance(self, FusionPlanDescriptor, "self")
         if self._input is None:
             raise _rt.refusal("The plan must have been created by rocbind")
-        if not _formula_fuses(self._operations, self._input, self._output):
+        if not _fusion_rules.fuses(self._operations, self._input, self._output):
             raise _rt.refusal("The ops must be ones that MIOpen fuses")
         _os.environ.setdefault("MIOPEN_FIND_MODE_FUSION", "NORMAL")
 
@@ -630,31 +602,13 @@ class FusionPlanDescriptor(_rt.Descriptor):
 
     @_rt.fact
     def _x(self) -> Any:
-        return _formula_described(self._input)
+        return _convolution_rules.described(self._input)
 
     @_rt.fact
     def _y(self) -> Any:
-        return _formula_described(self._output)
+        return _convolution_rules.described(self._output)
 
     _input = _rt.note("input", None)
     _output = _rt.note("output", None)
     _operations = _rt.note("operations", ())
     _compiled = _rt.note("compiled", False)
-
-
-def _formula_fused_output(geometry: Any, x: Any, w: Any) -> Any:
-    if geometry[0]:
-        raise _rt.refusal("A transposed convolution cannot be fused", geometry=geometry)
-    shape = (
-        x.shape[0],
-        _formula_output_channels(geometry, x, w),
-        *_formula_convolved_sizes(geometry, x.shape, w),
-    )
-    y = _rt.layout_of(
-        "float32" if x.dtype == "int8" else x.dtype,
-        shape,
-        _formula_usual_strides(shape, not x.contiguous),
-    )
-    if not _formula_convolves(geometry, x, w, y):
-        raise _rt.refusal("w must fit the convolution", geometry=geometry, x=x, w=w, y=y)
-    return y

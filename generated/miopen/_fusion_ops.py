@@ -8,7 +8,7 @@ from typing import Any
 
 from rocbind.runtime import packages as _rt
 
-from . import raw
+from . import _convolution_rules, _fusion_rules, raw
 from ._library import library
 from ._problems_enums import ProblemDirection
 from ._tensor import TensorDescriptor
@@ -29,11 +29,11 @@ class FusionOpDescriptor(_rt.Descriptor):
 
     @_rt.fact
     def _input(self) -> Any:
-        return _formula_described(self._operation[4])
+        return _convolution_rules.described(self._operation[4])
 
     @_rt.fact
     def _parameter(self) -> Any:
-        return _formula_described(self._operation[5])
+        return _convolution_rules.described(self._operation[5])
 
     _operation = _rt.note("operation", ())
 
@@ -95,7 +95,7 @@ class OperatorArgs(_rt.Descriptor):
         def _record() -> None:
             self._keep_("w", w_data)
             self._remember_(
-                {"operations": _formula_with_operation(self._operations, op._operation)}
+                {"operations": _fusion_rules.with_operation(self._operations, op._operation)}
             )
 
         if _status := _rt.Change(self, _record).make(
@@ -141,7 +141,7 @@ class OperatorArgs(_rt.Descriptor):
         def _record() -> None:
             self._keep_("bias", bias_data)
             self._remember_(
-                {"operations": _formula_with_operation(self._operations, op._operation)}
+                {"operations": _fusion_rules.with_operation(self._operations, op._operation)}
             )
 
         if _status := _rt.Change(self, _record).make(
@@ -182,7 +182,7 @@ class OperatorArgs(_rt.Descriptor):
 
         def _record() -> None:
             self._remember_(
-                {"operations": _formula_with_operation(self._operations, op._operation)}
+                {"operations": _fusion_rules.with_operation(self._operations, op._operation)}
             )
 
         if _status := _rt.Change(self, _record).make(
@@ -237,7 +237,7 @@ class OperatorArgs(_rt.Descriptor):
         def _record() -> None:
             self._keep_("forward y", y_data)
             self._remember_(
-                {"operations": _formula_with_operation(self._operations, op._operation)}
+                {"operations": _fusion_rules.with_operation(self._operations, op._operation)}
             )
 
         if _status := _rt.Change(self, _record).make(
@@ -325,7 +325,7 @@ class OperatorArgs(_rt.Descriptor):
             self._keep_("mean", mean_data)
             self._keep_("variance", variance_data)
             self._remember_(
-                {"operations": _formula_with_operation(self._operations, op._operation)}
+                {"operations": _fusion_rules.with_operation(self._operations, op._operation)}
             )
 
         if _status := _rt.Change(self, _record).make(
@@ -442,7 +442,7 @@ class OperatorArgs(_rt.Descriptor):
             self._keep_("running_mean", running_mean_data)
             self._keep_("running_variance", running_variance_data)
             self._remember_(
-                {"operations": _formula_with_operation(self._operations, op._operation)}
+                {"operations": _fusion_rules.with_operation(self._operations, op._operation)}
             )
 
         if _status := _rt.Change(self, _record).make(
@@ -559,7 +559,7 @@ class OperatorArgs(_rt.Descriptor):
             self._keep_("saved_mean", saved_mean_data)
             self._keep_("saved_inv_variance", saved_inv_variance_data)
             self._remember_(
-                {"operations": _formula_with_operation(self._operations, op._operation)}
+                {"operations": _fusion_rules.with_operation(self._operations, op._operation)}
             )
 
         if _status := _rt.Change(self, _record).make(
@@ -586,25 +586,7 @@ class OperatorArgs(_rt.Descriptor):
             raise raw.miopenDestroyOperatorArgs.error(_status)
 
     @_rt.fact
-    def _kinds(self) -> Any:
-        return tuple(each[:2] for each in self._operations)
-
-    @_rt.fact
     def _written(self) -> Any:
-        return (
-            ("saved_mean", "saved_inv_variance", "running_mean", "running_variance")
-            if ("batch norm", ProblemDirection.FORWARD) in self._kinds
-            else ("dscale", "dbias")
-            if ("batch norm", ProblemDirection.BACKWARD) in self._kinds
-            else ()
-        )
+        return _fusion_rules.written_arguments(self._operations)
 
     _operations = _rt.note("operations", ())
-
-
-def _formula_described(layout: Any) -> Any:
-    return TensorDescriptor._of_shape_(layout.dtype, layout.shape, layout.strides)
-
-
-def _formula_with_operation(operations: Any, new: Any) -> Any:
-    return (*(each for each in operations if each[0] != new[0] and each[3] != new[3]), new)

@@ -20,5 +20,5 @@ library = _rt.Library(
     version=_rt.VersionQuery(function="miopenGetVersion"),
     status=_rt.Status(success=(0,), enum="Status", text="miopenGetErrorString"),
     platform=_rt.platform_of("rocm", _rocm),
-    threads="one_call",
+    threads="separate_objects",
 )

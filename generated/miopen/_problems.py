@@ -8,14 +8,12 @@ from typing import Any, NamedTuple, Self, overload
 
 from rocbind.runtime import packages as _rt
 
-from . import raw
+from . import _convolution_rules, _problem_rules, raw
 from ._activation import ActivationDescriptor
 from ._batch_norm_enums import BatchNormMode
 from ._convolution import ConvolutionDescriptor
-from ._convolution_shapes import _formula_as_laid, _formula_lies
 from ._handle import Handle
 from ._library import library
-from ._problem_operands import _formula_problem_operands
 from ._problems_enums import FindResultsOrder, ProblemDirection, TensorArgumentId
 from ._softmax_enums import SoftmaxAlgorithm, SoftmaxMode
 from ._solutions import Solution
@@ -260,11 +258,11 @@ class FindOptions(_rt.Descriptor):
         call.instance(self, FindOptions, "self")
         id = _rt.check.enum(id, TensorArgumentId, "id")
         buffer_desc, buffer_data = call.operand(buffer, TensorDescriptor, "buffer", writes=True)
-        if not _formula_is_tensor(id):
+        if not _problem_rules.is_tensor(id):
             raise _rt.refusal("The id must be that of a tensor", id=id)
         if id in dict(self._tensors):
             raise _rt.refusal("MIOpen ignores a second buffer for one id", id=id)
-        layout = _formula_lies(buffer_desc)
+        layout = _convolution_rules.lies(buffer_desc)
 
         def _record() -> None:
             self._keep_(id, buffer_data)
@@ -330,7 +328,9 @@ class Problem(_rt.Descriptor):
         if _status := raw.miopenCreateConvProblem.call(byref(problem_out), convolution, direction):
             raise raw.miopenCreateConvProblem.error(_status)
         self._adopt_(problem_out.value, raw.miopenCreateConvProblem)
-        self._remember_({"steps": (("convolution", direction, convolution._geometry, ()),)})
+        self._remember_(
+            {"steps": _problem_rules.new_problem("convolution", direction, convolution._geometry)}
+        )
         return self
 
     @classmethod
@@ -353,7 +353,9 @@ class Problem(_rt.Descriptor):
         if _status := raw.miopenCreateSoftmaxProblem.call(byref(problem_out), softmax, direction):
             raise raw.miopenCreateSoftmaxProblem.error(_status)
         self._adopt_(problem_out.value, raw.miopenCreateSoftmaxProblem)
-        self._remember_({"steps": (("softmax", direction, softmax.get().mode, ()),)})
+        self._remember_(
+            {"steps": _problem_rules.new_problem("softmax", direction, softmax.get().mode)}
+        )
         return self
 
     @classmethod
@@ -375,7 +377,7 @@ class Problem(_rt.Descriptor):
         if _status := raw.miopenCreateMhaProblem.call(byref(problem_out), mha, direction):
             raise raw.miopenCreateMhaProblem.error(_status)
         self._adopt_(problem_out.value, raw.miopenCreateMhaProblem)
-        self._remember_({"steps": (("attention", direction, mha.get(), ()),)})
+        self._remember_({"steps": _problem_rules.new_problem("attention", direction, mha.get())})
         return self
 
     @classmethod
@@ -402,7 +404,13 @@ class Problem(_rt.Descriptor):
         ):
             raise raw.miopenCreateActivationProblem.error(_status)
         self._adopt_(problem_out.value, raw.miopenCreateActivationProblem)
-        self._remember_({"steps": (("activation", direction, activation._settings.mode, ()),)})
+        self._remember_(
+            {
+                "steps": _problem_rules.new_problem(
+                    "activation", direction, activation._settings.mode
+                )
+            }
+        )
         return self
 
     @classmethod
@@ -424,7 +432,7 @@ class Problem(_rt.Descriptor):
         if _status := raw.miopenCreateBiasProblem.call(byref(problem_out), direction):
             raise raw.miopenCreateBiasProblem.error(_status)
         self._adopt_(problem_out.value, raw.miopenCreateBiasProblem)
-        self._remember_({"steps": (("bias", direction, None, ()),)})
+        self._remember_({"steps": _problem_rules.new_problem("bias", direction, None)})
         return self
 
     @classmethod
@@ -460,7 +468,7 @@ class Problem(_rt.Descriptor):
         ):
             raise raw.miopenCreateBatchnormProblem.error(_status)
         self._adopt_(problem_out.value, raw.miopenCreateBatchnormProblem)
-        self._remember_({"steps": (("batch norm", direction, mode, ()),)})
+        self._remember_({"steps": _problem_rules.new_problem("batch norm", direction, mode)})
         return self
 
     @_rt.guarded
@@ -482,7 +490,7 @@ class Problem(_rt.Descriptor):
         descriptor_desc = TensorDescriptor._of_(descriptor, "descriptor")
         if len(self._steps) != 1:
             raise _rt.refusal("The problem must have been created by rocbind, and not be fused yet")
-        if not _formula_is_tensor(id):
+        if not _problem_rules.is_tensor(id):
             raise _rt.refusal("The id must be that of a tensor", id=id)
         step = self._steps[0]
         earlier = dict(step[3])
@@ -490,9 +498,7 @@ class Problem(_rt.Descriptor):
             raise _rt.refusal(
                 "MIOpen ignores a second descriptor for one id", id=id, earlier=earlier
             )
-        follows = step[0] == "convolution" and any(
-            not _formula_is_contiguous(earlier[key]) for key in earlier
-        )
+        follows = _problem_rules.is_channels_last(step)
         if not (
             descriptor_desc._contiguous or follows or (not earlier) or (step[0] != "convolution")
         ):
@@ -503,13 +509,13 @@ class Problem(_rt.Descriptor):
                 earlier=earlier,
                 step=step,
             )
-        descriptor_passed = _formula_as_laid(
+        descriptor_passed = _convolution_rules.as_laid(
             descriptor_desc, follows or not descriptor_desc._contiguous
         )
-        layout = _formula_lies(descriptor_desc)
+        layout = _convolution_rules.lies(descriptor_desc)
 
         def _record() -> None:
-            self._remember_({"steps": ((*step[:3], (*step[3], (id, layout))),)})
+            self._remember_({"steps": _problem_rules.with_tensor(step, id, layout)})
 
         if _status := _rt.Change(self, _record).make(
             raw.miopenSetProblemTensorDescriptor, (self, id, descriptor_passed)
@@ -535,7 +541,7 @@ class Problem(_rt.Descriptor):
         if not all(step[0] not in ("softmax", "attention") for step in self._steps + other._steps):
             raise _rt.refusal("Softmax and attention cannot be fused", other=other)
         if not all(
-            _formula_problem_operands((step,))
+            _problem_rules.problem_operands((step,))
             for step in self._steps + other._steps
             if step[0] == "convolution"
         ):
@@ -564,17 +570,8 @@ class Problem(_rt.Descriptor):
         call.instance(self, Problem, "self")
         options = None if options is None else call.instance(options, FindOptions, "options")
         max_solutions = _rt.check.integer(max_solutions, c_size_t, "max_solutions", 1, 1024)
-        layouts = _formula_problem_operands(self._steps)[0]
-        if not (
-            options is None
-            or all(
-                (
-                    _formula_suits_problem(key, given, layouts[key])
-                    for key, given in options._tensors
-                    if key in layouts
-                )
-            )
-        ):
+        layouts = _problem_rules.problem_operands(self._steps).layouts
+        if not (options is None or _problem_rules.suit_problem(options._tensors, layouts)):
             raise _rt.refusal(
                 "The preallocated tensors must suit the problem", options=options, layouts=layouts
             )
@@ -599,26 +596,3 @@ class Problem(_rt.Descriptor):
             raise raw.miopenDestroyProblem.error(_status)
 
     _steps = _rt.note("steps", ())
-
-
-def _formula_is_tensor(id: Any) -> Any:
-    return id not in (
-        TensorArgumentId.MHA_MASK,
-        TensorArgumentId.BATCHNORM_EXP_AVG_FACTOR,
-        TensorArgumentId.BATCHNORM_EPSILON,
-    )
-
-
-def _formula_is_contiguous(layout: Any) -> Any:
-    return layout.contiguous
-
-
-def _formula_suits_problem(tensor: Any, given: Any, expected: Any) -> Any:
-    if (tensor, given) != (tensor, expected):
-        raise _rt.refusal(
-            "A preallocated tensor must be as the problem describes it",
-            tensor=tensor,
-            given=given,
-            expected=expected,
-        )
-    return True

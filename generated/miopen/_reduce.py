@@ -86,7 +86,7 @@ def _check_miopenReduceTensor(
             a=a_desc,
             c=c_desc,
         )
-    if indices is None and index_bytes > 0:
+    if indices is None and index_bytes != 0:
         raise _rt.refusal("indices is required here: this call would read or fill it")
     indices_bytes = index_bytes
     indices_data.require(

@@ -263,7 +263,9 @@ def _check_miopenRNNForwardInference(
         )
     if not (
         all(each._shape[1] == steps[0]._shape[1] for each in steps)
-        and _formula_is_descending(tuple(each._shape[0] for each in steps))
+        and all(
+            (one._shape[0] >= other._shape[0] for one, other in zip(steps, steps[1:], strict=False))
+        )
     ):
         raise _rt.refusal(
             "All steps must have one vector size, and the batch must not grow", steps=steps
@@ -383,7 +385,9 @@ def _check_miopenRNNForwardTraining(
         )
     if not (
         all(each._shape[1] == steps[0]._shape[1] for each in steps)
-        and _formula_is_descending(tuple(each._shape[0] for each in steps))
+        and all(
+            (one._shape[0] >= other._shape[0] for one, other in zip(steps, steps[1:], strict=False))
+        )
     ):
         raise _rt.refusal(
             "All steps must have one vector size, and the batch must not grow", steps=steps
@@ -534,7 +538,9 @@ def _check_miopenRNNBackwardData(
         )
     if not (
         all(each._shape[1] == steps[0]._shape[1] for each in steps)
-        and _formula_is_descending(tuple(each._shape[0] for each in steps))
+        and all(
+            (one._shape[0] >= other._shape[0] for one, other in zip(steps, steps[1:], strict=False))
+        )
     ):
         raise _rt.refusal(
             "All steps must have one vector size, and the batch must not grow", steps=steps
@@ -674,7 +680,9 @@ def _check_miopenRNNBackwardWeights(
         )
     if not (
         all(each._shape[1] == steps[0]._shape[1] for each in steps)
-        and _formula_is_descending(tuple(each._shape[0] for each in steps))
+        and all(
+            (one._shape[0] >= other._shape[0] for one, other in zip(steps, steps[1:], strict=False))
+        )
     ):
         raise _rt.refusal(
             "All steps must have one vector size, and the batch must not grow", steps=steps
@@ -776,7 +784,7 @@ def _check_miopenRNNForward(
     inputs = x_desc
     if not (
         inputs._layout != RNNBaseLayout.SEQ_MAJOR_NOT_PADDED
-        or _formula_is_descending(inputs._sequence_lens)
+        or tuple(sorted(inputs._sequence_lens)) == inputs._sequence_lens[::-1]
     ):
         raise _rt.refusal("Sequences without padding must be sorted, longest first", inputs=inputs)
     state = TensorDescriptor._of_shape_(
@@ -907,7 +915,7 @@ def _check_miopenRNNBackwardSeqData(
     inputs = dx_desc
     if not (
         inputs._layout != RNNBaseLayout.SEQ_MAJOR_NOT_PADDED
-        or _formula_is_descending(inputs._sequence_lens)
+        or tuple(sorted(inputs._sequence_lens)) == inputs._sequence_lens[::-1]
     ):
         raise _rt.refusal("Sequences without padding must be sorted, longest first", inputs=inputs)
     state = TensorDescriptor._of_shape_(
@@ -1011,7 +1019,7 @@ def _check_miopenRNNBackwardWeightsSeqTensor(
     inputs = x_desc
     if not (
         inputs._layout != RNNBaseLayout.SEQ_MAJOR_NOT_PADDED
-        or _formula_is_descending(inputs._sequence_lens)
+        or tuple(sorted(inputs._sequence_lens)) == inputs._sequence_lens[::-1]
     ):
         raise _rt.refusal("Sequences without padding must be sorted, longest first", inputs=inputs)
     state = TensorDescriptor._of_shape_(
@@ -1693,7 +1701,12 @@ class RNNDescriptor(_rt.Descriptor):
             )
         if not (
             all(each._shape[1] == steps[0]._shape[1] for each in steps)
-            and _formula_is_descending(tuple(each._shape[0] for each in steps))
+            and all(
+                (
+                    one._shape[0] >= other._shape[0]
+                    for one, other in zip(steps, steps[1:], strict=False)
+                )
+            )
         ):
             raise _rt.refusal(
                 "All steps must have one vector size, and the batch must not grow", steps=steps
@@ -1734,7 +1747,12 @@ class RNNDescriptor(_rt.Descriptor):
             )
         if not (
             all(each._shape[1] == steps[0]._shape[1] for each in steps)
-            and _formula_is_descending(tuple(each._shape[0] for each in steps))
+            and all(
+                (
+                    one._shape[0] >= other._shape[0]
+                    for one, other in zip(steps, steps[1:], strict=False)
+                )
+            )
         ):
             raise _rt.refusal(
                 "All steps must have one vector size, and the batch must not grow", steps=steps
@@ -1775,7 +1793,12 @@ class RNNDescriptor(_rt.Descriptor):
             )
         if not (
             all(each._shape[1] == steps[0]._shape[1] for each in steps)
-            and _formula_is_descending(tuple(each._shape[0] for each in steps))
+            and all(
+                (
+                    one._shape[0] >= other._shape[0]
+                    for one, other in zip(steps, steps[1:], strict=False)
+                )
+            )
         ):
             raise _rt.refusal(
                 "All steps must have one vector size, and the batch must not grow", steps=steps
@@ -1816,7 +1839,12 @@ class RNNDescriptor(_rt.Descriptor):
             )
         if not (
             all(each._shape[1] == steps[0]._shape[1] for each in steps)
-            and _formula_is_descending(tuple(each._shape[0] for each in steps))
+            and all(
+                (
+                    one._shape[0] >= other._shape[0]
+                    for one, other in zip(steps, steps[1:], strict=False)
+                )
+            )
         ):
             raise _rt.refusal(
                 "All steps must have one vector size, and the batch must not grow", steps=steps
@@ -2324,7 +2352,3 @@ class RNNDescriptor(_rt.Descriptor):
         return _rt.size_in_bytes(2147483647, self._dtype)
 
     _has_own_dropout = _rt.note("has_own_dropout", False)
-
-
-def _formula_is_descending(sizes: Any) -> Any:
-    return tuple(sorted(sizes)) == sizes[::-1]

@@ -199,13 +199,20 @@ class SeqTensorDescriptor(_rt.ArrayDescriptor):
         return self._settings.vector_size
 
     @_rt.fact
+    def _padded(self) -> Any:
+        return (self._max_sequence_len, self._batch_size)[
+            :: 1 if self._layout == RNNBaseLayout.SEQ_MAJOR_PADDED else -1
+        ]
+
+    @_rt.fact
     def _shape(self) -> Any:
         return (
-            (sum(self._sequence_lens), self._vector_size)
-            if self._layout == RNNBaseLayout.SEQ_MAJOR_NOT_PADDED
-            else (self._max_sequence_len, self._batch_size, self._vector_size)
-            if self._layout == RNNBaseLayout.SEQ_MAJOR_PADDED
-            else (self._batch_size, self._max_sequence_len, self._vector_size)
+            *(
+                (sum(self._sequence_lens),)
+                if self._layout == RNNBaseLayout.SEQ_MAJOR_NOT_PADDED
+                else self._padded
+            ),
+            self._vector_size,
         )
 
     @_rt.fact

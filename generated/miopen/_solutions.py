@@ -9,13 +9,10 @@ from typing import Any, Self
 
 from rocbind.runtime import packages as _rt
 
-from . import raw
-from ._attention_graphs import _formula_attention_scales_after
-from ._convolution_enums import ConvAlgorithm, ConvolutionMode
-from ._core_enums import ELEMENT_TYPES
+from . import _attention_rules, _problem_rules, raw
+from ._convolution_enums import ConvAlgorithm
 from ._handle import Handle
 from ._library import library
-from ._problem_operands import _formula_problem_operands
 from ._problems_enums import MhaMask, ProblemDirection, TensorArgumentId
 from ._tensor import TensorDescriptor
 
@@ -72,8 +69,8 @@ def _check_miopenRunSolution(
     tensors_data.take_buffers(
         call,
         TensorDescriptor,
-        self._operands[0],
-        self._operands[1],
+        self._operands.layouts,
+        self._operands.written,
         (
             (TensorArgumentId.SOFTMAX_Y, TensorArgumentId.SOFTMAX_X),
             (TensorArgumentId.SOFTMAX_DX, TensorArgumentId.SOFTMAX_DY),
@@ -83,9 +80,9 @@ def _check_miopenRunSolution(
     workspace_bytes = self._workspace_size
     workspace_data.require(workspace_bytes)
     scales = (
-        _formula_attention_scales_after(
+        _attention_rules.attention_scales_after(
             handle._attention_scales,
-            self._operands[0][TensorArgumentId.MHA_Q][1],
+            self._operands.layouts[TensorArgumentId.MHA_Q][1],
             self._steps[0][2],
         )
         if self._steps[0][0] == "attention"
@@ -135,7 +132,7 @@ class Solution(_rt.Descriptor):
         if _status := raw.miopenLoadSolution.call(byref(solution_out), data, len(data)):
             raise raw.miopenLoadSolution.error(_status)
         self._adopt_(solution_out.value, raw.miopenLoadSolution)
-        self._remember_({"known_steps": _formula_saved_steps(saved)})
+        self._remember_({"known_steps": _problem_rules.saved_steps(saved)})
         return self
 
     @_rt.checked_by(_check_miopenRunSolution)
@@ -250,11 +247,11 @@ class Solution(_rt.Descriptor):
 
     @_rt.fact
     def _steps(self) -> Any:
-        return self._known_steps or _formula_saved_steps(_rt.from_messagepack(self.save()))
+        return self._known_steps or _problem_rules.saved_steps(_rt.from_messagepack(self.save()))
 
     @_rt.fact
     def _operands(self) -> Any:
-        return _formula_problem_operands(self._steps)
+        return _problem_rules.problem_operands(self._steps)
 
     @_rt.fact
     def _workspace_size(self) -> Any:
@@ -268,7 +265,7 @@ class Solution(_rt.Descriptor):
     def _masks(self) -> Any:
         return (
             self._steps[0][:2] == ("attention", ProblemDirection.FORWARD)
-            and self._operands[0][TensorArgumentId.MHA_Q][0] == "float16"
+            and self._operands.layouts[TensorArgumentId.MHA_Q][0] == "float16"
         )
 
     _known_steps = _rt.note("known_steps", ())
@@ -287,45 +284,3 @@ def get_solver_id_conv_algorithm(solver_id: int) -> ConvAlgorithm:
         raise raw.miopenGetSolverIdConvAlgorithm.error(_status)
     result = ConvAlgorithm._from_c(result_out.value)
     return result
-
-
-def _formula_saved_geometry(operator: Any) -> Any:
-    return (
-        operator["mode"] == ConvolutionMode.TRANSPOSE,
-        operator["groupCount"],
-        tuple(zip(operator["pads"], operator["strides"], operator["dilations"], strict=False)),
-    )
-
-
-def _formula_saved_step(problem: Any) -> Any:
-    kind = ("convolution", "activation", "bias", "softmax", "attention", "batch norm")[
-        problem["primitive"]
-    ]
-    operator = problem["operator"]
-    setting = (
-        _formula_saved_geometry(operator)
-        if kind == "convolution"
-        else None
-        if kind == "bias"
-        else operator["scale" if kind == "attention" else "mode"]
-    )
-    tensors = tuple(
-        (
-            (
-                key,
-                _rt.layout_of(
-                    ELEMENT_TYPES.dtype(tensor["type"]), tensor["lengths"], tensor["strides"]
-                ),
-            )
-            for key, tensor in problem["tensors"]
-        )
-    )
-    return (kind, problem["direction"], setting, tensors)
-
-
-def _formula_saved_steps(saved: Any) -> Any:
-    is_fused = saved["problem"]["problem_type"] == 1
-    problem = saved["problem"]["value"]
-    return tuple(
-        _formula_saved_step(each) for each in (problem["problems"] if is_fused else (problem,))
-    )

@@ -261,9 +261,10 @@ def _check_miopenOpTensor(
         )
     if not (
         "int" not in a_desc._dtype
-        or all(
-            each % 1 == 0 and abs(each) <= (127 if a_desc._dtype == "int8" else 16777216)
-            for each in (alpha1, alpha2, beta)
+        or (
+            alpha1 % 1 == alpha2 % 1 == beta % 1 == 0
+            and max(abs(alpha1), abs(alpha2), abs(beta)) <= 16777216
+            and (a_desc._dtype != "int8" or max(abs(alpha1), abs(alpha2), abs(beta)) <= 127)
         )
     ):
         raise _rt.refusal(
@@ -331,7 +332,23 @@ def op_tensor(
         objects=(),
         memory=(a, b, c),
         scalars=(alpha1, alpha2, beta),
-        values=(op, alpha1, alpha2, beta),
-        outcomes=(),
+        values=(op,),
+        outcomes=(
+            alpha1 % 1 == alpha2 % 1 == beta % 1 == 0
+            if isinstance(alpha1, _rt.REAL)
+            and isinstance(alpha2, _rt.REAL)
+            and isinstance(beta, _rt.REAL)
+            else _rt.NO_KEY,
+            max(abs(alpha1), abs(alpha2), abs(beta)) <= 16777216
+            if isinstance(alpha1, _rt.REAL)
+            and isinstance(alpha2, _rt.REAL)
+            and isinstance(beta, _rt.REAL)
+            else _rt.NO_KEY,
+            max(abs(alpha1), abs(alpha2), abs(beta)) <= 127
+            if isinstance(alpha1, _rt.REAL)
+            and isinstance(alpha2, _rt.REAL)
+            and isinstance(beta, _rt.REAL)
+            else _rt.NO_KEY,
+        ),
         stream=None,
     )

@@ -62,7 +62,7 @@ functions:
       requestedAlgoCount: {default: 8}
       heuristicResultsArray:
         out: true
-        record: MatmulHeuristicResult
+        holds: MatmulHeuristicResult
         capacity: requestedAlgoCount
         length: returnAlgoCount
     require:
@@ -76,7 +76,7 @@ functions:
     summary: What an algorithm needs for a matmul. It raises `StatusError` if it cannot do it.
     parameters: &check
       Cdesc: *like_d
-      result: {out: true, record: MatmulAlgoCheckResult}
+      result: {out: true, holds: MatmulAlgoCheckResult}
   cublasLtMatmulAlgoCheckForStream:
     summary: Like `matmul_algo_check`, within the share of the device that a stream has.
     parameters: {<<: *check, stream: {default: required}}

@@ -46,14 +46,6 @@ classes:
          *(self.strided_batch_offset,) * (self.batch > 1), *self.matrix_strides)
         if self.strided else (1,)
       nbytes: size_in_bytes(span(self.shape, self.strides), self.dtype)
-      has_group_arrays: >-
-        (self.rows_array.holds(self.batch * self.size_bits // 8, self.size_type)
-         and self.cols_array.holds(self.batch * self.size_bits // 8, self.size_type)
-         and self.ld_array.holds(self.batch * self.ld_bits // 8, self.ld_type))
-      size_bits: 32 if self.rows_cols_array_integer_width == CUBLASLT_INTEGER_WIDTH_32 else 64
-      ld_bits: 32 if self.ld_array_integer_width == CUBLASLT_INTEGER_WIDTH_32 else 64
-      size_type: "'int32' if self.size_bits == 32 else 'int64'"
-      ld_type: "'int32' if self.ld_bits == 32 else 'int64'"
     array:
       require:
         Only a complex type can have a plane_offset: self.planar or self.plane_offset == 0
@@ -62,7 +54,7 @@ classes:
         ld must span a column in column order, a row in row order, or a band of tiles: >-
           self.grouped or self.ld == 0 or self.ld >= self.least_ld
         rows_array, cols_array and ld_array must each hold batch_count integers of their width: >-
-          not self.grouped or self.has_group_arrays
+          not self.grouped or holds_groups(self, self.batch, true)
       from_array:
         call: cublasLtMatrixLayoutCreate
         let:
@@ -98,9 +90,9 @@ classes:
         name: create_grouped
         parameters:
           groupCount: {value: "rows_array.shape[0]"}
-          rows_array: {name: rows, bytes: 0, keep: true, slot: "'rows_array'"}
-          cols_array: {name: cols, bytes: 0, keep: true, slot: "'cols_array'"}
-          ld_array: {name: ld, bytes: 0, keep: true, slot: "'ld_array'"}
+          rows_array: {name: rows, bytes: 0, keep: "'rows_array'"}
+          cols_array: {name: cols, bytes: 0, keep: "'cols_array'"}
+          ld_array: {name: ld, bytes: 0, keep: "'ld_array'"}
         require:
           rows must be a vector of 1 to 2 ** 31 - 1 items: >-
             len(rows_array.shape) == 1 and 1 <= rows_array.shape[0] <= 0x7FFFFFFF
@@ -134,10 +126,7 @@ classes:
             min: 1
             require_if_keeping:
               batch_count must not exceed the length of rows_array, cols_array and ld_array: >-
-                not self.grouped or not self.rows_array.address
-                or (self.rows_array.holds(value * self.size_bits // 8)
-                    and self.cols_array.holds(value * self.size_bits // 8)
-                    and self.ld_array.holds(value * self.ld_bits // 8))
+                not self.grouped or self.rows_array.is_null or holds_groups(self, value, false)
           CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET:
             summary: The elements from one matrix to the next; 0 repeats one matrix.
             type: int64_t

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 summary: cuBLASLt's handle, version, statuses and heuristics cache.
 
 library:
@@ -7,6 +7,7 @@ library:
   summary: Checked bindings for cuBLASLt, NVIDIA's library for matrix multiplication.
   prefixes: [cublasLt, cublas, cuda]
   platform: cuda
+  threads: shared_inputs
   header:
     include: cublasLt.h
     # Attributes hold these, but no signature mentions them.
@@ -48,7 +49,7 @@ library:
       Dtype: d_type
     parameters:
       - typed: [cudaStream_t]
-        means: {stream: true, default: null}
+        means: {holds: stream, default: null}
       - named: [alpha]
         means: {default: 1}
       - named: [beta]

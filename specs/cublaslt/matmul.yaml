@@ -19,7 +19,7 @@ functions:
         on_device: >-
           max(m, 1) if computeDesc.beta_per_row
           else batch if computeDesc.beta_per_group else computeDesc.beta_on_device
-      C: {otherwise: D, needed: computeDesc.beta_on_device or beta != 0}
+      C: {otherwise: D, optional: not computeDesc.beta_on_device and beta == 0}
       D: {in_place: [C]}
       algo: {default: null}
       workspace:
@@ -28,8 +28,7 @@ functions:
           else cublasLtMatmulAlgoCheck(lightHandle, computeDesc, A, B, C, D, algo).workspace_size
         size: workspaceSizeInBytes
         alignment: 256
-        scratch: true
-        prefer: 32 * 1024 * 1024 if algo is None else 0
+        scratch: 32 * 1024 * 1024 if algo is None else 0
     require:
       a, b, c and d must have one batch mode: A.mode == B.mode == C.mode == D.mode
       a, b, c and d must have one batch count; a batch offset of 0 repeats a matrix: >-
@@ -40,23 +39,20 @@ functions:
         B.matrix[::computeDesc.b_step] == (k, D.matrix[1])
       c must have the shape of d: C.matrix[::computeDesc.c_step] == D.matrix
       To be d itself, c must have its layout: >-
-        C.address != D.address or 0 in D.shape
+        not C.is_at(D) or 0 in D.shape
         or (C.element, C.order, C.strides) == (D.element, D.order, D.strides)
       a, b, c and d must be aligned to their elements: >-
-        A.alignment >= A.item_size and B.alignment >= B.item_size
-        and C.alignment >= C.item_size and D.alignment >= D.item_size
+        A.aligned_to(A.item_size) and B.aligned_to(B.item_size)
+        and C.aligned_to(C.item_size) and D.aligned_to(D.item_size)
       a, b, c and d must be aligned as algo needs; lower the preference's min_alignment: >-
-        algo is None or not D.strided or all(
-          has >= needs for has, needs in zip(
-            (A.alignment, B.alignment, C.alignment, D.alignment), algo.alignments))
+        algo is None or not D.strided or A.aligned_to(algo.alignments[0]) and B.aligned_to(algo.alignments[1])
+        and C.aligned_to(algo.alignments[2]) and D.aligned_to(algo.alignments[3])
       beta must be 0 in a pointer mode that ignores it: not computeDesc.ignores_beta or beta == 0
       A grouped matmul takes no vector for alpha: not (D.grouped and computeDesc.alpha_per_row)
       alpha_batch_stride and beta_batch_stride must be 0, or 1 for groups in the DEVICE mode: >-
-        not (computeDesc.alpha_per_group or computeDesc.beta_per_group)
-        or (D.grouped and computeDesc.pointer_mode == CUBLASLT_POINTER_MODE_DEVICE
-            and max(computeDesc.alpha_batch_stride, computeDesc.beta_batch_stride) == 1)
+        not computeDesc.group_stride or computeDesc.group_stride == 1
+        and D.grouped and computeDesc.pointer_mode == CUBLASLT_POINTER_MODE_DEVICE
       The bias and aux buffers must have the size and type that the epilogue needs: >-
         (not computeDesc.uses_bias or bias_fits(computeDesc, A, C, D))
         and (not computeDesc.uses_aux or aux_fits(computeDesc, D))
-      Each scale must have the size and type that its mode needs: >-
-        not computeDesc.scaled or scales_fit(computeDesc, D, k)
+      Each scale must have the size and type that its mode needs: scales_fit(computeDesc, D, k)

@@ -27,6 +27,7 @@ classes:
 
       alpha_per_group: cublasLtGetVersion() >= 130200 and self.alpha_batch_stride != 0
       beta_per_group: cublasLtGetVersion() >= 130200 and self.beta_batch_stride != 0
+      group_stride: max(self.alpha_batch_stride, self.beta_batch_stride) if cublasLtGetVersion() >= 130200 else 0
       alpha_type: "'pointer' if self.alpha_per_group else dtype(self.scale_type)"
       beta_type: "'pointer' if self.beta_per_group else dtype(self.scale_type)"
       alpha_on_device: self.pointer_mode != CUBLASLT_POINTER_MODE_HOST
@@ -53,11 +54,6 @@ classes:
         ('amax_d_pointer', 'epilogue_aux_amax_pointer', 'd_out_scale_pointer',
          *('bias_pointer',) * self.writes_bias,
          *('epilogue_aux_pointer',) * (self.uses_aux and not self.reads_aux))
-
-      scaled: >-
-        any((self.a_scale_pointer.address, self.b_scale_pointer.address,
-             self.c_scale_pointer.address, self.d_scale_pointer.address,
-             self.d_out_scale_pointer.address, self.epilogue_aux_scale_pointer.address))
     methods:
       cublasLtMatmulDescCreate:
         summary: Multiply and accumulate in `compute_type`. Alpha and beta are of `scale_type`.

@@ -39,7 +39,7 @@ functions:
     parameters:
       alpha: &scalar {scalar: transformDesc.scalar_type, on_device: transformDesc.on_device}
       beta: *scalar
-      B: {needed: transformDesc.on_device or beta != 0}
+      B: {optional: not transformDesc.on_device and beta == 0}
       C: {in_place: [A, B]}
     require:
       # In the others, the library reads device addresses on the host.
@@ -53,13 +53,12 @@ functions:
       b, as transpose_b reads it, must have the shape and the batch count of c: >-
         B is None or (B.matrix[::transformDesc.b_step] == C.matrix and B.batch == C.batch)
       To be c itself, a must have its layout and not be transposed: >-
-        A.address != C.address or 0 in C.shape
+        not A.is_at(C) or 0 in C.shape
         or (transformDesc.a_step, A.dtype, A.order, A.strides) == (1, C.dtype, C.order, C.strides)
       To be c itself, b must have its layout and not be transposed: >-
-        B is None or B.address != C.address or 0 in C.shape
+        B is None or not B.is_at(C) or 0 in C.shape
         or (transformDesc.b_step, B.dtype, B.order, B.strides) == (1, C.dtype, C.order, C.strides)
       a, b and c must be aligned to their elements: >-
-        A.alignment >= A.item_size and C.alignment >= C.item_size
-        and (B is None or B.alignment >= B.item_size)
+        A.aligned_to(A.item_size) and C.aligned_to(C.item_size) and (B is None or B.aligned_to(B.item_size))
       This call misreads the batch offset of a planar layout: >-
         C.batch == 1 or not (A.planar or C.planar or (B is not None and B.planar))

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 summary: The calls of the CUDA runtime that rocbind.device.cuda is built on.
 
 library:
@@ -21,7 +21,7 @@ library:
     type: cuda{}
     parameters:
       - typed: [void*, const void*, void**, cudaStream_t, cudaStream_t*, cudaEvent_t, cudaEvent_t*]
-        means: {address: true}
+        means: {holds: address}
 
 enums:
   Status: {type: cudaError_t, prefix: [cudaError, cuda]}
@@ -70,4 +70,4 @@ functions:
   cudaEventQuery: {returns_status: true}
   cudaEventSynchronize:
   cudaEventElapsedTime: {out: [ms]}
-  cudaLaunchHostFunc: {parameters: {fn: {name: function, address: true}, userData: {name: data}}}
+  cudaLaunchHostFunc: {parameters: {fn: {name: function, holds: address}, userData: {name: data}}}

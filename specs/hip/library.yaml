@@ -1,4 +1,4 @@
-format: 1
+format: 2
 summary: The calls of the HIP runtime that rocbind.device.rocm is built on.
 
 library:
@@ -25,7 +25,7 @@ library:
     type: hip{}_t
     parameters:
       - typed: [void*, const void*, void**, hipStream_t, hipStream_t*, hipEvent_t, hipEvent_t*]
-        means: {address: true}
+        means: {holds: address}
 
 enums:
   Status: {type: hipError_t, prefix: [hipError, hip], omit: [hipErrorTbd]}
@@ -72,4 +72,4 @@ functions:
   hipEventQuery: {returns_status: true}
   hipEventSynchronize:
   hipEventElapsedTime: {out: [ms]}
-  hipLaunchHostFunc: {parameters: {fn: {name: function, address: true}, userData: {name: data}}}
+  hipLaunchHostFunc: {parameters: {fn: {name: function, holds: address}, userData: {name: data}}}

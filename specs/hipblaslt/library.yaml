@@ -1,4 +1,4 @@
-format: 1
+format: 2
 summary: hipBLASLt's handle, version and statuses.
 
 library:
@@ -7,6 +7,12 @@ library:
   summary: Checked bindings for hipBLASLt, AMD's library for matrix multiplication.
   prefixes: [hipblasLt, hipblas, hip]
   platform: rocm
+  threads: separate_objects
+  twin:
+    spec: cublaslt
+    words:
+      {cublas: hipblas, cuBLAS: hipBLAS, CUBLAS: HIPBLAS, CUDA_: HIP_, cudaStream_t: hipStream_t,
+       cudaDataType_t: hipDataType, computeDesc: matmulDesc}
   header:
     include: hipblaslt/hipblaslt.h
     language: c++
@@ -40,66 +46,21 @@ library:
     macros: [HIPBLASLT_VERSION_MAJOR, HIPBLASLT_VERSION_MINOR, HIPBLASLT_VERSION_PATCH]
     baseline: 7.2.4
   status: {type: hipblasStatus_t, success: [HIPBLAS_STATUS_SUCCESS]}
-  conventions:
-    type: hipblasLt{}_t
-    create: hipblasLt{}Create
-    destroy: hipblasLt{}Destroy
-    descriptor: "{}desc"
-    words: {Adesc: ADesc, Bdesc: BDesc, Cdesc: CDesc, Ddesc: DDesc}
-    names:
-      lightHandle: handle
-      type: data_type
-      matmulDesc: desc
-      transformDesc: desc
-      pref: preference
-    parameters:
-      - typed: [hipStream_t]
-        means: {stream: true, default: null}
-      - named: [alpha]
-        means: {default: 1}
-      - named: [beta]
-        means: {default: 0}
+  conventions: {<twin: "*", names: {pref: preference}}
 
 enums:
-  Status: {type: hipblasStatus_t, prefix: HIPBLAS_STATUS_}
+  <twin: [Status, DataType, ComputeType, Operation, PointerMode]
   DataType:
-    summary: The type of a matrix's elements, or of a scalar.
-    type: hipDataType
-    prefix: HIP_
     dtypes:
-      HIP_R_16F: float16
-      HIP_R_16BF: bfloat16
-      HIP_R_32F: float32
-      HIP_R_64F: float64
-      HIP_R_8F_E4M3: float8_e4m3fn
-      HIP_R_8F_E5M2: float8_e5m2
+      <twin: ["HIP_R_*F", "HIP_R_?F_*", HIP_R_8I, HIP_R_32I]
       HIP_R_8F_E4M3_FNUZ: float8_e4m3fnuz
       HIP_R_8F_E5M2_FNUZ: float8_e5m2fnuz
-      HIP_R_8F_UE8M0: float8_e8m0fnu
-      HIP_R_6F_E2M3: float6_e2m3fn
-      HIP_R_6F_E3M2: float6_e3m2fn
-      HIP_R_4F_E2M1: float4_e2m1fn
-      HIP_R_8I: int8
-      HIP_R_32I: int32
-  ComputeType:
-    summary: The precision in which a matmul multiplies and accumulates.
-    type: hipblasComputeType_t
-    prefix: HIPBLAS_COMPUTE_
-  Operation:
-    summary: "How a matrix is read: as it is (N), or transposed (T)."
-    type: hipblasOperation_t
-    prefix: HIPBLAS_OP_
-  PointerMode:
-    summary: Whether alpha and beta are numbers, device scalars or device vectors.
-    prefix: HIPBLASLT_POINTER_MODE_
+  Operation: {summary: "How a matrix is read: as it is (N), or transposed (T)."}
 
 classes:
-  Handle:
-    summary: hipBLASLt's context on the current device.
-    create: hipblasLtCreate
-    destroy: hipblasLtDestroy
-    # With no device, the library ends the process.
-    context: {needs_device: true}
+  <twin: Handle
+  # With no device, the library ends the process.
+  Handle: {context: {needs_device: true}}
 
 functions:
   hipblasLtGetVersion:

@@ -28,8 +28,8 @@ classes:
         parameters:
           alpha: {only: 1}
           beta: {only: 0}
-          x: &dense {has: {contiguous: any, dense: true}, passed_as: &row "TensorDescriptor(x.dtype, (1, x.size))"}
-          y: &like_x {like: x, has: {contiguous: any}, passed_as: *row, in_place: [x]}
+          x: &dense {has: {contiguous: any, dense: true}, instead: &row "TensorDescriptor(x.dtype, (1, x.size))"}
+          y: &like_x {like: x, has: {contiguous: any}, instead: *row, in_place: [x]}
       miopenActivationBackward:
         summary: Compute `dx`, from the input and the output of `forward`.
         parameters:

@@ -14,127 +14,6 @@ raw_only:
     It builds a descriptor in the caller's memory, of a size that no call tells, and destroying
     that descriptor aborts.
 
-formulas:
-  fits_graph:
-    summary: Refuse a variant pack that the graph's kernels would read or write past.
-    takes: {graph: BackendDescriptor, variant_pack: BackendDescriptor}
-    require:
-      variant_pack must have a buffer for each tensor that is not virtual: >-
-        all(each.tensor_is_virtual or each.tensor_unique_id in variant_pack.variant_pack_unique_ids
-        for each in graph.tensors)
-      Each buffer of variant_pack must have its tensor's type, and enough bytes: >-
-        all(buffer.holds(tensor.nbytes, dtype(tensor.tensor_data_type))
-        for tensor in graph.tensors
-        for unique_id, buffer
-        in zip(variant_pack.variant_pack_unique_ids, variant_pack.variant_pack_data_pointers)
-        if unique_id == tensor.tensor_unique_id)
-    value: >-
-      all(runs_as_fused(each, graph) for each in graph.operationgraph_ops
-      if each.variant == MIOPEN_BACKEND_OPERATION_CONVOLUTION_FORWARD_DESCRIPTOR)
-  runs_as_fused:
-    summary: Refuse what the one engine for convolutions would ignore or misread.
-    takes: {operation: BackendDescriptor, graph: BackendDescriptor}
-    let:
-      settings: operation.operation_convolution_forward_conv_desc
-      x: operation.operation_convolution_forward_x.tensor_dimensions
-      w: operation.operation_convolution_forward_w.tensor_dimensions
-      y: operation.operation_convolution_forward_y.tensor_dimensions
-      sizes: >-
-        tuple((size + 2 * padding - dilation * (window - 1) - 1) // stride + 1
-        for size, window, padding, dilation, stride in zip(x[2:], w[2:],
-        settings.convolution_pre_paddings, settings.convolution_dilations,
-        settings.convolution_filter_strides))
-      steps: >-
-        tuple(each for each in graph.operationgraph_ops
-        if each.variant == MIOPEN_BACKEND_OPERATION_POINTWISE_DESCRIPTOR)
-      additions: tuple(each for each in steps if len(each.inputs) == 2)
-      addends: >-
-        tuple(tensor for each in additions for tensor in each.inputs if not tensor.tensor_is_virtual)
-      passed: tuple(each.outputs[0].tensor_unique_id for each in graph.operationgraph_ops[:-1])
-      relu: steps[-1]
-      output: relu.outputs[0]
-    require:
-      The convolution's mode must be CONVOLUTION, and its beta 0: >-
-        settings.convolution_conv_mode == miopenConvolution
-        and operation.operation_convolution_forward_beta == 0
-      The convolution's y must have the shape that pre_paddings on both sides give: >-
-        len(x) == len(w) == settings.convolution_spatial_dims + 2 and y == (x[0], w[0], *sizes)
-      A tensor must be virtual exactly when it passes between two operations: >-
-        all(each.tensor_is_virtual == (each.tensor_unique_id in passed) for each in graph.tensors)
-      The two addends must be a bias of (1, K, 1, ...), and a tensor laid out like the output: >-
-        sorted(each.tensor_dimensions for each in addends)
-        == sorted(((1, w[0]) + (1,) * len(sizes), y))
-        and any(each.tensor_strides == output.tensor_strides for each in addends)
-      Only the convolution and the full-size addend can have an alpha other than 1: >-
-        all(alpha == 1 or (tensor.tensor_dimensions == y and not tensor.tensor_is_virtual)
-        for each in steps for tensor, alpha
-        in zip(each.inputs, (each.operation_pointwise_alpha1, each.operation_pointwise_alpha2)))
-      The ReLU cannot be clipped or leaky: >-
-        relu.operation_pointwise_pw_descriptor.pointwise_relu_lower_clip == 0
-        and relu.operation_pointwise_pw_descriptor.pointwise_relu_lower_clip_slope == 0
-        and relu.operation_pointwise_pw_descriptor.pointwise_relu_upper_clip > 3.4e38
-
-  # An operation in the words of attention_graphs.yaml. Null is one that attention cannot have.
-  pointwise_action:
-    takes: {operation: BackendDescriptor}
-    let:
-      mode: operation.operation_pointwise_pw_descriptor.pointwise_mode
-      actions: >-
-        {MIOPEN_POINTWISE_IDENTITY: 'identity', MIOPEN_POINTWISE_MUL: 'mul',
-        MIOPEN_POINTWISE_SUB: 'sub', MIOPEN_POINTWISE_EXP: 'exp',
-        MIOPEN_POINTWISE_RECIPROCAL: 'reciprocal'}
-    value: "({mode: null} | actions)[mode]"
-  reduction_action:
-    takes: {operation: BackendDescriptor}
-    let:
-      operator: operation.operation_reduction_desc.reduction_operator
-      x: operation.operation_reduction_xdesc.tensor_dimensions
-      y: operation.operation_reduction_ydesc.tensor_dimensions
-    value: >-
-      'max' if operator == MIOPEN_REDUCE_TENSOR_MAX
-      else 'sum' if operator == MIOPEN_REDUCE_TENSOR_ADD and y == (*x[:-1], 1) else null
-  matmul_action:
-    takes: {operation: BackendDescriptor}
-    value: >-
-      'matmul' if operation.operation_matmul_gemm_m_override_desc is None
-      and operation.operation_matmul_gemm_n_override_desc is None
-      and operation.operation_matmul_gemm_k_override_desc is None else null
-  reshape_action:
-    takes: {operation: BackendDescriptor}
-    let:
-      x: operation.operation_reshape_xdesc.tensor_dimensions
-      y: operation.operation_reshape_ydesc.tensor_dimensions
-    value: "'transpose' if y == x[:-2] + x[:-3:-1] else null"
-  rng_action:
-    takes: {operation: BackendDescriptor}
-    value: >-
-      'rng' if operation.operation_rng_desc.rng_distribution == MIOPEN_RNG_DISTRIBUTION_BERNOULLI
-      else 'other rng'
-  outline:
-    summary: "An operation as plain values: its action, its tensors, and its alphas or probability."
-    takes: {operation: BackendDescriptor}
-    let:
-      variant: operation.variant
-      action: >-
-        pointwise_action(operation) if variant == MIOPEN_BACKEND_OPERATION_POINTWISE_DESCRIPTOR
-        else reduction_action(operation) if variant == MIOPEN_BACKEND_OPERATION_REDUCTION_DESCRIPTOR
-        else matmul_action(operation) if variant == MIOPEN_BACKEND_OPERATION_MATMUL_DESCRIPTOR
-        else reshape_action(operation) if variant == MIOPEN_BACKEND_OPERATION_RESHAPE_DESCRIPTOR
-        else rng_action(operation) if variant == MIOPEN_BACKEND_OPERATION_RNG_DESCRIPTOR
-        else null
-      tensors: >-
-        tuple((each.tensor_unique_id, each.tensor_is_virtual, each.tensor_dimensions,
-        each.tensor_strides, each.tensor_data_type) for each in operation.operands)
-      numbers: >-
-        (operation.operation_pointwise_alpha1, operation.operation_pointwise_alpha2)
-        if variant == MIOPEN_BACKEND_OPERATION_POINTWISE_DESCRIPTOR
-        else (operation.operation_rng_desc.rng_bernoulli_dist_probability,) if action == 'rng'
-        else ()
-    value: (action, tensors, numbers)
-  outlines:
-    takes: {operations: any}
-    value: tuple(outline(each) for each in operations)
-
 classes:
   BackendDescriptor:
     summary: A tensor, operation, graph, engine, plan or other part of a graph, by its type.
@@ -155,35 +34,10 @@ classes:
       tensors: >-
         tuple(tensor for each in self.operationgraph_ops
         for side in (each.inputs, each.outputs) for tensor in side)
-      # The tensors of an operation: its inputs, then its one output.
-      operands: >-
-        (self.operation_convolution_forward_x, self.operation_convolution_forward_w,
-        self.operation_convolution_forward_y)
-        if self.variant == MIOPEN_BACKEND_OPERATION_CONVOLUTION_FORWARD_DESCRIPTOR
-        else (self.operation_convolution_bwd_data_dy, self.operation_convolution_bwd_data_w,
-        self.operation_convolution_bwd_data_dx)
-        if self.variant == MIOPEN_BACKEND_OPERATION_CONVOLUTION_BACKWARD_DATA_DESCRIPTOR
-        else (self.operation_convolution_bwd_filter_x, self.operation_convolution_bwd_filter_dy,
-        self.operation_convolution_bwd_filter_dw)
-        if self.variant == MIOPEN_BACKEND_OPERATION_CONVOLUTION_BACKWARD_FILTER_DESCRIPTOR
-        else (self.operation_matmul_adesc, self.operation_matmul_bdesc, self.operation_matmul_cdesc)
-        if self.variant == MIOPEN_BACKEND_OPERATION_MATMUL_DESCRIPTOR
-        else (self.operation_reduction_xdesc, self.operation_reduction_ydesc)
-        if self.variant == MIOPEN_BACKEND_OPERATION_REDUCTION_DESCRIPTOR
-        else (self.operation_reshape_xdesc, self.operation_reshape_ydesc)
-        if self.variant == MIOPEN_BACKEND_OPERATION_RESHAPE_DESCRIPTOR
-        else (self.operation_rng_seed, self.operation_rng_offset_desc, self.operation_rng_ydesc)
-        if self.variant == MIOPEN_BACKEND_OPERATION_RNG_DESCRIPTOR
-        else tuple(each for each in (
-        self.operation_pointwise_xdesc, self.operation_pointwise_bdesc,
-        self.operation_pointwise_tdesc, self.operation_pointwise_ydesc,
-        self.operation_pointwise_dydesc, self.operation_pointwise_dxdesc) if each is not None)
+      operands: operands_of(self)
       inputs: self.operands[:-1]
       outputs: self.operands[-1:]
-      # Of a graph: the shape and scale of its attention, or null.
-      attention: >-
-        runs_as_attention(outlines(self.operationgraph_ops))
-        if resembles_attention(outlines(self.operationgraph_ops)) else null
+      attention: attention_of(self.operationgraph_ops)
     methods:
       miopenBackendCreateDescriptor:
         summary: Create one of a type. Set that type's attributes, then `finalize` it.
@@ -220,6 +74,7 @@ classes:
           get: miopenBackendGetAttribute
           set: miopenBackendSetAttribute
           staged: true
+          counts: all
           tags:
             bool: MIOPEN_TYPE_BOOLEAN
             int32_t: MIOPEN_TYPE_INT32
@@ -394,13 +249,9 @@ classes:
               # A graph stores its edges in the operations, and never removes them.
               An operation can be given to a graph only once: not any(each.in_graph for each in value)
               # On a cycle, MIOpen's search for paths runs until memory is full.
-              Each operation must come after those whose outputs it reads: >-
-                not any(tensor.tensor_unique_id == later.outputs[0].tensor_unique_id
-                for index in range(len(value)) for tensor in value[index].inputs
-                for later in value[index:])
+              Each operation must come after those whose outputs it reads: are_in_order(value)
               # Finalizing walks such a graph without checking what it finds.
-              A graph that resembles attention must be attention: >-
-                not resembles_attention(outlines(value)) or runs_as_attention(outlines(value))
+              A graph that resembles attention must be attention: attention_of(value) or true
             remember: {in_graph: true}
           MIOPEN_ATTR_OPERATIONGRAPH_ENGINE_GLOBAL_COUNT: &count {type: int64_t, read_only: true}
       - <<: *backend

@@ -5,23 +5,6 @@ enums:
     summary: Whether each element of a sample has its own statistics, or each channel (SPATIAL).
     prefix: miopenBN
 
-formulas:
-  bounds_after:
-    summary: >-
-      A handle caches batch norm by shape, with the bounds of the activation that it first ran.
-      Gives the handle's `activation_bounds` once this has run.
-    takes: {earlier: any, shape: any, activation: ActivationDescriptor}
-    let:
-      given: activation.settings
-      key: (given.mode, *shape[:2], prod(shape[2:]))
-      bounds: >-
-        (given.alpha, given.beta) if given.mode == miopenActivationCLAMP
-        else (given.alpha,) if given.mode == miopenActivationCLIPPEDRELU else ()
-    require:
-      This handle has run this shape with other bounds for the activation, so use a new handle: >-
-        key not in earlier or earlier[key] == bounds
-    value: "{**earlier, key: bounds} if bounds else earlier"
-
 functions:
   miopenDeriveBNTensorDescriptor:
     summary: Describe the scale, the bias and the statistics that go with `x`.

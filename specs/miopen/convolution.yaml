@@ -32,26 +32,6 @@ records:
     summary: A solver for immediate mode. Its time is a guess unless a Find call has measured it.
     fields: [time, workspace_size, solution_id, algorithm]
 
-formulas:
-  fits:
-    takes: {conv: ConvolutionDescriptor, x: TensorDescriptor, w: TensorDescriptor, y: TensorDescriptor}
-    value: convolves(conv.geometry, lies(x), lies(w), lies(y))
-
-  as_read:
-    summary: One of a convolution's three tensors, with the strides that its kernels expect.
-    takes: {tensor: TensorDescriptor, second: TensorDescriptor, third: TensorDescriptor}
-    value: as_laid(tensor, not (tensor.contiguous and second.contiguous and third.contiguous))
-
-  # Many solvers never compare the size of the workspace with what they need.
-  workspace_sizes:
-    summary: The bytes that each solver of an algorithm needs, the fastest first.
-    takes: {solutions: any, algo: any}
-    value: tuple(size for time, size, solver, kind in solutions if kind == algo) or (0,)
-
-  is_listed:
-    takes: {solutions: any, solution_id: any}
-    value: any(solver == solution_id for time, size, solver, kind in solutions)
-
 classes:
   ConvolutionDescriptor:
     summary: A convolution (a cross-correlation, as in other frameworks), or its transpose.
@@ -59,8 +39,8 @@ classes:
       settings: miopenGetConvolutionNdDescriptor(self)
       transposed: self.settings.mode == miopenTranspose
       geometry: >-
-        (self.transposed, miopenGetConvolutionGroupCount(self),
-        tuple(zip(self.settings.pads, self.settings.strides, self.settings.dilations)))
+        geometry_of(self.settings.mode, miopenGetConvolutionGroupCount(self),
+        self.settings.pads, self.settings.strides, self.settings.dilations)
     attributes:
       - get: miopenGetConvolutionAttribute
         set: miopenSetConvolutionAttribute
@@ -177,9 +157,9 @@ classes:
         summary: The bytes of scratch that `find_forward_algorithm` can use.
         out: [workSpaceSize]
         parameters: &forward_tensors
-          xDesc: {passed_as: "as_read(xDesc, wDesc, yDesc)"}
-          wDesc: {passed_as: "as_read(wDesc, xDesc, yDesc)"}
-          yDesc: {passed_as: "as_read(yDesc, xDesc, wDesc)"}
+          xDesc: {instead: "as_read(xDesc, wDesc, yDesc)"}
+          wDesc: {instead: "as_read(wDesc, xDesc, yDesc)"}
+          yDesc: {instead: "as_read(yDesc, xDesc, wDesc)"}
         require: &forward_fits
           The tensors must fit the convolution: fits(self, xDesc, wDesc, yDesc)
       miopenFindConvolutionForwardAlgorithm:
@@ -187,22 +167,21 @@ classes:
         out: [returnedAlgoCount]
         parameters:
           <<: &forward_operands
-            x: {has: &any_layout {contiguous: any}, passed_as: "as_read(x, w, y)"}
-            w: {has: *any_layout, passed_as: "as_read(w, x, y)"}
-            y: {has: *any_layout, passed_as: "as_read(y, x, w)"}
+            x: {has: &any_layout {contiguous: any}, instead: "as_read(x, w, y)"}
+            w: {has: *any_layout, instead: "as_read(w, x, y)"}
+            y: {has: *any_layout, instead: "as_read(y, x, w)"}
           requestAlgoCount: &algo_count {default: 8, min: 1, max: 1024}
           perfResults: &results
             out: true
             length: returnedAlgoCount
             capacity: requestAlgoCount
-            record: ConvFwdAlgoPerf
+            holds: ConvFwdAlgoPerf
           exhaustiveSearch: {default: false}
           # Find leaves out the solvers for which the workspace is too small.
           workSpace: &scratch
             size: workSpaceSize
-            scratch: true
             bytes: 0
-            prefer: miopenConvolutionForwardGetWorkSpaceSize(handle, w, x, self, y)
+            scratch: miopenConvolutionForwardGetWorkSpaceSize(handle, w, x, self, y)
         require: *forward_fits
       miopenConvolutionForward:
         summary: Convolve `x` with `w` into `y`, by an algorithm that Find gave on this handle.
@@ -212,7 +191,7 @@ classes:
           <<: *forward_operands
           alpha: &scalar {scalar: "'float64' if wDesc.dtype == 'float64' else 'float32'"}
           beta: *scalar
-          workSpace: &algo_scratch {<<: *scratch, bytes: "sizes[0]", prefer: max(sizes)}
+          workSpace: &algo_scratch {<<: *scratch, bytes: "sizes[0]", scratch: max(sizes)}
         require: *forward_fits
       miopenConvolutionForwardGetSolutionCount:
         summary: The most solutions that `forward_get_solution` can give.
@@ -254,9 +233,9 @@ classes:
         summary: The bytes of scratch that `find_backward_data_algorithm` can use.
         out: [workSpaceSize]
         parameters: &data_tensors
-          dyDesc: {passed_as: "as_read(dyDesc, wDesc, dxDesc)"}
-          wDesc: {passed_as: "as_read(wDesc, dyDesc, dxDesc)"}
-          dxDesc: {passed_as: "as_read(dxDesc, dyDesc, wDesc)"}
+          dyDesc: {instead: "as_read(dyDesc, wDesc, dxDesc)"}
+          wDesc: {instead: "as_read(wDesc, dyDesc, dxDesc)"}
+          dxDesc: {instead: "as_read(dxDesc, dyDesc, wDesc)"}
         require: &data_fits
           The tensors must fit the convolution: fits(self, dxDesc, wDesc, dyDesc)
       miopenFindConvolutionBackwardDataAlgorithm:
@@ -264,15 +243,15 @@ classes:
         out: [returnedAlgoCount]
         parameters:
           <<: &data_operands
-            dy: {has: *any_layout, passed_as: "as_read(dy, w, dx)"}
-            w: {has: *any_layout, passed_as: "as_read(w, dy, dx)"}
-            dx: {has: *any_layout, passed_as: "as_read(dx, dy, w)"}
+            dy: {has: *any_layout, instead: "as_read(dy, w, dx)"}
+            w: {has: *any_layout, instead: "as_read(w, dy, dx)"}
+            dx: {has: *any_layout, instead: "as_read(dx, dy, w)"}
           requestAlgoCount: *algo_count
-          perfResults: {<<: *results, record: ConvBwdDataAlgoPerf}
+          perfResults: {<<: *results, holds: ConvBwdDataAlgoPerf}
           exhaustiveSearch: {default: false}
           workSpace:
             <<: *scratch
-            prefer: miopenConvolutionBackwardDataGetWorkSpaceSize(handle, dy, w, self, dx)
+            scratch: miopenConvolutionBackwardDataGetWorkSpaceSize(handle, dy, w, self, dx)
         require: *data_fits
       miopenConvolutionBackwardData:
         summary: Compute the gradient `dx`, by an algorithm that Find gave on this handle.
@@ -319,9 +298,9 @@ classes:
         summary: The bytes of scratch that `find_backward_weights_algorithm` can use.
         out: [workSpaceSize]
         parameters: &weights_tensors
-          dyDesc: {passed_as: "as_read(dyDesc, xDesc, dwDesc)"}
-          xDesc: {passed_as: "as_read(xDesc, dyDesc, dwDesc)"}
-          dwDesc: {passed_as: "as_read(dwDesc, dyDesc, xDesc)"}
+          dyDesc: {instead: "as_read(dyDesc, xDesc, dwDesc)"}
+          xDesc: {instead: "as_read(xDesc, dyDesc, dwDesc)"}
+          dwDesc: {instead: "as_read(dwDesc, dyDesc, xDesc)"}
         require: &weights_fit
           The tensors must fit the convolution: fits(self, xDesc, dwDesc, dyDesc)
       miopenFindConvolutionBackwardWeightsAlgorithm:
@@ -329,15 +308,15 @@ classes:
         out: [returnedAlgoCount]
         parameters:
           <<: &weights_operands
-            dy: {has: *any_layout, passed_as: "as_read(dy, x, dw)"}
-            x: {has: *any_layout, passed_as: "as_read(x, dy, dw)"}
-            dw: {has: *any_layout, passed_as: "as_read(dw, dy, x)"}
+            dy: {has: *any_layout, instead: "as_read(dy, x, dw)"}
+            x: {has: *any_layout, instead: "as_read(x, dy, dw)"}
+            dw: {has: *any_layout, instead: "as_read(dw, dy, x)"}
           requestAlgoCount: *algo_count
-          perfResults: {<<: *results, record: ConvBwdWeightsAlgoPerf}
+          perfResults: {<<: *results, holds: ConvBwdWeightsAlgoPerf}
           exhaustiveSearch: {default: false}
           workSpace:
             <<: *scratch
-            prefer: miopenConvolutionBackwardWeightsGetWorkSpaceSize(handle, dy, x, self, dw)
+            scratch: miopenConvolutionBackwardWeightsGetWorkSpaceSize(handle, dy, x, self, dw)
         require: *weights_fit
       miopenConvolutionBackwardWeights:
         summary: Compute the gradient `dw`, by an algorithm that Find gave on this handle.

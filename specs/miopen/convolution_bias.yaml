@@ -1,11 +1,5 @@
 summary: The bias of a convolution.
 
-formulas:
-  per_channel:
-    summary: The shape of one value for each channel of a tensor of this shape.
-    takes: {shape: any}
-    value: (1, *shape[1:2], *(1 for size in shape[2:]))
-
 functions:
   miopenConvolutionForwardBias:
     summary: Add to `y` the bias `b`, which has the shape (1, channels, 1, ...).
@@ -33,10 +27,10 @@ functions:
     let:
       addend_type: "'float32' if x.dtype == 'int8' else x.dtype"
     parameters:
-      x: {has: &any_layout {contiguous: any}, passed_as: "as_read(x, w, y)"}
-      w: {has: *any_layout, passed_as: "as_read(w, x, y)"}
-      y: {has: *any_layout, passed_as: "as_read(y, x, w)", in_place: [z]}
-      z: {like: y, has: {contiguous: any, dtype: addend_type}, passed_as: "as_read(z, x, w)"}
+      x: {has: &any_layout {contiguous: any}, instead: "as_read(x, w, y)"}
+      w: {has: *any_layout, instead: "as_read(w, x, y)"}
+      y: {has: *any_layout, instead: "as_read(y, x, w)", in_place: [z]}
+      z: {like: y, has: {contiguous: any, dtype: addend_type}, instead: "as_read(z, x, w)"}
       bias: {has: {shape: per_channel(y.shape), dtype: addend_type}}
       convDesc: {name: convolution}
       activationDesc: {name: activation}

@@ -41,7 +41,7 @@ classes:
         out: [dropout, seed, use_mask, state_evo, rng_mode]
         parameters:
           # MIOpen gives the address of its own pointer to them.
-          states: {out: true, address: true, instead: self.states}
+          states: {out: true, holds: address, instead: self.states}
       miopenDropoutGetStatesSize:
         summary: The bytes of the generators' states.
         out: [stateSizeInBytes]
@@ -59,7 +59,7 @@ classes:
             bytes: miopenDropoutGetReserveSpaceSize(source)
             size: reserveSpaceSizeInBytes
             default: null
-            needed: miopenGetDropoutDescriptor(self, handle).use_mask
+            optional: not miopenGetDropoutDescriptor(self, handle).use_mask
         require: &operands
           The elements must be float32 or float16: source.dtype in ('float32', 'float16')
           The rank must be at most 5: source.rank <= 5

@@ -5,18 +5,6 @@ enums:
     prefix: miopen
     names: {miopenVerticalFusion: VERTICAL, miopenHorizontalFusion: HORIZONTAL}
 
-formulas:
-  fused_output:
-    summary: The layout that a convolution gives.
-    takes: {geometry: any, x: Layout, w: Layout}
-    let:
-      shape: (x.shape[0], output_channels(geometry, x, w), *convolved_sizes(geometry, x.shape, w))
-      y: layout_of('float32' if x.dtype == 'int8' else x.dtype, shape, usual_strides(shape, not x.contiguous))
-    require:
-      A transposed convolution cannot be fused: not geometry[0]
-      w must fit the convolution: convolves(geometry, x, w, y)
-    value: y
-
 classes:
   FusionPlanDescriptor:
     summary: A chain of operations on one input. Add its ops, compile it, then execute it.
@@ -34,7 +22,7 @@ classes:
       miopenCreateFusionPlan:
         parameters:
           fuseDirection: {name: direction}
-          inputDesc: {name: x, passed_as: "as_laid(inputDesc, not inputDesc.contiguous)"}
+          inputDesc: {name: x, instead: "as_laid(inputDesc, not inputDesc.contiguous)"}
         require:
           MIOpen fuses vertically whatever it is asked: fuseDirection == miopenVerticalFusion
         remember: {input: lies(inputDesc), output: lies(inputDesc)}
@@ -42,13 +30,11 @@ classes:
         summary: Append a convolution with filters like `w`.
         let:
           output: fused_output(convDesc.geometry, self.output, lies(wDesc))
-          operation: >-
-            ('convolution', miopenProblemDirectionForward, convDesc.geometry, len(self.operations),
-            self.output, lies(wDesc))
+          operation: next_operation(self, 'convolution', miopenProblemDirectionForward, convDesc.geometry, lies(wDesc))
         parameters:
           convOp: &op {out: true, ownership: child, remember: {operation: operation}}
           convDesc: {name: convolution}
-          wDesc: {passed_as: "as_laid(wDesc, not self.x.contiguous)"}
+          wDesc: {instead: "as_laid(wDesc, not self.x.contiguous)"}
         require: &can_change
           The plan must have been created by rocbind: self.input is not null
           # It would go on running its first kernel.
@@ -60,22 +46,21 @@ classes:
         summary: Append the addition of a bias like `b`, of the shape (1, channels, 1, ...).
         let:
           expected: described(bias_of(self.output))
-          operation: >-
-            ('bias', miopenProblemDirectionForward, null, len(self.operations), self.output, lies(expected))
+          operation: next_operation(self, 'bias', miopenProblemDirectionForward, null, lies(expected))
         parameters: {biasOp: *op, bDesc: {like: expected}}
         require: *can_change
         remember: *appended
       miopenCreateOpActivationForward:
         summary: Append an activation.
         let:
-          operation: ('activation', miopenProblemDirectionForward, mode, len(self.operations), self.output, null)
+          operation: next_operation(self, 'activation', miopenProblemDirectionForward, mode, null)
         parameters: {activFwdOp: *op}
         require: *can_change
         remember: *appended
       miopenCreateOpActivationBackward:
         summary: Append the gradient of an activation. It follows that of its batch norm.
         let:
-          operation: ('activation', miopenProblemDirectionBackward, mode, len(self.operations), self.output, null)
+          operation: next_operation(self, 'activation', miopenProblemDirectionBackward, mode, null)
         parameters: {activBwdOp: *op}
         require: *can_change
         remember: *appended
@@ -83,9 +68,7 @@ classes:
         summary: Append a batch norm by given statistics, which are all like `scale`.
         let:
           expected: described(statistics(self.output, bn_mode))
-          operation: >-
-            ('batch norm', miopenProblemDirectionInference, bn_mode, len(self.operations), self.output,
-            lies(expected))
+          operation: next_operation(self, 'batch norm', miopenProblemDirectionInference, bn_mode, lies(expected))
         parameters:
           bnOp: *op
           bn_mode: &mode {name: mode}
@@ -96,8 +79,7 @@ classes:
         summary: Append a batch norm by the statistics of its input.
         let:
           operation: >-
-            ('batch norm', miopenProblemDirectionForward, bn_mode, len(self.operations), self.output,
-            statistics(self.output, bn_mode))
+            next_operation(self, 'batch norm', miopenProblemDirectionForward, bn_mode, statistics(self.output, bn_mode))
         parameters: {bnFwdOp: *op, bn_mode: *mode, runningMeanVariance: {default: true}}
         require:
           <<: *can_change
@@ -107,8 +89,7 @@ classes:
         summary: Append the gradient of a batch norm. The plan then maps `dy` to `dx`.
         let:
           operation: >-
-            ('batch norm', miopenProblemDirectionBackward, bn_mode, len(self.operations), self.output,
-            statistics(self.output, bn_mode))
+            next_operation(self, 'batch norm', miopenProblemDirectionBackward, bn_mode, statistics(self.output, bn_mode))
         parameters: {bnBwdOp: *op, bn_mode: *mode}
         require: *can_change
         remember: *appended
@@ -155,12 +136,12 @@ classes:
             name: x
             like: x_like
             has: {contiguous: any}
-            passed_as: as_laid(input, not x_like.contiguous)
+            instead: as_laid(input, not x_like.contiguous)
           output:
             name: y
             like: y_like
             has: {contiguous: any}
-            passed_as: as_laid(output, not x_like.contiguous)
+            instead: as_laid(output, not x_like.contiguous)
         require:
           The plan must be compiled first: self.compiled
           # MIOpen reads each op's arguments, whether they were set or not.

@@ -1,15 +1,5 @@
 summary: The ops of a fusion plan, and their arguments.
 
-formulas:
-  described:
-    takes: {layout: Layout}
-    value: TensorDescriptor(layout.dtype, layout.shape, layout.strides)
-
-  with_operation:
-    summary: MIOpen holds one op's arguments for each position, and we keep one's for each kind.
-    takes: {operations: any, new: any}
-    value: (*(each for each in operations if each[0] != new[0] and each[3] != new[3]), new)
-
 classes:
   FusionOpDescriptor:
     summary: One operation of a plan. The plan owns it, and lives as long as it does.
@@ -20,17 +10,12 @@ classes:
       input: described(self.operation[4])
       parameter: described(self.operation[5])
     notes:
-      # (kind, direction, setting, position, layout of its input, layout of its parameters)
-      operation: ()
+      operation: ()  # an `Operation` of fusion_rules.py
 
   OperatorArgs:
     summary: The buffers and constants of a plan's ops. It keeps the buffers alive.
     facts:
-      kinds: tuple(each[:2] for each in self.operations)
-      written: >-
-        ('saved_mean', 'saved_inv_variance', 'running_mean', 'running_variance')
-        if ('batch norm', miopenProblemDirectionForward) in self.kinds
-        else ('dscale', 'dbias') if ('batch norm', miopenProblemDirectionBackward) in self.kinds else ()
+      written: written_arguments(self.operations)
     notes:
       operations: ()
     methods:
@@ -70,7 +55,7 @@ classes:
         parameters:
           <<: *unscaled
           activBwdOp: *named_op
-          y: {<<: *parameter, slot: "'forward y'"}
+          y: {<<: *parameter, keep: "'forward y'"}
           reserved: {value: null}
         require:
           op must be a backward activation: activBwdOp.kind == ('activation', miopenProblemDirectionBackward)
@@ -84,7 +69,7 @@ classes:
             <<: *unscaled
             bnOp: *named_op
             bnScale: {<<: *parameter, name: scale}
-            bnBias: {<<: *parameter, name: bias, slot: "'batch norm bias'"}
+            bnBias: {<<: *parameter, name: bias, keep: "'batch norm bias'"}
           estimatedMean: {<<: *parameter, name: mean}
           estimatedVariance: {<<: *parameter, name: variance}
           epsilon: &epsilon {default: 1.0e-5, min: 0}
@@ -112,7 +97,7 @@ classes:
         let: {expected: bnOp.parameter, x_like: bnOp.input}
         parameters:
           <<: *batch_norm
-          x: {<<: *parameter, like: x_like, slot: "'forward x'"}
+          x: {<<: *parameter, like: x_like, keep: "'forward x'"}
           resultBnScaleDiff: {<<: *parameter, name: dscale}
           resultBnBiasDiff: {<<: *parameter, name: dbias}
           savedMean: *parameter

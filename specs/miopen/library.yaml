@@ -1,4 +1,4 @@
-format: 1
+format: 2
 summary: MIOpen's version and statuses.
 
 library:
@@ -7,6 +7,8 @@ library:
   summary: Checked bindings for MIOpen, AMD's library of deep learning primitives.
   prefixes: [miopen]
   platform: rocm
+  # A handle caches kernels and launches with no lock of its own.
+  threads: separate_objects
   header:
     include: miopen/miopen.h
     language: c++
@@ -46,7 +48,7 @@ library:
     words: {WorkSpace: Workspace, workSpace: workspace, BFloat: Bfloat}
     parameters:
       - typed: [miopenAcceleratorQueue_t, miopenAcceleratorQueue_t*]
-        means: {stream: true}
+        means: {holds: stream}
       - named: [alpha, alpha1, alpha2]
         typed: [const void*, void*]
         means: {scalar: "'float32'", default: 1}

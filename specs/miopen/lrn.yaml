@@ -29,7 +29,7 @@ classes:
           x: {has: {rank: 4}}
           y: {like: x}
           do_backward: {default: false}
-          workSpace: {bytes: miopenLRNGetWorkSpaceSize(y), default: null, needed: do_backward}
+          workSpace: {bytes: miopenLRNGetWorkSpaceSize(y), default: null, optional: not do_backward}
         require:
           A tensor must have under 2^31 elements: x.size < 0x80000000
           The workspace is filled only with do_backward: do_backward or not workSpace.holds(1)

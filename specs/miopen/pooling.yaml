@@ -119,7 +119,7 @@ classes:
               if do_backward or copy_bytes else 0
             size: workSpaceSize
             scratch: true
-            needed: do_backward and self.is_max
+            optional: not (do_backward and self.is_max)
         require: &computable
           Each pad must be smaller than the window: self.fills_windows
           MIOpen counts these elements in 31 bits: max(x.size, y.size) <= 0x7FFFFFFF
@@ -136,7 +136,7 @@ classes:
           workSpace:
             bytes: miopenPoolingGetWorkSpaceSizeV2(self, y) + copy_bytes
             scratch: true
-            needed: self.is_max
+            optional: not self.is_max
         require:
           <<: *computable
           The type must be float32 or float16: x.dtype in ('float32', 'float16')

@@ -9,20 +9,6 @@ enums:
     prefix: [miopenTensor, miopenScalar]
     omit: [miopenTensorArgumentIdInvalid, miopenTensorArgumentIsScalar]
 
-formulas:
-  is_tensor:
-    takes: {id: any}
-    value: id not in (miopenTensorMhaMask, miopenScalarBatchnormExpAvgFactor, miopenScalarBatchnormEpsilon)
-
-  is_contiguous:
-    takes: {layout: Layout}
-    value: layout.contiguous
-
-  suits_problem:
-    takes: {tensor: any, given: Layout, expected: Layout}
-    require:
-      A preallocated tensor must be as the problem describes it: (tensor, given) == (tensor, expected)
-
 classes:
   SoftmaxDescriptor:
     summary: "The operator of a softmax problem: `y = alpha * softmax(x) + beta * y`."
@@ -71,7 +57,7 @@ classes:
         summary: Give the search a tensor to work on, which it may overwrite.
         name: set_preallocated_tensor
         parameters:
-          buffer: {descriptor: TensorDescriptor, has: {contiguous: any}, keep: true, slot: id}
+          buffer: {descriptor: TensorDescriptor, has: {contiguous: any}, keep: id}
         require:
           The id must be that of a tensor: is_tensor(id)
           MIOpen ignores a second buffer for one id: id not in dict(self.tensors)
@@ -96,7 +82,7 @@ classes:
         parameters: {operatorDesc: {name: convolution}}
         require:
           A convolution has no INFERENCE direction: direction != miopenProblemDirectionInference
-        remember: {steps: "(('convolution', direction, operatorDesc.geometry, ()),)"}
+        remember: {steps: "new_problem('convolution', direction, operatorDesc.geometry)"}
       miopenCreateSoftmaxProblem:
         summary: Create a softmax problem.
         name: create_softmax
@@ -105,27 +91,27 @@ classes:
         require: &forward_or_backward
           The direction must be FORWARD or BACKWARD: >-
             direction in (miopenProblemDirectionForward, miopenProblemDirectionBackward)
-        remember: {steps: "(('softmax', direction, miopenGetSoftmaxDescriptor(operatorDesc).mode, ()),)"}
+        remember: {steps: "new_problem('softmax', direction, miopenGetSoftmaxDescriptor(operatorDesc).mode)"}
       miopenCreateMhaProblem:
         summary: Create a multi-head attention problem.
         name: create_mha
         effect: create
         parameters: {operatorDesc: {name: mha}}
         require: *forward_or_backward
-        remember: {steps: "(('attention', direction, miopenGetMhaDescriptor(operatorDesc), ()),)"}
+        remember: {steps: "new_problem('attention', direction, miopenGetMhaDescriptor(operatorDesc))"}
       miopenCreateActivationProblem:
         summary: Create an activation problem, which MIOpen solves only when it is fused.
         name: create_activation
         effect: create
         parameters: {operatorDesc: {name: activation}}
         require: *forward_or_backward
-        remember: {steps: "(('activation', direction, operatorDesc.settings.mode, ()),)"}
+        remember: {steps: "new_problem('activation', direction, operatorDesc.settings.mode)"}
       miopenCreateBiasProblem:
         summary: Create a bias problem, which MIOpen solves only when it is fused.
         name: create_bias
         effect: create
         require: *forward_or_backward
-        remember: {steps: "(('bias', direction, null, ()),)"}
+        remember: {steps: "new_problem('bias', direction, null)"}
       miopenCreateBatchnormProblem:
         summary: Create a batch norm problem, which MIOpen solves only when it is fused.
         name: create_batchnorm
@@ -134,24 +120,23 @@ classes:
           A batch norm has no BACKWARD_WEIGHTS direction: direction != miopenProblemDirectionBackwardWeights
           MIOpen's fused training always updates the running statistics: >-
             runningMeanVariance or direction != miopenProblemDirectionForward
-        remember: {steps: "(('batch norm', direction, mode, ()),)"}
+        remember: {steps: "new_problem('batch norm', direction, mode)"}
       miopenSetProblemTensorDescriptor:
         summary: Describe one of the tensors.
         let:
           step: self.steps[0]
           earlier: dict(step[3])
-          # An array does not tell the strides of its axes of size 1, so the first tensor decides.
-          follows: step[0] == 'convolution' and any(not is_contiguous(earlier[key]) for key in earlier)
+          follows: is_channels_last(step)
           layout: lies(descriptor)
         parameters:
-          descriptor: {passed_as: "as_laid(descriptor, follows or not descriptor.contiguous)"}
+          descriptor: {instead: "as_laid(descriptor, follows or not descriptor.contiguous)"}
         require:
           The problem must have been created by rocbind, and not be fused yet: len(self.steps) == 1
           The id must be that of a tensor: is_tensor(id)
           MIOpen ignores a second descriptor for one id: id not in earlier
           A convolution's first tensor must be channels-last if any is: >-
             descriptor.contiguous or follows or not earlier or step[0] != 'convolution'
-        remember: {steps: "((*step[:3], (*step[3], (id, layout))),)"}
+        remember: {steps: "with_tensor(step, id, layout)"}
       miopenFuseProblems:
         summary: Append a copy of another problem, whose input is this one's output.
         name: fuse
@@ -169,7 +154,7 @@ classes:
         launches: true
         out: [numSolutions]
         let:
-          layouts: problem_operands(self.steps)[0]
+          layouts: problem_operands(self.steps).layouts
         parameters:
           options: {default: null}
           maxSolutions: {default: 8, min: 1, max: 1024}
@@ -180,6 +165,4 @@ classes:
             ownership: owned
             remember: {known_steps: self.steps}
         require:
-          The preallocated tensors must suit the problem: >-
-            options is null
-            or all(suits_problem(key, given, layouts[key]) for key, given in options.tensors if key in layouts)
+          The preallocated tensors must suit the problem: options is null or suit_problem(options.tensors, layouts)

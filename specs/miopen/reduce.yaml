@@ -56,7 +56,7 @@ classes:
             dtype: "'uint32' if indices.holds(1, 'uint32') else 'int32'"
             size: indicesSizeInBytes
             default: null
-            needed: index_bytes > 0
+            optional: index_bytes == 0
           workspace:
             bytes: miopenGetReductionWorkspaceSize(handle, self, A, C)
             size: workspaceSizeInBytes

@@ -9,11 +9,6 @@ enums:
   RNNPaddingMode: {prefix: miopenRNNIO}
   RNNFWDMode: {prefix: miopenRNN}
 
-formulas:
-  is_descending:
-    takes: {sizes: any}
-    value: tuple(sorted(sizes)) == sizes[::-1]
-
 classes:
   RNNDescriptor:
     summary: A stack of recurrent layers. Its weights lie in one buffer, which the caller holds.
@@ -180,7 +175,7 @@ classes:
             all(each.rank == 2 and each.contiguous and each.dtype == self.dtype for each in steps)
           All steps must have one vector size, and the batch must not grow: >-
             all(each.shape[1] == steps[0].shape[1] for each in steps)
-            and is_descending(tuple(each.shape[0] for each in steps))
+            and all(one.shape[0] >= other.shape[0] for one, other in zip(steps, steps[1:]))
       miopenGetRNNTrainingReserveSize:
         <<: *size_of_steps
         summary: The bytes of the reserve space, for the calls that take step descriptors.
@@ -349,13 +344,14 @@ classes:
           reserveSpace:
             bytes: reserve_bytes if is_training else 0
             default: null
-            needed: is_training
+            optional: not is_training
           # Inference demands this size too, though it never touches the buffer.
           reserveSpaceNumBytes: *reserve_bytes
         require:
           <<: &all_sequences
             Sequences without padding must be sorted, longest first: >-
-              inputs.layout != miopenRNNDataSeqMajorNotPadded or is_descending(inputs.sequence_lens)
+              inputs.layout != miopenRNNDataSeqMajorNotPadded
+              or tuple(sorted(inputs.sequence_lens)) == inputs.sequence_lens[::-1]
             <<: *any_call
           Only an LSTM has a cell state: *cell
           <<: *training_conditions

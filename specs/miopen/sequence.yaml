@@ -14,12 +14,10 @@ classes:
       sequence_lens: self.settings.sequence_lens
       batch_size: len(self.sequence_lens)
       vector_size: self.settings.vector_size
+      padded: (self.max_sequence_len, self.batch_size)[::1 if self.layout == miopenRNNDataSeqMajorPadded else -1]
       shape: >-
-        (sum(self.sequence_lens), self.vector_size)
-        if self.layout == miopenRNNDataSeqMajorNotPadded
-        else (self.max_sequence_len, self.batch_size, self.vector_size)
-        if self.layout == miopenRNNDataSeqMajorPadded
-        else (self.batch_size, self.max_sequence_len, self.vector_size)
+        (*((sum(self.sequence_lens),) if self.layout == miopenRNNDataSeqMajorNotPadded else self.padded),
+        self.vector_size)
       strides: packed(self.shape)
       nbytes: size_in_bytes(prod(self.shape), self.dtype)
     array:

@@ -15,8 +15,8 @@ functions:
     let: &as_images
       images: TensorDescriptor(y.dtype, (*y.shape[:2], 1, prod(y.shape[2:])))
     parameters:
-      x: {passed_as: images}
-      y: {like: x, passed_as: images, in_place: [x]}
+      x: {instead: images}
+      y: {like: x, instead: images, in_place: [x]}
     require: &computable
       The rank must be at least 2: y.rank >= 2
       The type must be float32, float16 or bfloat16: y.dtype in ('float32', 'float16', 'bfloat16')
@@ -34,9 +34,9 @@ functions:
     summary: "Compute `dx = alpha * gradient + beta * dx`, from the output of `softmax_forward`."
     let: *as_images
     parameters:
-      y: {passed_as: images}
-      dy: {like: y, passed_as: images}
-      dx: {like: y, passed_as: images, in_place: [dy, y]}
+      y: {instead: images}
+      dy: {like: y, instead: images}
+      dx: {like: y, instead: images, in_place: [dy, y]}
     require: *computable
   miopenSoftmaxBackward_V2:
     <<: *backward

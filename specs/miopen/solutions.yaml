@@ -1,33 +1,5 @@
 summary: "Find 2.0: running, saving and loading solutions."
 
-# No function tells a solution's problem, but its saved form holds it.
-formulas:
-  saved_geometry:
-    takes: {operator: any}
-    value: >-
-      (operator['mode'] == miopenTranspose, operator['groupCount'],
-      tuple(zip(operator['pads'], operator['strides'], operator['dilations'])))
-
-  saved_step:
-    takes: {problem: any}
-    let:
-      kind: ('convolution', 'activation', 'bias', 'softmax', 'attention', 'batch norm')[problem['primitive']]
-      operator: problem['operator']
-      setting: >-
-        saved_geometry(operator) if kind == 'convolution'
-        else null if kind == 'bias' else operator['scale' if kind == 'attention' else 'mode']
-      tensors: >-
-        tuple((key, layout_of(dtype(tensor['type']), tensor['lengths'], tensor['strides']))
-        for key, tensor in problem['tensors'])
-    value: (kind, problem['direction'], setting, tensors)
-
-  saved_steps:
-    takes: {saved: any}
-    let:
-      problem: saved['problem']['value']
-      is_fused: saved['problem']['problem_type'] == 1
-    value: tuple(saved_step(each) for each in (problem['problems'] if is_fused else (problem,)))
-
 classes:
   Solution:
     summary: A solver for one problem, from `Problem.find_solutions` or from `load`.
@@ -41,7 +13,7 @@ classes:
       # MIOpen's other attention solvers ignore a mask.
       masks: >-
         self.steps[0][:2] == ('attention', miopenProblemDirectionForward)
-        and self.operands[0][miopenTensorMhaQ][0] == 'float16'
+        and self.operands.layouts[miopenTensorMhaQ][0] == 'float16'
     notes:
       known_steps: ()
     methods:
@@ -49,7 +21,7 @@ classes:
         summary: Run it on a buffer for each tensor of its problem, laid out as described there.
         let:
           scales: >-
-            attention_scales_after(handle.attention_scales, self.operands[0][miopenTensorMhaQ][1], self.steps[0][2])
+            attention_scales_after(handle.attention_scales, self.operands.layouts[miopenTensorMhaQ][1], self.steps[0][2])
             if self.steps[0][0] == 'attention' else handle.attention_scales
         parameters:
           handle: {remember: {attention_scales: scales}}
@@ -59,8 +31,8 @@ classes:
               key: id
               descriptor: descriptor
               buffer: buffer
-              layouts: self.operands[0]
-              written: self.operands[1]
+              layouts: self.operands.layouts
+              written: self.operands.written
               in_place: >-
                 ((miopenTensorSoftmaxY, miopenTensorSoftmaxX), (miopenTensorSoftmaxDX, miopenTensorSoftmaxDY),
                 (miopenTensorSoftmaxDX, miopenTensorSoftmaxY))

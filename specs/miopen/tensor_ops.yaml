@@ -60,6 +60,6 @@ functions:
       At rank 4 a b of one element needs a and c without gaps: >-
         A.rank != 4 or B.size > 1 or A.dense and C.dense
       Integer tensors need whole scalars that their type and float32 hold exactly: >-
-        'int' not in A.dtype or all(
-          each % 1 == 0 and abs(each) <= (127 if A.dtype == 'int8' else 0x1000000)
-          for each in (alpha1, alpha2, beta))
+        'int' not in A.dtype or alpha1 % 1 == alpha2 % 1 == beta % 1 == 0
+        and max(abs(alpha1), abs(alpha2), abs(beta)) <= 0x1000000
+        and (A.dtype != 'int8' or max(abs(alpha1), abs(alpha2), abs(beta)) <= 127)

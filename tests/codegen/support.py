@@ -71,7 +71,7 @@ class Project:
         """A spec of seven lines, and then `rest`."""
         self.write(
             "demo.yaml",
-            "format: 1\n"
+            "format: 2\n"
             "library:\n"
             "  name: demo\n"
             "  title: Demo\n"

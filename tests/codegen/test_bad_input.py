@@ -19,7 +19,7 @@ enum demo_switch { no, on, null };
 int demo_add(int left, int right);
 """
 SPEC = """\
-format: 1
+format: 2
 library:
   name: demo
   title: Demo
@@ -98,7 +98,7 @@ def test_what_yaml_would_take_for_a_boolean_or_a_number_stays_as_written(project
         ("{}\n  demo_add: {}", "10: the key 'demo_add' is given twice"),
         ("{name: a,\n    name: b}", "10: the key 'name' is given twice"),
         ("\n\tname: plus", "10: found character that cannot start any token (this line has a tab"),
-        ("{}\n---\nformat: 1", "10: a spec file holds one YAML document"),
+        ("{}\n---\nformat: 2", "10: a spec file holds one YAML document"),
         ("*nowhere", "9: found undefined alias"),
         ("{[a]: b}", "9: a key must be text"),
         ("{<<: text}", "9: `<<` takes other mappings"),

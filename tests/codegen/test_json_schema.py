@@ -37,7 +37,7 @@ def test_every_shipped_spec_is_valid():
 
 
 def test_sections_and_entries_may_be_empty():
-    assert faults("format: 1\nclasses:\nfunctions:\n  f:\n  g: {out: }") == []
+    assert faults("format: 2\nclasses:\nfunctions:\n  f:\n  g: {out: }") == []
 
 
 @pytest.mark.parametrize(
@@ -46,10 +46,10 @@ def test_sections_and_entries_may_be_empty():
         ("functions: {f: {sumary: Text.}}", "'sumary' was unexpected"),
         ("functions: {f: {effect: sett}}", "'sett' is not one of"),
         ("functions: {f: {out: value}}", "'value' is not of type 'array'"),
-        ("functions: {f: {parameters: {p: {keep: 3}}}}", "3 is not of type 'boolean'"),
+        ("functions: {f: {parameters: {p: {out: 3}}}}", "3 is not of type 'boolean'"),
         ("classes: {2d: {}}", "'2d' does not match"),
-        ("records: {Size: {}}", "'fields' is a required property"),
-        ("format: 2", "2 is not one of"),
+        ("records: {Size: {fields: a}}", "'a' is not of type 'array'"),
+        ("format: 1", "1 is not one of"),
     ],
 )
 def test_mistakes_are_found(text, fault):

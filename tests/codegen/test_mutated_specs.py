@@ -1,7 +1,8 @@
 """Whatever is done to a spec, it gives a package that imports, or errors with file and line."""
 
-import re
+import ast
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from random import Random
 
@@ -37,25 +38,41 @@ def files_for(library, topic):
     """A topic's file, and no more of the others than it needs."""
     files, pending = {}, [topic, "library"]
     while pending:
-        if (name := pending.pop()) not in {*files, "core"}:
-            files[name] = (shipped_specs()[library] / f"{name}.yaml").read_bytes()
+        name = pending.pop().replace("core", "library")
+        for file in shipped_specs()[library].glob(f"{name}.*"):
             module = CHECKOUT / f"generated/{library}/_{name}.py"
-            code = module.read_text() if module.exists() else ""
-            pending += re.findall(r"^from \._(\w+?)(?:_enums)? import", code, re.MULTILINE)
+            if file.name not in files and module.exists():
+                pending += [homes(library).get(each, each) for each in imported(module)]
+            files[file.name] = file.read_bytes()
     return files
+
+
+def imported(module):
+    """The topics and the exported names that a module takes from its package."""
+    for each in ast.walk(ast.parse(module.read_text())):
+        if isinstance(each, ast.ImportFrom) and each.level:
+            for name in [each.module] if each.module else [alias.name for alias in each.names]:
+                yield name.removeprefix("_").removesuffix("_enums")
+
+
+@cache
+def homes(library):
+    package = import_module(f"rocbind.{library}")
+    modules = {name: getattr(getattr(package, name), "__module__", "") for name in package.__all__}
+    return {name: e.rpartition("._")[2].removesuffix("_enums") for name, e in modules.items()}
 
 
 def problems_with(library, topic, content, folder):
     """Generate and import the library with this content for one topic."""
-    for name, each in (files_for(library, topic) | {topic: content}).items():
-        (folder / f"{name}.yaml").write_bytes(each)
+    for name, each in (files_for(library, topic) | {f"{topic}.yaml": content}).items():
+        (folder / name).write_bytes(each)
     try:
         with Problems().reported() as problems:
             files = generate_from(load(folder, problems), stored(library), "", "", problems).files
     except InputError as failure:
         assert failure.problems
         for place, message in failure.problems:
-            assert Path(place.file).parent == folder
+            assert Path(place.file).parent in (folder, shipped_specs()["cublaslt"])  # the twin
             assert place.line > 0
             assert "\n" not in message
         return failure.problems
@@ -73,9 +90,11 @@ def mutated(library, topic, seed):
     return yaml.dump(data, Dumper=yaml.CDumper, sort_keys=False).encode()
 
 
-@pytest.mark.parametrize(("library", "topic"), [("miopen", "lrn"), ("cublaslt", "layout")])
+@pytest.mark.parametrize(
+    ("library", "topic"), [("miopen", "solutions"), ("cublaslt", "layout"), ("hipblaslt", "matmul")]
+)
 def test_a_topic_generates_until_it_is_mutated(tmp_path, library, topic):
-    assert problems_with(library, topic, files_for(library, topic)[topic], tmp_path) == []
+    assert problems_with(library, topic, files_for(library, topic)[f"{topic}.yaml"], tmp_path) == []
 
 
 @settings(max_examples=80)
@@ -85,6 +104,6 @@ def test_mutated_data(tmp_path_factory, topic, seed):
 
 
 @settings(max_examples=150)
-@given(damaged(files_for("cudart", "library")["library"]))
+@given(damaged(files_for("cudart", "library")["library.yaml"]))
 def test_damaged_text(tmp_path_factory, content):
     problems_with("cudart", "library", content, tmp_path_factory.mktemp("spec"))

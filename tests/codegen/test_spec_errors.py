@@ -133,8 +133,8 @@ def test_two_enumerators_or_raw_names_that_meet_are_both_named(project):
 @pytest.mark.parametrize(
     ("old", "new", "error"),
     [
-        ("format: 1", "format: 2", "1: this spec has format 2; this rocbind reads format 1"),
-        ("format: 1", "", "1: the key 'format' is missing; add `format: 1`"),
+        ("format: 2", "format: 3", "1: this spec has format 3; this rocbind reads formats up to 2"),
+        ("format: 2", "", "1: the key 'format' is missing; add `format: 2`"),
         ("name: demo", "name: import", "3: a package called 'import' could not be imported"),
         ("name: demo", "name: ../demo", "3: '../demo' is not a valid name"),
         ("title: Demo", "", "2: the key 'title' is missing"),

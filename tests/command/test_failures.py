@@ -46,8 +46,8 @@ def test_every_error_in_a_spec_has_its_line(project):
         ("demo.h", "int run(void);".encode("utf-16"), "demo.h"),
         ("demo.h", b"", "demo.yaml:"),
         ("demo.yaml", b"", "demo.yaml"),
-        ("demo.yaml", b"format: 1\nlibrary: [\n", "demo.yaml:"),
-        ("demo.yaml", b"format: 2\n", "demo.yaml:1: this spec has format 2"),
+        ("demo.yaml", b"format: 2\nlibrary: [\n", "demo.yaml:"),
+        ("demo.yaml", b"format: 3\n", "demo.yaml:1: this spec has format 3"),
         ("demo.yaml", b"title: caf\xe9\n", "demo.yaml"),
     ],
 )
@@ -166,7 +166,7 @@ def test_an_interrupt_while_writing_leaves_the_old_package(project, number):
     assert snapshot(project.folder) == before
 
 
-@pytest.mark.parametrize("step", [("rename", 2), ("rmtree", 1)])
+@pytest.mark.parametrize("step", [("rename", 2), ("rmtree", 2)])  # the first is after ruff
 def test_a_later_interrupt_waits_until_the_new_package_is_whole_and_alone(project, step):
     assert interrupt(*step, signal.SIGINT).returncode == 2
     assert [each.name for each in project.package.parent.iterdir()] == ["demo"]

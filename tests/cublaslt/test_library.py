@@ -85,17 +85,21 @@ def test_a_level_that_the_library_would_take_silently_is_refused():
         cublaslt.logger_set_level(6)
 
 
-def test_a_callback_may_raise_and_may_outlast_the_program():
+def test_what_a_callback_raises_reaches_the_caller_and_a_callback_may_outlast_the_program():
     result = run_python("""
         from rocbind import cublaslt
         cublaslt.logger_unset_file()
         cublaslt.logger_set_callback(lambda *message: 1 / 0)
         cublaslt.logger_set_level(5)
+        try:
+            cublaslt.MatmulPreference()
+        except ZeroDivisionError:
+            print("raised")
+        cublaslt.logger_set_callback(lambda *message: None)
         kept = cublaslt.MatmulPreference()
         print(kept.max_workspace_bytes)
     """)
-    assert (result.returncode, result.stdout) == (0, "0\n")
-    assert "ZeroDivisionError" in result.stderr
+    assert (result.returncode, result.stdout, result.stderr) == (0, "raised\n0\n", "")
 
 
 # It cannot be undone, so it stays the last test that needs the logger.

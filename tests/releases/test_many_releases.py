@@ -211,7 +211,7 @@ def test_a_library_older_than_any_model_has_only_the_raw_layer(load):
     ],
 )
 def test_a_bug_report_says_which_model_serves(load, reports, model):
-    assert dict(describe(load("2.0", reports).raw._library_))["model"] == model
+    assert dict(describe(load("2.0", reports)._library.library))["model"] == model
 
 
 def test_a_missing_symbol_affects_only_its_own_call(load):

@@ -69,12 +69,12 @@ def numbers_in(model, library):
     """For each member of a wrapped enum, its number in a header, under any of its names."""
     for enum in catalog(library).enums.values():
         numbers = {
-            enum.integers[python]: model.constants[c_name]
+            enum.members[python].integer: model.constants[c_name]
             for c_name, python in enum.by_c_name.items()
             if c_name in model.constants
         }
-        for python, integer in enum.integers.items():
-            yield f"{enum.name}.{python}", numbers.get(integer)
+        for python, member in enum.members.items():
+            yield f"{enum.name}.{python}", numbers.get(member.integer)
 
 
 @each_release

@@ -18,7 +18,7 @@ HEADER = """
 ADDED = f"{HEADER}    int added(void);\n"
 
 SPEC = """
-    format: 1
+    format: 2
     library:
       name: demo
       title: Demo

@@ -11,7 +11,7 @@ from .support import assert_refused, changes, snapshot
 from .upstream import Upstream
 
 SPEC = """
-    format: 1
+    format: 2
     library:
       name: demo
       title: Demo

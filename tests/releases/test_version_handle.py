@@ -47,7 +47,7 @@ SPEC = """
 
 @pytest.fixture
 def package(demo, monkeypatch):
-    monkeypatch.setattr(rocm, "available", lambda: True)  # a fake: this pass has no ROCm device
+    monkeypatch.setattr(rocm._platform, "device_count", 1)  # a fake: this pass has no ROCm device
     demo.write_spec(SPEC, LIBRARY)
     demo.store("1.5", HEADER, "--library-version", "1.5")
     demo.store("2.0", f"{HEADER}int fresh(void);", "--library-version", "2.0")
@@ -64,7 +64,7 @@ def test_one_handle_is_made_for_the_question_and_destroyed(package):
 
 
 def test_with_no_device_no_handle_is_made_and_nothing_is_gated(package, monkeypatch):
-    monkeypatch.setattr(rocm, "available", lambda: False)
+    monkeypatch.setattr(rocm._platform, "device_count", 0)
     assert (package.raw.fresh(), package.handles(0)) == (1, 0)
 
 
@@ -78,11 +78,12 @@ def test_another_thread_can_start_a_library_while_the_version_is_asked(package, 
     libc = Library("libc", "libc", Search(("libc.so.6",)), releases={"1": ()})
     absolute, results = libc.function("abs", c_int, [c_int]), []
 
-    def available():
+    def get_device_count():
         thread = Thread(target=lambda: results.append(absolute.call(-3)), daemon=True)
         thread.start()
         thread.join(20)
-        return bool(results)
+        return len(results)
 
-    monkeypatch.setattr(rocm, "available", available)
+    monkeypatch.delattr(rocm._platform, "device_count")
+    monkeypatch.setattr(rocm._platform.api, "get_device_count", get_device_count)
     assert package.handles(0) == 1

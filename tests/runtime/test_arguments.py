@@ -11,6 +11,7 @@ from rocbind.device import host
 from rocbind.miopen import DataType, TensorOp
 from rocbind.runtime.arrays import streams
 from rocbind.runtime.values import check
+from rocbind.runtime.values.dtypes import pack
 
 
 @pytest.mark.parametrize(
@@ -47,31 +48,31 @@ def test_an_enum_takes_its_member_or_that_members_integer():
 @pytest.mark.parametrize("dtype", ["float16", "float32", "float64", "int8", "uint64", "complex128"])
 @pytest.mark.parametrize("value", [3, 3.0, np.float16(3), np.int64(3)])
 def test_a_scalar_is_converted_to_the_type_that_is_read(value, dtype):
-    assert np.frombuffer(check.scalar(value, dtype, "alpha"), dtype)[0] == 3
+    assert np.frombuffer(pack(value, dtype, "alpha"), dtype)[0] == 3
 
 
 @pytest.mark.parametrize("value", [True, None, "1", b"1", np.ones(1), 1j])
 def test_only_a_number_is_a_scalar(value):
     with pytest.raises(TypeError, match="alpha must be a number"):
-        check.scalar(value, "float32", "alpha")
+        pack(value, "float32", "alpha")
 
 
 @given(st.floats(-(2.0**127), 2.0**127, width=32))
 def test_bfloat16_rounds_to_the_nearest(value):
-    bits = np.frombuffer(check.scalar(value, "bfloat16", "alpha"), np.uint16)[:1]
+    bits = np.frombuffer(pack(value, "bfloat16", "alpha"), np.uint16)[:1]
     assert bits == host.encode(np.array([value]), "bfloat16", "array")
     assert math.isclose(host.decode(bits, "bfloat16")[0], value, rel_tol=2**-8, abs_tol=2**-134)
 
 
 def test_bfloat16_does_not_round_to_infinity():
     with pytest.raises(OverflowError, match="does not fit in bfloat16"):
-        check.scalar(3.4e38, "bfloat16", "alpha")
+        pack(3.4e38, "bfloat16", "alpha")
 
 
 @pytest.mark.parametrize("value", [0.001, 1, 1.875, -2])
 def test_a_float16_scalar_read_as_a_float_is_neither_zero_nor_one(value):
     """MIOpen reads it both ways, and a process that flushes subnormals would drop the term."""
-    (as_float,) = struct.unpack_from("f", check.scalar(value, "float16", "beta"))
+    (as_float,) = struct.unpack_from("f", pack(value, "float16", "beta"))
     assert abs(as_float) >= np.finfo(np.float32).smallest_normal
     assert abs(as_float - 1) > 1e-6
 
@@ -89,7 +90,8 @@ def offering(**attributes):
     ],
 )
 def test_a_stream_object_is_kept_with_its_address(stream):
-    assert streams.take(stream, "cuda", "stream") == (2**40, stream)
+    taken = streams.take(stream, "cuda", "stream")
+    assert (taken.address, taken.owner) == (2**40, stream)
 
 
 def test_the_numbers_of_default_streams_are_translated():

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 summary: A fake library, for faults that the real ones cannot be made to show.
 
 library:

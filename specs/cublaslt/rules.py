@@ -1,0 +1,102 @@
+"""What a matmul needs of the buffers that its descriptor and its layouts point to."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from rocbind.runtime.packages import (
+    buffer_of,
+    ceil_div,
+    prod,
+    require,
+    round_up,
+    size_in_bytes,
+    span,
+)
+
+from . import Epilogue, IntegerWidth
+from . import MatmulMatrixScale as Scale
+from ._core_enums import ELEMENT_TYPES
+
+if TYPE_CHECKING:
+    from . import MatmulDescriptor, MatrixLayout
+
+# A factor's type. Then, for the batch, outer and inner axes: how many elements share a factor
+# (0 for all), and the multiple to which the number of factors is padded.
+_SCALES = {
+    Scale.SCALAR_32F: ("float32", (0, 0, 0), (1, 1, 1)),
+    Scale.PER_BATCH_SCALAR_32F: ("float32", (1, 0, 0), (1, 1, 1)),
+    Scale.OUTER_VEC_32F: ("float32", (1, 1, 0), (1, 1, 1)),
+    Scale.VEC128_32F: ("float32", (1, 1, 128), (1, 4, 1)),
+    Scale.BLK128X128_32F: ("float32", (1, 128, 128), (1, 1, 4)),
+    Scale.VEC16_UE4M3: ("float8_e4m3fn", (1, 1, 16), (1, 128, 4)),
+    Scale.VEC16_UE5M3: ("uint8", (1, 1, 16), (1, 128, 4)),
+    Scale.VEC32_UE8M0: ("float8_e8m0fnu", (1, 1, 32), (1, 128, 4)),
+    Scale.VEC128_MN_K4_UE8M0: ("", (1, 1, 128), (1, 4, 4)),
+    Scale.VEC32_MN_K4_UE8M0: ("", (1, 1, 32), (1, 4, 4)),
+}
+
+
+def holds_groups(layout: MatrixLayout, count: int, is_typed: bool) -> bool:
+    """Whether the three arrays of a grouped layout each have this many integers."""
+    sizes, ld = layout.rows_cols_array_integer_width, layout.ld_array_integer_width
+    for name, width in ("rows_array", sizes), ("cols_array", sizes), ("ld_array", ld):
+        dtype = "int32" if width == IntegerWidth.WIDTH_32 else "int64"
+        if not buffer_of(layout, name).holds(size_in_bytes(count, dtype), dtype * is_typed):
+            return False
+    return True
+
+
+def bias_fits(desc: MatmulDescriptor, a: MatrixLayout, c: MatrixLayout, d: MatrixLayout) -> bool:
+    stride = desc.bias_batch_stride
+    items = (d._batch - 1) * stride + d._matrix[desc.epilogue == Epilogue.BGRADB]
+    if d._grouped and stride:
+        dtype, items = "pointer", d._batch
+    elif desc.bias_data_type is not None:
+        dtype = ELEMENT_TYPES.dtype(desc.bias_data_type)
+    elif d._element == "int8":
+        dtype = ELEMENT_TYPES.dtype(desc.scale_type)
+    elif size_in_bytes(1, a._element) > 1 or a._element == "int8":
+        dtype = d._element
+    else:
+        dtype = "float16" if c._element == "float16" else "bfloat16"
+    message = "bias_pointer must have the size and type that the epilogue needs"
+    holds = buffer_of(desc, "bias_pointer").holds(size_in_bytes(items, dtype), dtype)
+    require(holds, message, needed_items=items, needed_type=dtype)
+    message = "bias_batch_stride must keep the gradients of a batch apart"
+    require(not desc._writes_bias or d._batch == 1 or items <= d._batch * stride, message)
+    return True
+
+
+def aux_fits(desc: MatmulDescriptor, d: MatrixLayout) -> bool:
+    ld, stride = desc.epilogue_aux_ld, desc.epilogue_aux_batch_stride
+    require(ld >= d._matrix[0], "epilogue_aux_ld must be at least the rows of d", d=d)
+    # A mask's columns are written whole, padding included.
+    one_matrix = d._matrix[1] * ld if desc._aux_is_mask else span(d._matrix, (1, ld))
+    message = "epilogue_aux_batch_stride must keep the matrices that are saved apart"
+    require(desc._reads_aux or d._batch == 1 or stride >= one_matrix, message)
+    items, given = (d._batch - 1) * stride + one_matrix, desc.epilogue_aux_data_type
+    dtype = "" if desc._aux_is_mask else d._element if given is None else ELEMENT_TYPES.dtype(given)
+    nbytes = size_in_bytes(items, dtype) if dtype else ceil_div(items, 8)
+    message = "epilogue_aux_pointer must have the size and type that the epilogue needs"
+    holds = buffer_of(desc, "epilogue_aux_pointer").holds(nbytes, dtype)
+    require(holds, message, needed_bytes=nbytes, needed_type=dtype)
+    return True
+
+
+def scales_fit(desc: MatmulDescriptor, d: MatrixLayout, k: int) -> bool:
+    rows, cols = d._matrix
+    inputs = {"a": (rows, k), "b": (cols, k)}
+    for name in "a", "b", "c", "d", "d_out", "epilogue_aux":
+        if (buffer := buffer_of(desc, f"{name}_scale_pointer")).is_null:
+            continue
+        mode, sizes = getattr(desc, f"{name}_scale_mode"), inputs.get(name, (cols, rows))
+        dtype, blocks, pads = _SCALES[mode]
+        axes = zip((d._batch, *sizes), blocks, pads, strict=True)
+        count = prod(round_up(ceil_div(size, block), pad) for size, block, pad in axes if block)
+        if not d._strided and mode != Scale.SCALAR_32F:
+            dtype, count = "pointer", d._batch
+        needs = size_in_bytes(count, dtype or "uint8"), dtype
+        message = f"{name}_scale_pointer must have the bytes and type that its mode needs"
+        require(buffer.holds(*needs), message, needs=needs)
+    return True

@@ -1,0 +1,72 @@
+format: 1
+summary: The calls of the HIP runtime that rocbind.device.rocm is built on.
+
+library:
+  name: hip
+  title: HIP
+  summary: The few HIP calls behind rocbind.device.rocm. They take addresses, and check no more.
+  prefixes: [hip]
+  header:
+    include: hip/hip_runtime_api.h
+    defines: [__HIP_PLATFORM_AMD__]
+    only_named: true
+    also: [hipStreamNonBlocking, hipEventDisableTiming]
+  load:
+    sonames: [libamdhip64.so.7, libamdhip64.so.6, libamdhip64.so]
+    wheel_folders: [_rocm_sdk_core/lib, torch/lib]
+    root_variables: [ROCM_PATH]
+    roots: [/opt/rocm]
+  version:
+    header: hip/hip_version.h
+    macros: [HIP_VERSION_MAJOR, HIP_VERSION_MINOR]
+    names_release: true
+  status: {type: hipError_t, success: [hipSuccess], text: hipGetErrorString}
+  conventions:
+    type: hip{}_t
+    parameters:
+      - typed: [void*, const void*, void**, hipStream_t, hipStream_t*, hipEvent_t, hipEvent_t*]
+        means: {address: true}
+
+enums:
+  Status: {type: hipError_t, prefix: [hipError, hip], omit: [hipErrorTbd]}
+  MemcpyKind: {type: hipMemcpyKind, prefix: hipMemcpy}
+  MemoryType: {type: hipMemoryType, prefix: hipMemoryType}
+  DeviceAttribute:
+    type: hipDeviceAttribute_t
+    prefix: hipDeviceAttribute
+    omit: [hipDeviceAttributePciDomainID, "*Begin", "*End", "*Unused*"]
+  StreamCaptureStatus: {type: hipStreamCaptureStatus, prefix: hipStreamCaptureStatus}
+
+records:
+  PointerAttributes: {type: hipPointerAttribute_t, fields: [type, device]}
+
+functions:
+  hipGetDeviceCount: {out: [count]}
+  hipGetDevice: {out: [deviceId]}
+  hipSetDevice:
+  hipDeviceGetAttribute: {out: [pi]}
+  hipDeviceSynchronize:
+  hipGetLastError:
+  hipMalloc: {out: [ptr]}
+  hipFree:
+  hipMemcpy: {parameters: {kind: {value: hipMemcpyDefault}}}
+  hipMemset:
+  hipPointerGetAttributes: {out: [attributes]}
+  hipStreamCreateWithFlags:
+    name: stream_create
+    out: [stream]
+    parameters: {flags: {value: hipStreamNonBlocking}}
+  hipStreamDestroy:
+  hipStreamSynchronize:
+  hipStreamWaitEvent: {parameters: {flags: {value: 0}}}
+  hipStreamIsCapturing: {out: [pCaptureStatus]}
+  hipEventCreateWithFlags:
+    name: event_create
+    out: [event]
+    parameters: {flags: {default: hipEventDisableTiming}}
+  hipEventDestroy:
+  hipEventRecord:
+  hipEventQuery: {returns_status: true}
+  hipEventSynchronize:
+  hipEventElapsedTime: {out: [ms]}
+  hipLaunchHostFunc: {parameters: {fn: {name: function, address: true}, userData: {name: data}}}

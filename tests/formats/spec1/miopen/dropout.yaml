@@ -1,0 +1,74 @@
+summary: Dropout.
+
+enums:
+  RNGType: {prefix: MIOPEN_RNG_}
+
+classes:
+  DropoutDescriptor:
+    summary: Dropout, with the device memory that holds the states of its random generators.
+    notes:
+      states: 0
+      # Whether this is the one that MIOpen makes for an RNN that was given none.
+      internal: false
+    methods:
+      miopenSetDropoutDescriptor: &set
+        summary: Drop the share `dropout` of all elements, and seed the generators in `states`.
+        effect: set
+        parameters: &settings
+          dropout: {min: 0, max: 1}
+          states: &states
+            bytes: miopenDropoutGetStatesSize(handle)
+            size: stateSizeInBytes
+            alignment: 4
+            keep: true
+          # MIOpen stores this, but never advances the states.
+          state_evo: {default: false}
+          use_mask: {default: false}
+          rng_mode: {default: MIOPEN_RNG_PSEUDO_XORWOW}
+        require:
+          MIOpen cannot advance the states, so state_evo must be False: not state_evo
+          An RNN's built-in dropout cannot be set; give the RNN one with set_v2: not self.internal
+        remember: {states: states.address}
+      miopenRestoreDropoutDescriptor:
+        <<: *set
+        summary: Like `set`, with states that an earlier `set` has filled.
+        parameters:
+          <<: *settings
+          states: {<<: *states, access: read}
+      miopenGetDropoutDescriptor:
+        summary: What `set` was given. `states` is an address, or 0 if other code set it.
+        result: DropoutSettings
+        out: [dropout, seed, use_mask, state_evo, rng_mode]
+        parameters:
+          # MIOpen gives the address of its own pointer to them.
+          states: {out: true, address: true, instead: self.states}
+      miopenDropoutGetStatesSize:
+        summary: The bytes of the generators' states.
+        out: [stateSizeInBytes]
+      miopenDropoutGetReserveSpaceSize:
+        summary: The bytes of the mask, which has one for each element.
+        out: [reserveSpaceSizeInBytes]
+      miopenDropoutForward:
+        summary: Zero elements at random and scale the rest. `reserve_space` holds the mask.
+        let: {source: x}
+        parameters:
+          # MIOpen takes no other noise shape.
+          noise_shape: {value: source}
+          y: {like: x, in_place: [x]}
+          reserveSpace: &mask
+            bytes: miopenDropoutGetReserveSpaceSize(source)
+            size: reserveSpaceSizeInBytes
+            default: null
+            needed: miopenGetDropoutDescriptor(self, handle).use_mask
+        require: &operands
+          The elements must be float32 or float16: source.dtype in ('float32', 'float16')
+          The rank must be at most 5: source.rank <= 5
+          There must be under 2^31 elements: source.size <= 0x7FFFFFFF
+      miopenDropoutBackward:
+        summary: Apply the mask of `forward` to `dy`; without `reserve_space` it is drawn again.
+        let: {source: dy}
+        parameters:
+          noise_shape: {value: source}
+          dx: {like: dy, in_place: [dy]}
+          reserveSpace: {<<: *mask, access: read}
+        require: *operands

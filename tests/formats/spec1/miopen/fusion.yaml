@@ -1,0 +1,177 @@
+summary: Fusion plans, which run several operations in one kernel.
+
+enums:
+  FusionDirection:
+    prefix: miopen
+    names: {miopenVerticalFusion: VERTICAL, miopenHorizontalFusion: HORIZONTAL}
+
+formulas:
+  fused_output:
+    summary: The layout that a convolution gives.
+    takes: {geometry: any, x: Layout, w: Layout}
+    let:
+      shape: (x.shape[0], output_channels(geometry, x, w), *convolved_sizes(geometry, x.shape, w))
+      y: layout_of('float32' if x.dtype == 'int8' else x.dtype, shape, usual_strides(shape, not x.contiguous))
+    require:
+      A transposed convolution cannot be fused: not geometry[0]
+      w must fit the convolution: convolves(geometry, x, w, y)
+    value: y
+
+classes:
+  FusionPlanDescriptor:
+    summary: A chain of operations on one input. Add its ops, compile it, then execute it.
+    create: miopenCreateFusionPlan
+    destroy: miopenDestroyFusionPlan
+    facts:
+      x: described(self.input)
+      y: described(self.output)
+    notes:
+      input: null
+      output: null
+      operations: ()
+      compiled: false
+    methods:
+      miopenCreateFusionPlan:
+        parameters:
+          fuseDirection: {name: direction}
+          inputDesc: {name: x, passed_as: "as_laid(inputDesc, not inputDesc.contiguous)"}
+        require:
+          MIOpen fuses vertically whatever it is asked: fuseDirection == miopenVerticalFusion
+        remember: {input: lies(inputDesc), output: lies(inputDesc)}
+      miopenCreateOpConvForward:
+        summary: Append a convolution with filters like `w`.
+        let:
+          output: fused_output(convDesc.geometry, self.output, lies(wDesc))
+          operation: >-
+            ('convolution', miopenProblemDirectionForward, convDesc.geometry, len(self.operations),
+            self.output, lies(wDesc))
+        parameters:
+          convOp: &op {out: true, ownership: child, remember: {operation: operation}}
+          convDesc: {name: convolution}
+          wDesc: {passed_as: "as_laid(wDesc, not self.x.contiguous)"}
+        require: &can_change
+          The plan must have been created by rocbind: self.input is not null
+          # It would go on running its first kernel.
+          A plan cannot change once it is compiled: not self.compiled
+        remember:
+          <<: &appended {operations: "(*self.operations, operation)"}
+          output: output
+      miopenCreateOpBiasForward:
+        summary: Append the addition of a bias like `b`, of the shape (1, channels, 1, ...).
+        let:
+          expected: described(bias_of(self.output))
+          operation: >-
+            ('bias', miopenProblemDirectionForward, null, len(self.operations), self.output, lies(expected))
+        parameters: {biasOp: *op, bDesc: {like: expected}}
+        require: *can_change
+        remember: *appended
+      miopenCreateOpActivationForward:
+        summary: Append an activation.
+        let:
+          operation: ('activation', miopenProblemDirectionForward, mode, len(self.operations), self.output, null)
+        parameters: {activFwdOp: *op}
+        require: *can_change
+        remember: *appended
+      miopenCreateOpActivationBackward:
+        summary: Append the gradient of an activation. It follows that of its batch norm.
+        let:
+          operation: ('activation', miopenProblemDirectionBackward, mode, len(self.operations), self.output, null)
+        parameters: {activBwdOp: *op}
+        require: *can_change
+        remember: *appended
+      miopenCreateOpBatchNormInference:
+        summary: Append a batch norm by given statistics, which are all like `scale`.
+        let:
+          expected: described(statistics(self.output, bn_mode))
+          operation: >-
+            ('batch norm', miopenProblemDirectionInference, bn_mode, len(self.operations), self.output,
+            lies(expected))
+        parameters:
+          bnOp: *op
+          bn_mode: &mode {name: mode}
+          bnScaleBiasMeanVarDesc: {name: scale, like: expected}
+        require: *can_change
+        remember: *appended
+      miopenCreateOpBatchNormForward:
+        summary: Append a batch norm by the statistics of its input.
+        let:
+          operation: >-
+            ('batch norm', miopenProblemDirectionForward, bn_mode, len(self.operations), self.output,
+            statistics(self.output, bn_mode))
+        parameters: {bnFwdOp: *op, bn_mode: *mode, runningMeanVariance: {default: true}}
+        require:
+          <<: *can_change
+          MIOpen's fused training always updates the running statistics: runningMeanVariance
+        remember: *appended
+      miopenCreateOpBatchNormBackward:
+        summary: Append the gradient of a batch norm. The plan then maps `dy` to `dx`.
+        let:
+          operation: >-
+            ('batch norm', miopenProblemDirectionBackward, bn_mode, len(self.operations), self.output,
+            statistics(self.output, bn_mode))
+        parameters: {bnBwdOp: *op, bn_mode: *mode}
+        require: *can_change
+        remember: *appended
+      miopenFusionPlanGetOp:
+        summary: The op at this position.
+        name: get_op
+        parameters: {op_idx: {name: index, min: 0}, op: {out: true, ownership: child}}
+      miopenFusionPlanConvolutionGetAlgo:
+        summary: The algorithms that a fused convolution may have, whatever this plan holds.
+        name: convolution_get_algo
+        out: [returnedAlgoCount]
+        parameters:
+          requestAlgoCount: {default: 8, min: 1, max: 1024}
+          returnedAlgos: {out: true, length: returnedAlgoCount, capacity: requestAlgoCount}
+      miopenFusionPlanConvolutionSetAlgo:
+        summary: Ask for one algorithm. MIOpen may take another that it has already compiled.
+        name: convolution_set_algo
+        require: *can_change
+      miopenFusionPlanGetWorkSpaceSize:
+        summary: The bytes of scratch that `execute_v2` takes. MIOpen ignores `algo`.
+        name: get_workspace_size
+        out: [workSpaceSize]
+        parameters: {algo: {default: miopenConvolutionFwdAlgoDirect}}
+      miopenCompileFusionPlan:
+        summary: Find and compile a kernel. The status is UNSUPPORTED_OP if MIOpen has none.
+        name: compile
+        # By default MIOpen consults its installed find database. On a device that has none, that
+        # reads a convolution out of any plan, and crashes. The variable is read once.
+        environment: {MIOPEN_FIND_MODE_FUSION: NORMAL}
+        launches: true
+        require:
+          The plan must have been created by rocbind: self.input is not null
+          The ops must be ones that MIOpen fuses: fuses(self.operations, self.input, self.output)
+        remember: {compiled: true}
+      miopenExecuteFusionPlan: &execute
+        summary: Run the plan from `x` into `y`.
+        name: execute
+        let:
+          x_like: self.x
+          y_like: self.y
+          missing: tuple(each[0] for each in self.operations if each not in args.operations)
+        parameters: &operands
+          input:
+            name: x
+            like: x_like
+            has: {contiguous: any}
+            passed_as: as_laid(input, not x_like.contiguous)
+          output:
+            name: y
+            like: y_like
+            has: {contiguous: any}
+            passed_as: as_laid(output, not x_like.contiguous)
+        require:
+          The plan must be compiled first: self.compiled
+          # MIOpen reads each op's arguments, whether they were set or not.
+          args must hold the arguments of every op of this plan: not missing
+      miopenExecuteFusionPlan_v2:
+        <<: *execute
+        summary: Like `execute`, for plans whose kernel may need scratch.
+        name: execute_v2
+        parameters:
+          <<: *operands
+          workspace:
+            size: workspaceSize
+            scratch: true
+            bytes: miopenFusionPlanGetWorkSpaceSize(handle, self, miopenConvolutionFwdAlgoDirect)

@@ -1,0 +1,79 @@
+format: 1
+summary: MIOpen's version and statuses.
+
+library:
+  name: miopen
+  title: MIOpen
+  summary: Checked bindings for MIOpen, AMD's library of deep learning primitives.
+  prefixes: [miopen]
+  platform: rocm
+  header:
+    include: miopen/miopen.h
+    language: c++
+    beta: MIOPEN_BETA_API
+    stand_ins:
+      miopen/config.h: "#define MIOPEN_BACKEND_HIP 1"
+      miopen/export.h: "#define MIOPEN_EXPORT"
+      hip/hip_runtime_api.h: |
+        #include <stdint.h>
+        typedef struct ihipStream_t* hipStream_t;
+  load:
+    sonames: [libMIOpen.so.1, libMIOpen.so]
+    wheel_folders: [_rocm_sdk_libraries*/lib, torch/lib]
+    root_variables: [ROCM_PATH]
+    roots: [/opt/rocm]
+  version:
+    function: miopenGetVersion
+    header: miopen/version.h
+    macros: [MIOPEN_VERSION_MAJOR, MIOPEN_VERSION_MINOR, MIOPEN_VERSION_PATCH]
+    build_file: CMakeLists.txt
+    stated_after: rocm_setup_version(VERSION
+    baseline: 7.2.4
+  upstream:
+    repositories:
+      - https://github.com/ROCm/rocm-libraries.git
+      - https://github.com/ROCm/MIOpen.git
+    tag_prefix: rocm-
+  # miopenStatusGpuOperationsSkipped is no success: the call has written no result.
+  status: {type: miopenStatus_t, success: [miopenStatusSuccess], text: miopenGetErrorString}
+  conventions:
+    type: miopen{}_t
+    create: miopenCreate{}
+    destroy: miopenDestroy{}
+    descriptor: "{}Desc"
+    # Most kernels ignore strides, so a function must say where it takes others.
+    operands: {contiguous: true}
+    words: {WorkSpace: Workspace, workSpace: workspace, BFloat: Bfloat}
+    parameters:
+      - typed: [miopenAcceleratorQueue_t, miopenAcceleratorQueue_t*]
+        means: {stream: true}
+      - named: [alpha, alpha1, alpha2]
+        typed: [const void*, void*]
+        means: {scalar: "'float32'", default: 1}
+      - named: [beta]
+        typed: [const void*, void*]
+        means: {scalar: "'float32'", default: 0}
+
+enums:
+  Status: {prefix: miopenStatus}
+  DataType:
+    summary: The type of a tensor's elements.
+    prefix: miopen
+    dtypes:
+      miopenHalf: float16
+      miopenFloat: float32
+      miopenDouble: float64
+      miopenBFloat16: bfloat16
+      miopenFloat8_fnuz: float8_e4m3fnuz
+      miopenBFloat8_fnuz: float8_e5m2fnuz
+      miopenInt8: int8
+      miopenInt32: int32
+      miopenInt64: int64
+  NanPropagation: {prefix: MIOPEN_}
+
+functions:
+  miopenGetVersion:
+    summary: The loaded library's own version, which is not that of its ROCm release.
+    result: Version
+    out: [major, minor, patch]
+  miopenGetErrorString: {summary: Describe a status.}

@@ -1,0 +1,60 @@
+summary: Margin losses.
+
+enums:
+  LossReductionMode: {prefix: MIOPEN_LOSS_REDUCTION_}
+
+functions:
+  miopenGetSoftMarginLossForwardWorkspaceSize:
+    summary: The bytes of scratch that `soft_margin_loss_forward` needs.
+    out: [sizeInBytes]
+    let: {input: inputDesc}
+    parameters:
+      targetDesc: {has: {dtype: input.dtype, shape: input.shape}}
+      outputDesc:
+        has: &soft_loss
+          dtype: input.dtype
+          shape: input.shape if reduction == MIOPEN_LOSS_REDUCTION_NONE else (1,)
+    require: &elementwise
+      <<: &real
+        The type must be float32, float16 or bfloat16: >-
+          input.dtype in ('float32', 'float16', 'bfloat16')
+      The rank must be at most 5: input.rank <= 5
+  miopenSoftMarginLossForward:
+    summary: "Compute `log(1 + exp(-input * target))`, or its sum or mean."
+    parameters:
+      input: &strided {has: {contiguous: any}}
+      target: &alike {has: {contiguous: any, dtype: input.dtype, shape: input.shape}}
+      output: {has: {<<: *soft_loss, contiguous: any}}
+      workspace:
+        bytes: miopenGetSoftMarginLossForwardWorkspaceSize(...)
+        size: workspaceSizeInBytes
+        scratch: true
+    require: *elementwise
+  miopenSoftMarginLossBackward:
+    summary: Compute `dinput`. `doutput` has the input's shape, whatever the reduction.
+    parameters: {input: *strided, target: *alike, doutput: *alike, dinput: *alike}
+    require: *elementwise
+
+  miopenGetMultiMarginLossForwardWorkspaceSize:
+    summary: The bytes of scratch that `multi_margin_loss_forward` needs.
+    out: [sizeInBytes]
+    fails: {miopenStatusNotImplemented: sizeInBytes == 0xFFFFFFFFFFFFFFFF}
+    parameters: {p: &power {default: 1, min: 1, max: 2}, margin: &margin {default: 1}}
+  miopenMultiMarginLossForward:
+    summary: Compute the hinge loss of each row of class scores, or its sum or mean.
+    parameters:
+      input: {has: {contiguous: any, rank: 2}}
+      target: {has: {contiguous: any, dtype: "'int64'", shape: "input.shape[:1]"}}
+      weight: {has: {contiguous: any, dtype: input.dtype, shape: "input.shape[1:]"}}
+      output:
+        has:
+          contiguous: any
+          dtype: input.dtype
+          shape: input.shape[:1] if reduction == MIOPEN_LOSS_REDUCTION_NONE else (1,)
+      p: *power
+      margin: *margin
+      workspace:
+        bytes: miopenGetMultiMarginLossForwardWorkspaceSize(...)
+        size: workspaceSizeInBytes
+        scratch: true
+    require: *real

@@ -1,0 +1,104 @@
+summary: "Find 2.0: running, saving and loading solutions."
+
+# No function tells a solution's problem, but its saved form holds it.
+formulas:
+  saved_geometry:
+    takes: {operator: any}
+    value: >-
+      (operator['mode'] == miopenTranspose, operator['groupCount'],
+      tuple(zip(operator['pads'], operator['strides'], operator['dilations'])))
+
+  saved_step:
+    takes: {problem: any}
+    let:
+      kind: ('convolution', 'activation', 'bias', 'softmax', 'attention', 'batch norm')[problem['primitive']]
+      operator: problem['operator']
+      setting: >-
+        saved_geometry(operator) if kind == 'convolution'
+        else null if kind == 'bias' else operator['scale' if kind == 'attention' else 'mode']
+      tensors: >-
+        tuple((key, layout_of(dtype(tensor['type']), tensor['lengths'], tensor['strides']))
+        for key, tensor in problem['tensors'])
+    value: (kind, problem['direction'], setting, tensors)
+
+  saved_steps:
+    takes: {saved: any}
+    let:
+      problem: saved['problem']['value']
+      is_fused: saved['problem']['problem_type'] == 1
+    value: tuple(saved_step(each) for each in (problem['problems'] if is_fused else (problem,)))
+
+classes:
+  Solution:
+    summary: A solver for one problem, from `Problem.find_solutions` or from `load`.
+    create: none
+    facts:
+      steps: self.known_steps or saved_steps(from_messagepack(miopenSaveSolution(self)))
+      operands: problem_operands(self.steps)
+      workspace_size: miopenGetSolutionWorkspaceSize(self)
+      # The direction of its batch norm, if it has one.
+      batch_norm: dict(step[:2] for step in (('batch norm', null), *self.steps))['batch norm']
+      # MIOpen's other attention solvers ignore a mask.
+      masks: >-
+        self.steps[0][:2] == ('attention', miopenProblemDirectionForward)
+        and self.operands[0][miopenTensorMhaQ][0] == 'float16'
+    notes:
+      known_steps: ()
+    methods:
+      miopenRunSolution:
+        summary: Run it on a buffer for each tensor of its problem, laid out as described there.
+        let:
+          scales: >-
+            attention_scales_after(handle.attention_scales, self.operands[0][miopenTensorMhaQ][1], self.steps[0][2])
+            if self.steps[0][0] == 'attention' else handle.attention_scales
+        parameters:
+          handle: {remember: {attention_scales: scales}}
+          tensors:
+            length: nInputs
+            entries:
+              key: id
+              descriptor: descriptor
+              buffer: buffer
+              layouts: self.operands[0]
+              written: self.operands[1]
+              in_place: >-
+                ((miopenTensorSoftmaxY, miopenTensorSoftmaxX), (miopenTensorSoftmaxDX, miopenTensorSoftmaxDY),
+                (miopenTensorSoftmaxDX, miopenTensorSoftmaxY))
+              numbers:
+                miopenTensorMhaMask: MhaMask
+                miopenScalarBatchnormExpAvgFactor: float64
+                miopenScalarBatchnormEpsilon: float64
+          workspace: {size: workspaceSize, scratch: true, bytes: self.workspace_size}
+        require:
+          tensors must have BATCHNORM_EPSILON for a forward or inference batch norm, and only then: >-
+            (miopenScalarBatchnormEpsilon in tensors)
+            == (self.batch_norm in (miopenProblemDirectionForward, miopenProblemDirectionInference))
+          tensors must have BATCHNORM_EXP_AVG_FACTOR for a forward batch norm, and only then: >-
+            (miopenScalarBatchnormExpAvgFactor in tensors) == (self.batch_norm == miopenProblemDirectionForward)
+          BATCHNORM_EPSILON must be at least 0: >-
+            miopenScalarBatchnormEpsilon not in tensors or tensors[miopenScalarBatchnormEpsilon] >= 0
+          BATCHNORM_EXP_AVG_FACTOR must be from 0 to 1: >-
+            miopenScalarBatchnormExpAvgFactor not in tensors or 0 <= tensors[miopenScalarBatchnormExpAvgFactor] <= 1
+          tensors may have a mask only for forward attention in float16: >-
+            miopenTensorMhaMask not in tensors or tensors[miopenTensorMhaMask] == miopenMhaMaskNone or self.masks
+      miopenSaveSolution:
+        summary: The bytes from which `load` makes the same solution.
+        parameters: {data: {out: true, length: miopenGetSolutionSize(self)}}
+      miopenLoadSolution:
+        summary: Make a solution from what `save` gave. The data can hold code, so it must be trusted.
+        effect: create
+        parameters: {data: {length: size}}
+        let:
+          saved: from_messagepack(data)
+        remember: {known_steps: saved_steps(saved)}
+      miopenGetSolutionSize: {summary: The bytes that `save` gives., out: [size]}
+      miopenGetSolutionWorkspaceSize: {summary: The bytes of scratch that `run` needs., out: [workspaceSize]}
+      miopenGetSolutionTime:
+        summary: The milliseconds that it took in the search. For softmax and attention it is only a rank.
+        out: [time]
+      miopenGetSolutionSolverId:
+        summary: The number of its solver. That of a convolution is a `solution_id` of immediate mode.
+        out: [solverId]
+
+functions:
+  miopenGetSolverIdConvAlgorithm: {summary: The algorithm of a convolution solver., out: [result]}
