@@ -18,6 +18,7 @@ COMPARISONS = (
     ("ctypes, unchecked", "torch.mm"),
     ("prepared launch", "C loop"),
     ("prepared launch", "torch.mm"),
+    ("cublaslt.matmul", "torch.mm"),
     ("Matmul plan", "torch.mm"),
     ("one-shot matmul", "cupy.matmul"),
     ("one-shot matmul, PyTorch", "torch.mm"),

@@ -48,9 +48,12 @@ def measure() -> dict[str, list[float]]:
         for _ in tensors:
             prepared()
 
-    def launch_checked() -> None:
-        for _ in tensors:
-            cublaslt.matmul(handle, desc, *operands, algo=algo)
+    # The last is 1, so that every loop leaves the same result.
+    alphas = [index / (CALLS - 1) for index in range(CALLS)]
+
+    def launch_plainly() -> None:
+        for (a, b, out), alpha in zip(tensors, alphas, strict=True):
+            cublaslt.matmul(handle, desc, a, b, None, out, alpha=alpha)
 
     def on_new(arrays: list[tuple[object, ...]], multiply: Callable[..., object]) -> None:
         for a, b, out in arrays:
@@ -58,14 +61,14 @@ def measure() -> dict[str, list[float]]:
 
     loops = {
         "C loop": _c_loop(handle, algo, a, b, out),
-        **floors.loops(prepared, (a, b, out), arrays),
+        **floors.loops(prepared, tensors),
         "prepared launch": launch_prepared,
         "Matmul plan": partial(on_new, tensors, plan),
         "torch.mm": partial(on_new, tensors, torch.mm),
         "one-shot matmul": partial(on_new, arrays, linalg.matmul),
         "one-shot matmul, PyTorch": partial(on_new, tensors, linalg.matmul),
         "cupy.matmul": partial(on_new, arrays, cupy.matmul),
-        "cublaslt.matmul, unprepared": launch_checked,
+        "cublaslt.matmul": launch_plainly,
     }
     for name, loop in loops.items():
         out.fill_(torch.nan)

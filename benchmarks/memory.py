@@ -17,10 +17,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from rocbind import cublaslt, miopen, prepare
+from rocbind import cublaslt, linalg, miopen, prepare
 from rocbind.device import cuda, rocm
 
-CALLS, CYCLES, WARM_UP = 100_000, 1_000_000, 2_000
+CALLS, CYCLES, WARM_UP, SHAPES = 100_000, 1_000_000, 10_000, 5_000
 SHAPE, REDUCED = (1, 5, 2, 2), (1, 1, 2, 2)
 
 Step: TypeAlias = Callable[[], object]
@@ -68,6 +68,12 @@ def miopen_scratch_on_20_streams() -> Step:
     return step
 
 
+def miopen_changing_shapes() -> Step:
+    """More shapes than any cache holds, in new arrays."""
+    handle, sizes = miopen.Handle(), itertools.cycle(range(1, SHAPES + 1))
+    return lambda: miopen.set_tensor(handle, rocm.empty(next(sizes)), 1)
+
+
 def miopen_dropped_dlpack_output() -> Step:
     handle, x = miopen.Handle(stream=rocm.Stream()), rocm.zeros(SHAPE)
     return lambda: miopen.transform_tensor(handle, x, Foreign(rocm.empty(SHAPE)))
@@ -107,6 +113,13 @@ def cublaslt_matmul() -> Step:
     return lambda: cublaslt.matmul(handle, desc, a, Foreign(a), None, d)
 
 
+def linalg_changing_shapes() -> Step:
+    if not cuda.available():
+        sys.exit("linalg_changing_shapes needs an NVIDIA GPU")
+    b, sizes = cuda.zeros((16, 16)), itertools.cycle(range(1, SHAPES + 1))
+    return lambda: linalg.matmul(cuda.empty((next(sizes), 16)), b)
+
+
 def cublaslt_control() -> Step:
     create = cublaslt.raw.cublasLtMatrixLayoutCreate
     return lambda: create(ctypes.byref(ctypes.c_void_p()), cublaslt.DataType.R_32F, 3, 4, 3)
@@ -116,12 +129,14 @@ CASES = {
     miopen_lrn: CALLS,
     miopen_lrn_prepared_anew: CALLS,
     miopen_scratch_on_20_streams: CALLS,
+    miopen_changing_shapes: CALLS,
     miopen_dropped_dlpack_output: CALLS,
     miopen_handles_with_callbacks: CALLS,
     miopen_descriptors: CYCLES,
     miopen_control: CALLS,
     cublaslt_descriptors: CYCLES,
     cublaslt_matmul: CALLS,
+    linalg_changing_shapes: CALLS,
     cublaslt_control: CALLS,
 }
 

@@ -17,7 +17,7 @@ def plot(figures: Path, target: Path) -> None:
     figure, (host, device) = pyplot.subplots(1, 2, figsize=(11, 4.2), layout="constrained")
     figure.suptitle(data["device"])
 
-    shown = (name for name in data["host"] if not name.startswith(("floor", "cublaslt.")))
+    shown = (name for name in data["host"] if not name.startswith("floor"))
     times = {name: median(data["host"][name]) for name in shown}
     names = sorted(times, key=times.__getitem__)
     colors = [THEIRS if name in PEERS else OURS for name in names]

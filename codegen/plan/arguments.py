@@ -176,7 +176,7 @@ def value_of(each: Argument, others: Mapping[str, Argument]) -> Value:
             return Value(name, TEXT if each.spec.holds == "str" else NUMBERS)
         case "out_value" | "out_object" | "filled" | "out_array" | "out_objects":
             return Value(name, Items(held) if each.spec.length is not None else held)
-    plain = {"number": held, "numbers": NUMBERS, "blob": NUMBERS, "address": NUMBER}
+    plain = {"number": held, "numbers": NUMBERS, "blob": NUMBERS, "address": NUMBER, "text": TEXT}
     return Value(name, plain.get(each.kind), each.name)
 
 

@@ -111,7 +111,12 @@ class Catalog:
 
     @cached_property
     def has_callbacks(self) -> bool:
-        types = (e.type for wrapped in self.wrapped.values() for e in wrapped.function.parameters)
+        types = (
+            each.type
+            for function, spec, *_ in self.wrapped.values()
+            for each in function.parameters
+            if getattr(spec.parameters.get(each.name), "holds", None) != "address"
+        )
         targets = filter(None, map(self.pointee, types))
         return any(isinstance(self.model.resolve(each), Signature) for each in targets)
 

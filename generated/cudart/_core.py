@@ -23,7 +23,6 @@ class PointerAttributes(NamedTuple):
         return cls(MemoryType._from_c(struct.type), struct.device)
 
 
-@_rt.guarded
 def get_device_count() -> int:
     """Call cudaGetDeviceCount.
 
@@ -36,7 +35,6 @@ def get_device_count() -> int:
     return count
 
 
-@_rt.guarded
 def get_device() -> int:
     """Call cudaGetDevice.
 
@@ -49,7 +47,6 @@ def get_device() -> int:
     return device
 
 
-@_rt.guarded
 def set_device(device: int) -> None:
     """Call cudaSetDevice.
 
@@ -60,7 +57,6 @@ def set_device(device: int) -> None:
         raise raw.cudaSetDevice.error(_status)
 
 
-@_rt.guarded
 def device_get_attribute(attr: DeviceAttribute, device: int) -> int:
     """Call cudaDeviceGetAttribute.
 
@@ -75,7 +71,6 @@ def device_get_attribute(attr: DeviceAttribute, device: int) -> int:
     return value
 
 
-@_rt.guarded
 def device_synchronize() -> None:
     """Call cudaDeviceSynchronize.
 
@@ -85,7 +80,6 @@ def device_synchronize() -> None:
         raise raw.cudaDeviceSynchronize.error(_status)
 
 
-@_rt.guarded
 def get_last_error() -> None:
     """Call cudaGetLastError.
 
@@ -95,7 +89,6 @@ def get_last_error() -> None:
         raise raw.cudaGetLastError.error(_status)
 
 
-@_rt.guarded
 def malloc(size: int) -> int:
     """Call cudaMalloc.
 
@@ -109,7 +102,6 @@ def malloc(size: int) -> int:
     return dev_ptr
 
 
-@_rt.guarded
 def free(dev_ptr: int) -> None:
     """Call cudaFree.
 
@@ -120,7 +112,6 @@ def free(dev_ptr: int) -> None:
         raise raw.cudaFree.error(_status)
 
 
-@_rt.guarded
 def malloc_async(size: int, h_stream: int) -> int:
     """Call cudaMallocAsync.
 
@@ -135,7 +126,6 @@ def malloc_async(size: int, h_stream: int) -> int:
     return dev_ptr
 
 
-@_rt.guarded
 def free_async(dev_ptr: int, h_stream: int) -> None:
     """Call cudaFreeAsync.
 
@@ -147,7 +137,6 @@ def free_async(dev_ptr: int, h_stream: int) -> None:
         raise raw.cudaFreeAsync.error(_status)
 
 
-@_rt.guarded
 def memcpy(dst: int, src: int, count: int) -> None:
     """Call cudaMemcpy.
 
@@ -161,7 +150,6 @@ def memcpy(dst: int, src: int, count: int) -> None:
         raise raw.cudaMemcpy.error(_status)
 
 
-@_rt.guarded
 def memset(dev_ptr: int, value: int, count: int) -> None:
     """Call cudaMemset.
 
@@ -174,7 +162,6 @@ def memset(dev_ptr: int, value: int, count: int) -> None:
         raise raw.cudaMemset.error(_status)
 
 
-@_rt.guarded
 def memset_async(dev_ptr: int, value: int, count: int, stream: int) -> None:
     """Call cudaMemsetAsync.
 
@@ -189,7 +176,6 @@ def memset_async(dev_ptr: int, value: int, count: int, stream: int) -> None:
         raise raw.cudaMemsetAsync.error(_status)
 
 
-@_rt.guarded
 def pointer_get_attributes(ptr: int) -> PointerAttributes:
     """Call cudaPointerGetAttributes.
 
@@ -204,7 +190,6 @@ def pointer_get_attributes(ptr: int) -> PointerAttributes:
     return attributes_
 
 
-@_rt.guarded
 def stream_create() -> int:
     """Call cudaStreamCreateWithFlags.
 
@@ -218,7 +203,6 @@ def stream_create() -> int:
     return p_stream
 
 
-@_rt.guarded
 def stream_destroy(stream: int) -> None:
     """Call cudaStreamDestroy.
 
@@ -229,7 +213,6 @@ def stream_destroy(stream: int) -> None:
         raise raw.cudaStreamDestroy.error(_status)
 
 
-@_rt.guarded
 def stream_synchronize(stream: int) -> None:
     """Call cudaStreamSynchronize.
 
@@ -240,7 +223,6 @@ def stream_synchronize(stream: int) -> None:
         raise raw.cudaStreamSynchronize.error(_status)
 
 
-@_rt.guarded
 def stream_wait_event(stream: int, event: int) -> None:
     """Call cudaStreamWaitEvent.
 
@@ -254,7 +236,6 @@ def stream_wait_event(stream: int, event: int) -> None:
         raise raw.cudaStreamWaitEvent.error(_status)
 
 
-@_rt.guarded
 def stream_is_capturing(stream: int) -> StreamCaptureStatus:
     """Call cudaStreamIsCapturing.
 
@@ -269,7 +250,6 @@ def stream_is_capturing(stream: int) -> StreamCaptureStatus:
     return p_capture_status
 
 
-@_rt.guarded
 def event_create(*, flags: int = raw.cudaEventDisableTiming) -> int:
     """Call cudaEventCreateWithFlags.
 
@@ -283,7 +263,6 @@ def event_create(*, flags: int = raw.cudaEventDisableTiming) -> int:
     return event
 
 
-@_rt.guarded
 def event_destroy(event: int) -> None:
     """Call cudaEventDestroy.
 
@@ -294,7 +273,6 @@ def event_destroy(event: int) -> None:
         raise raw.cudaEventDestroy.error(_status)
 
 
-@_rt.guarded
 def event_record(event: int, stream: int) -> None:
     """Call cudaEventRecord.
 
@@ -306,7 +284,6 @@ def event_record(event: int, stream: int) -> None:
         raise raw.cudaEventRecord.error(_status)
 
 
-@_rt.guarded
 def event_query(event: int) -> int:
     """Call cudaEventQuery.
 
@@ -317,7 +294,6 @@ def event_query(event: int) -> int:
     return int(_returned)
 
 
-@_rt.guarded
 def event_synchronize(event: int) -> None:
     """Call cudaEventSynchronize.
 
@@ -328,7 +304,6 @@ def event_synchronize(event: int) -> None:
         raise raw.cudaEventSynchronize.error(_status)
 
 
-@_rt.guarded
 def event_elapsed_time(start: int, end: int) -> float:
     """Call cudaEventElapsedTime.
 
@@ -343,7 +318,6 @@ def event_elapsed_time(start: int, end: int) -> float:
     return ms
 
 
-@_rt.guarded
 def launch_host_func(stream: int, function: int, data: int) -> None:
     """Call cudaLaunchHostFunc.
 

@@ -23,7 +23,6 @@ class PointerAttributes(NamedTuple):
         return cls(MemoryType._from_c(struct.type), struct.device)
 
 
-@_rt.guarded
 def get_device_count() -> int:
     """Call hipGetDeviceCount.
 
@@ -36,7 +35,6 @@ def get_device_count() -> int:
     return count
 
 
-@_rt.guarded
 def get_device() -> int:
     """Call hipGetDevice.
 
@@ -49,7 +47,6 @@ def get_device() -> int:
     return device_id
 
 
-@_rt.guarded
 def set_device(device_id: int) -> None:
     """Call hipSetDevice.
 
@@ -60,7 +57,6 @@ def set_device(device_id: int) -> None:
         raise raw.hipSetDevice.error(_status)
 
 
-@_rt.guarded
 def device_get_attribute(attr: DeviceAttribute, device_id: int) -> int:
     """Call hipDeviceGetAttribute.
 
@@ -75,7 +71,6 @@ def device_get_attribute(attr: DeviceAttribute, device_id: int) -> int:
     return pi
 
 
-@_rt.guarded
 def device_synchronize() -> None:
     """Call hipDeviceSynchronize.
 
@@ -85,7 +80,6 @@ def device_synchronize() -> None:
         raise raw.hipDeviceSynchronize.error(_status)
 
 
-@_rt.guarded
 def get_last_error() -> None:
     """Call hipGetLastError.
 
@@ -95,7 +89,6 @@ def get_last_error() -> None:
         raise raw.hipGetLastError.error(_status)
 
 
-@_rt.guarded
 def malloc(size: int) -> int:
     """Call hipMalloc.
 
@@ -109,7 +102,6 @@ def malloc(size: int) -> int:
     return ptr
 
 
-@_rt.guarded
 def free(ptr: int) -> None:
     """Call hipFree.
 
@@ -120,7 +112,6 @@ def free(ptr: int) -> None:
         raise raw.hipFree.error(_status)
 
 
-@_rt.guarded
 def malloc_async(size: int, stream: int) -> int:
     """Call hipMallocAsync.
 
@@ -135,7 +126,6 @@ def malloc_async(size: int, stream: int) -> int:
     return dev_ptr
 
 
-@_rt.guarded
 def free_async(dev_ptr: int, stream: int) -> None:
     """Call hipFreeAsync.
 
@@ -147,7 +137,6 @@ def free_async(dev_ptr: int, stream: int) -> None:
         raise raw.hipFreeAsync.error(_status)
 
 
-@_rt.guarded
 def memcpy(dst: int, src: int, size_bytes: int) -> None:
     """Call hipMemcpy.
 
@@ -161,7 +150,6 @@ def memcpy(dst: int, src: int, size_bytes: int) -> None:
         raise raw.hipMemcpy.error(_status)
 
 
-@_rt.guarded
 def memset(dst: int, value: int, size_bytes: int) -> None:
     """Call hipMemset.
 
@@ -174,7 +162,6 @@ def memset(dst: int, value: int, size_bytes: int) -> None:
         raise raw.hipMemset.error(_status)
 
 
-@_rt.guarded
 def memset_async(dst: int, value: int, size_bytes: int, stream: int) -> None:
     """Call hipMemsetAsync.
 
@@ -188,7 +175,6 @@ def memset_async(dst: int, value: int, size_bytes: int, stream: int) -> None:
         raise raw.hipMemsetAsync.error(_status)
 
 
-@_rt.guarded
 def pointer_get_attributes(ptr: int) -> PointerAttributes:
     """Call hipPointerGetAttributes.
 
@@ -202,7 +188,6 @@ def pointer_get_attributes(ptr: int) -> PointerAttributes:
     return attributes_
 
 
-@_rt.guarded
 def stream_create() -> int:
     """Call hipStreamCreateWithFlags.
 
@@ -216,7 +201,6 @@ def stream_create() -> int:
     return stream
 
 
-@_rt.guarded
 def stream_destroy(stream: int) -> None:
     """Call hipStreamDestroy.
 
@@ -227,7 +211,6 @@ def stream_destroy(stream: int) -> None:
         raise raw.hipStreamDestroy.error(_status)
 
 
-@_rt.guarded
 def stream_synchronize(stream: int) -> None:
     """Call hipStreamSynchronize.
 
@@ -238,7 +221,6 @@ def stream_synchronize(stream: int) -> None:
         raise raw.hipStreamSynchronize.error(_status)
 
 
-@_rt.guarded
 def stream_wait_event(stream: int, event: int) -> None:
     """Call hipStreamWaitEvent.
 
@@ -252,7 +234,6 @@ def stream_wait_event(stream: int, event: int) -> None:
         raise raw.hipStreamWaitEvent.error(_status)
 
 
-@_rt.guarded
 def stream_is_capturing(stream: int) -> StreamCaptureStatus:
     """Call hipStreamIsCapturing.
 
@@ -267,7 +248,6 @@ def stream_is_capturing(stream: int) -> StreamCaptureStatus:
     return p_capture_status
 
 
-@_rt.guarded
 def event_create(*, flags: int = raw.hipEventDisableTiming) -> int:
     """Call hipEventCreateWithFlags.
 
@@ -281,7 +261,6 @@ def event_create(*, flags: int = raw.hipEventDisableTiming) -> int:
     return event
 
 
-@_rt.guarded
 def event_destroy(event: int) -> None:
     """Call hipEventDestroy.
 
@@ -292,7 +271,6 @@ def event_destroy(event: int) -> None:
         raise raw.hipEventDestroy.error(_status)
 
 
-@_rt.guarded
 def event_record(event: int, stream: int) -> None:
     """Call hipEventRecord.
 
@@ -304,7 +282,6 @@ def event_record(event: int, stream: int) -> None:
         raise raw.hipEventRecord.error(_status)
 
 
-@_rt.guarded
 def event_query(event: int) -> int:
     """Call hipEventQuery.
 
@@ -315,7 +292,6 @@ def event_query(event: int) -> int:
     return int(_returned)
 
 
-@_rt.guarded
 def event_synchronize(event: int) -> None:
     """Call hipEventSynchronize.
 
@@ -326,7 +302,6 @@ def event_synchronize(event: int) -> None:
         raise raw.hipEventSynchronize.error(_status)
 
 
-@_rt.guarded
 def event_elapsed_time(start: int, stop: int) -> float:
     """Call hipEventElapsedTime.
 
@@ -341,7 +316,6 @@ def event_elapsed_time(start: int, stop: int) -> float:
     return ms
 
 
-@_rt.guarded
 def launch_host_func(stream: int, function: int, data: int) -> None:
     """Call hipLaunchHostFunc.
 

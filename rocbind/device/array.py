@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from ctypes import c_int64
 from math import prod
+from operator import attrgetter
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -35,9 +36,13 @@ class Array:
         place = memory.platform.name, block.device
         self._rocbind_view = View(block.address, layout, *place, owner=memory, block=block)
 
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return self._layout.shape
+    if TYPE_CHECKING:
+
+        @property
+        def shape(self) -> tuple[int, ...]: ...
+
+    else:
+        shape = property(attrgetter("_layout.shape"))  # each launch reads it
 
     @property
     def ndim(self) -> int:

@@ -1,7 +1,6 @@
 """The library of a device, and a problem in its descriptors."""
 
 import os
-import sys
 from collections.abc import Mapping
 from functools import cache, cached_property
 from typing import Any
@@ -55,7 +54,7 @@ class Descriptors:
     def __init__(self, backend: Backend, problem: Problem) -> None:
         self.backend, self.problem = backend, problem
         self._api = backend.api
-        self._types = sys.modules[backend.api.DataType.__module__].ELEMENT_TYPES
+        self._types = backend.api._core_enums.ELEMENT_TYPES
         self.desc = self._operation()
         self._matrices = (problem.first, problem.second, problem.c or problem.d, problem.d)
         self._layouts = [self._layout(each) for each in self._matrices]

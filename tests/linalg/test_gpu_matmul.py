@@ -176,19 +176,18 @@ def test_refusals(rng, torch):
 
 
 def test_the_cache_is_bounded(rng, monkeypatch):
-    monkeypatch.setattr(cache, "MAX_PLANS", 3)
+    monkeypatch.setattr(cache._products, "_max_keys", 3)
     for size in [*range(1, 7), 1]:
         a, x = random(rng, (size, size))
         assert_computed(linalg.matmul(a, a), x @ x)
-        assert len(cache._plans) <= 3
+        assert len(cache._products) <= 3
 
 
 def test_each_kind_of_array_keeps_a_plan_of_its_own(rng):
-    linalg.clear_cache()
     for library in ("torch", "cupy", "rocbind") * 2:
         a, x = random(rng, (8, 8), library=library)
         assert_computed(linalg.matmul(a, a), x @ x)
-    assert len(cache._plans) == 3
+    assert sum(map(len, cache._products.values())) == 3
 
 
 def test_a_cupy_plan_refuses_a_transposed_square_and_follows_the_stream(rng):

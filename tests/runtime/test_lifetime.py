@@ -4,12 +4,14 @@ import copy
 import ctypes
 import gc
 import pickle
+import signal
 import threading
 import weakref
 
 import pytest
 
 from rocbind import Error, StateError, StatusError
+from tests.codegen.support import Project
 
 
 def test_close_with_and_collection_each_destroy_once(fake, destroyed):
@@ -261,3 +263,19 @@ def test_eight_threads_use_and_close_shared_objects(run_with_fake):
         print(next(made) - fake.get_destroyed())
     """)
     assert (result.returncode, result.stdout, result.stderr) == (0, "0\n", "")
+
+
+def test_an_interrupt_that_comes_while_c_runs_is_not_lost_in_its_callback(tmp_path, capsys):
+    project = Project(tmp_path)
+    project.write("demo.h", "int visit(int (*visitor)(int));")
+    project.compile(
+        "#include <signal.h>\nint visit(int (*f)(int)) { raise(SIGALRM); return f(1); }"
+    )
+    project.write_spec("functions: {visit: }")
+    demo, previous = project.bind(), signal.signal(signal.SIGALRM, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            demo.visit(abs)
+    finally:
+        signal.signal(signal.SIGALRM, previous)
+    assert capsys.readouterr().err == ""

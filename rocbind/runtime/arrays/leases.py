@@ -1,8 +1,6 @@
 """Lends things out, and learns without a finalizer when their holders have gone."""
 
 from collections import deque
-from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any, Generic, TypeVar
 from weakref import ref
 
@@ -20,7 +18,9 @@ class Leases(Generic[Item]):
     def lend(self, item: Item, holder: object) -> None:
         self._lent[ref(holder, self._ended.append)] = item
 
-    def returned(self) -> Iterator[Item]:
-        with suppress(IndexError):  # another thread has taken the last
-            while self._ended:
-                yield self._lent.pop(self._ended.popleft())
+    def take_back(self) -> Item | None:
+        """One whose holder has gone, if there is any."""
+        try:
+            return self._lent.pop(self._ended.popleft())
+        except IndexError:
+            return None

@@ -40,7 +40,7 @@ class Ordering:
     def _recorded(self, stream: StreamRef) -> Mark:
         mark, api = Mark(stream), self._platform.api
         events = self._events[self._platform.current_device()]
-        mark.event = next(events.returned(), 0) or api.event_create()
+        mark.event = events.take_back() or api.event_create()
         events.lend(mark.event, mark)
         api.event_record(mark.event, stream.address)
         return mark

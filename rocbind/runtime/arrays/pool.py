@@ -1,6 +1,7 @@
 """Device memory that rocbind owns: that of its arrays, and scratch where no framework gives any."""
 
 import os
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from ...errors import StatusError
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 
 MAX_IDLE_BYTES = 256 << 20
 MAX_IDLE_BLOCKS = 256
+
+_address = attrgetter("address")
 
 
 class Block:
@@ -33,9 +36,6 @@ class Allocation:
 
     def __init__(self, platform: "Platform", block: Block) -> None:
         self.platform, self.block = platform, block
-
-    def __int__(self) -> int:
-        return self.block.address
 
 
 class Pool:
@@ -58,13 +58,13 @@ class Pool:
 
     def _reuse(self, nbytes: int, device: int, stream: int | None) -> Block | None:
         with self._lock:
-            self._idle += self._leases.returned()
+            self._idle += iter(self._leases.take_back, None)
             for block in reversed(self._idle):
                 if (
                     nbytes <= block.nbytes <= nbytes + nbytes // 4
                     and block.device == device
                     and not block.is_shared
-                    and (stream is None or {stream} >= {each.address for each in block.marks})
+                    and (stream is None or {stream}.issuperset(map(_address, block.marks)))
                 ):
                     self._idle.remove(block)
                     block.is_inherited = True
@@ -85,7 +85,7 @@ class Pool:
         """Free the oldest idle blocks past the limits, and all shared ones. This waits for work."""
         staying, going = list[Block](), []
         with self._lock:
-            self._idle += self._leases.returned()
+            self._idle += iter(self._leases.take_back, None)
             for block in reversed(self._idle):
                 if block.is_shared or block.nbytes > room or len(staying) == MAX_IDLE_BLOCKS:
                     going.append(block)
@@ -102,12 +102,12 @@ class Pool:
         if is_capturing:  # the graph then owns the memory
             return api.malloc_async, lambda address: api.free_async(address, stream.address)
 
-        def take(nbytes: int, address: int) -> Allocation:
+        def take(nbytes: int, address: int) -> int:
             allocation = self.allocate(nbytes, address)
             block = allocation.block
             self._platform.ordering.follow(stream, block.marks)
             views.append(View(block.address, owner=allocation, block=block))
             block.marks.clear()
-            return allocation
+            return block.address
 
-        return take, lambda allocation: None
+        return take, None

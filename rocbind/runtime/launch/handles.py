@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from ctypes import byref, c_void_p
 from functools import cache
+from operator import attrgetter
 from threading import local
 from typing import Any, ClassVar, Self
 
@@ -14,6 +15,8 @@ from ..objects.descriptors import Descriptor
 from .cache import PlanCache
 
 MAX_PLANS = 1024
+
+_address = attrgetter("address")
 
 
 @cache
@@ -76,7 +79,7 @@ class HandleState:
         get: Any = self._get
         get.check(self._pointer, byref(self._found))
         address = self._found.value
-        if address and address not in [each and each.address for each in self.in_c]:
+        if address and address not in map(_address, filter(None, self.in_c)):
             return StreamRef(address)
         given: StreamRef | None = getattr(self.of_thread, "stream", self.latest)
         return given

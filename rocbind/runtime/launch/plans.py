@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from itertools import repeat
+from operator import attrgetter, itemgetter
 from typing import TYPE_CHECKING, Any
 
 from ..arrays import buffers, streams
@@ -19,6 +20,10 @@ from .placement import Placement
 
 if TYPE_CHECKING:
     from .calls import Launch
+
+# A comprehension is a call of Python before 3.12, and these are not.
+_address, _framework, _source = map(attrgetter, ("address", "framework", "source"))
+_kept_address, _first = attrgetter("view.address"), itemgetter(0)
 
 
 class Plan:
@@ -122,7 +127,7 @@ class Plan:
                 return False
             if self._kept:
                 kept = self._kept_buffers()
-                arrays = (*arrays, *[each.source for each in kept])
+                arrays = (*arrays, *map(_source, kept))
             if stream is not None or self._state.holds_stream:
                 stream = self._given_stream(stream)
             if views is None and self._fits is not None:
@@ -136,8 +141,8 @@ class Plan:
             elif views is None and (views := self._read(arrays, stream)) is None:
                 return False
             if views is not None:
-                addresses = [view.address for view in views]
-            if self._kept and addresses[-len(kept) :] != [each.view.address for each in kept]:
+                addresses = [*map(_address, views)]
+            if self._kept and addresses[-len(kept) :] != [*map(_kept_address, kept)]:
                 return False
             if addresses != self._addresses:
                 self._addresses = None
@@ -206,7 +211,7 @@ class Plan:
     def _call_in_order(self, views: list[View], stream: StreamRef | None) -> Any:
         """Call C after the work that produces the arrays, and keep them until it has ended."""
         platform, allocator = self._state.platform, None
-        leading = [view for view in views if view.framework]
+        leading = [*filter(_framework, views)]
         stream = stream or (leading[0].stream if leading else None) or streams.DEFAULT
         passed = platform.ordering.before(views, stream)
         if self._scratch:
@@ -231,9 +236,9 @@ class Plan:
             return self.call(*self.arguments)
         # As in `holding`, one call takes all the blocks and one gives them back.
         blocks: list[Any] = []
-        giving_back = map(allocator[1], blocks)
+        giving_back = map(allocator[1], blocks) if allocator[1] else ()
         try:
-            blocks.extend(map(allocator[0], [each[0] for each in self._scratch], repeat(address)))
+            blocks.extend(map(allocator[0], map(_first, self._scratch), repeat(address)))
             for (nbytes, cells, zeroed), block in zip(self._scratch, blocks, strict=False):
                 for cell in cells:
                     cell.value = int(block)

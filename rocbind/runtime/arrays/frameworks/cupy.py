@@ -48,4 +48,4 @@ class CuPy(Framework):
     def allocator(self, stream: int, is_capturing: Callable[[int], object]) -> Allocator | None:
         if stream and is_capturing(stream):  # its pool would lend a graph's memory out again
             return None
-        return lambda nbytes, stream: self._cupy.cuda.alloc(nbytes), lambda memory: None
+        return lambda nbytes, stream: self._cupy.cuda.alloc(nbytes), None

@@ -1,0 +1,1 @@
+"""What users have stored with a release. The files in the folders here never change."""
