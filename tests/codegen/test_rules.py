@@ -170,7 +170,8 @@ def test_the_spec_says_what_a_getter_counts(project, counts, count):
     family = "{get: get, tags: {long: LONG}, %s members: {DIMS: {type: long, many: true}}}"
     spec = f"""
         enums: {{Key: {{type: Key}}, Tag: {{type: Tag}}}}
-        classes: {{Thing: {{type: Thing_t, create: create, destroy: destroy, attributes: [{family}]}}}}
+        classes:
+          Thing: {{type: Thing_t, create: create, destroy: destroy, attributes: [{family}]}}
     """
     project.write_spec(spec % "", "status: {type: int, success: [RED]}")
     assert "counts" in project.refusal()[0]

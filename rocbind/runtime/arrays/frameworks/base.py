@@ -8,8 +8,8 @@ from ..views import View
 
 # Whether other arrays lie as some did, and how the address of one is read.
 Matcher: TypeAlias = tuple[Callable[..., bool], Callable[[Any], int]]
-# Takes bytes on a stream's address, as something that `int` reads. Then what gives that back, unless
-# dropping it does.
+# Takes bytes on a stream's address, as something that `int` reads. Then what gives that back,
+# unless dropping it does.
 Allocator: TypeAlias = tuple[Callable[[int, int], Any], Callable[[Any], object] | None]
 
 
