@@ -3,7 +3,14 @@
 from typing import TYPE_CHECKING
 
 # No generated package is imported here, so broken output cannot block regeneration.
-from .errors import Error, LibraryNotFoundError, StateError, StatusError, UnsupportedError
+from .errors import (
+    Error,
+    GradientError,
+    LibraryNotFoundError,
+    StateError,
+    StatusError,
+    UnsupportedError,
+)
 
 if TYPE_CHECKING:
     from .runtime.launch.prepared import Prepared, prepare
@@ -19,6 +26,7 @@ else:
 
 __all__ = [
     "Error",
+    "GradientError",
     "LibraryNotFoundError",
     "Prepared",
     "StateError",

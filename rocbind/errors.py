@@ -22,6 +22,16 @@ class StatusError(Error):
         return f"{self.function} failed with {name} ({int(self.status)}){detail}"
 
 
+class GradientError(Error, RuntimeError):
+    """A call that autograd cannot record was given a tensor that it tracks."""
+
+    def __str__(self) -> str:
+        return (
+            f"{self.args[0]} requires grad, and this call cannot record a gradient; detach it, "
+            "use torch.no_grad(), or call linalg.matmul with no outputs given"
+        )
+
+
 class LibraryNotFoundError(Error):
     """A shared library could not be loaded from any of the places `tried`."""
 

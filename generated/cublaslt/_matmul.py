@@ -3,6 +3,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from rocbind.runtime import packages as _rt
 
 from . import _rules, raw
@@ -148,10 +150,18 @@ def _check_cublasLtMatmul(
         )
     if c is None and not (not desc._beta_on_device and beta == 0):
         raise _rt.refusal("c is required here: this call would read or fill it")
+    chosen = (
+        algo
+        if algo is not None
+        or workspace is not None
+        or (not _rules.all_aligned(desc, a_data, b_data, c_data, d_data))
+        else _rules.first_choice(handle, desc, a_desc, b_desc, c_desc, d_desc)
+    )
+    algo_passed = chosen
     workspace_bytes = (
         0
-        if algo is None
-        else matmul_algo_check(handle, desc, a_desc, b_desc, c_desc, d_desc, algo).workspace_size
+        if chosen is None
+        else matmul_algo_check(handle, desc, a_desc, b_desc, c_desc, d_desc, chosen).workspace_size
     )
     workspace_data.require(workspace_bytes, alignment=256)
     alpha_value = call.scalar(
@@ -165,7 +175,9 @@ def _check_cublasLtMatmul(
         else desc._alpha_on_device,
     )
     if workspace is None:
-        workspace_data = call.scratch(max(workspace_bytes, 32 * 1024 * 1024 if algo is None else 0))
+        workspace_data = call.scratch(
+            max(workspace_bytes, 32 * 1024 * 1024 if chosen is None else 0)
+        )
     return call.of(
         raw.cublasLtMatmul,
         (
@@ -181,7 +193,7 @@ def _check_cublasLtMatmul(
             c_desc,
             d_data,
             d_desc,
-            algo,
+            algo_passed,
             workspace_data,
             workspace_data.size(workspace_bytes),
             call.stream,
@@ -235,22 +247,30 @@ def matmul(
         cublasLtMatrixLayout_t Ddesc, const cublasLtMatmulAlgo_t* algo, void* workspace,
         size_t workspaceSizeInBytes, cudaStream_t stream)
     """
+    _alpha = None if isinstance(alpha, _rt.NUMBER) else alpha
+    _beta = None if isinstance(beta, _rt.NUMBER) else beta
+    try:
+        _key: Any = (
+            _check_cublasLtMatmul,
+            desc._serial_,
+            None if algo is None else algo._serial_,
+            getattr(a, "nbytes", type(a)),
+            getattr(b, "nbytes", type(b)),
+            None if c is None else getattr(c, "nbytes", type(c)),
+            getattr(d, "nbytes", type(d)),
+            None if _alpha is None else getattr(_alpha, "nbytes", type(_alpha)),
+            None if _beta is None else getattr(_beta, "nbytes", type(_beta)),
+            None if workspace is None else getattr(workspace, "nbytes", type(workspace)),
+            beta == 0 if _beta is None else None,
+        )
+    except Exception:  # the checks will say why
+        _key = _rt.NO_KEY
     _rt.launch(
+        _key,
+        handle,
+        (a, b, c, d, _alpha, _beta, workspace),
+        (alpha, beta),
+        stream,
         _check_cublasLtMatmul,
         (handle, desc, a, b, c, d, alpha, beta, algo, workspace, stream),
-        handle,
-        objects=(desc, algo),
-        memory=(
-            a,
-            b,
-            c,
-            d,
-            None if isinstance(alpha, _rt.NUMBER) else alpha,
-            None if isinstance(beta, _rt.NUMBER) else beta,
-            workspace,
-        ),
-        scalars=(alpha, beta),
-        values=(),
-        outcomes=(beta == 0 if isinstance(beta, _rt.NUMBER) else None,),
-        stream=stream,
     )

@@ -267,20 +267,27 @@ def matrix_transform(
         cublasLtMatrixLayout_t Bdesc, void* C, cublasLtMatrixLayout_t Cdesc,
         cudaStream_t stream)
     """
+    _alpha = None if isinstance(alpha, _rt.NUMBER) else alpha
+    _beta = None if isinstance(beta, _rt.NUMBER) else beta
+    try:
+        _key: Any = (
+            _check_cublasLtMatrixTransform,
+            desc._serial_,
+            getattr(a, "nbytes", type(a)),
+            None if b is None else getattr(b, "nbytes", type(b)),
+            getattr(c, "nbytes", type(c)),
+            None if _alpha is None else getattr(_alpha, "nbytes", type(_alpha)),
+            None if _beta is None else getattr(_beta, "nbytes", type(_beta)),
+            beta == 0 if _beta is None else None,
+        )
+    except Exception:  # the checks will say why
+        _key = _rt.NO_KEY
     _rt.launch(
+        _key,
+        handle,
+        (a, b, c, _alpha, _beta),
+        (alpha, beta),
+        stream,
         _check_cublasLtMatrixTransform,
         (handle, desc, a, b, c, alpha, beta, stream),
-        handle,
-        objects=(desc,),
-        memory=(
-            a,
-            b,
-            c,
-            None if isinstance(alpha, _rt.NUMBER) else alpha,
-            None if isinstance(beta, _rt.NUMBER) else beta,
-        ),
-        scalars=(alpha, beta),
-        values=(),
-        outcomes=(beta == 0 if isinstance(beta, _rt.NUMBER) else None,),
-        stream=stream,
     )

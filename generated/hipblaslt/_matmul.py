@@ -3,6 +3,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from rocbind.runtime import packages as _rt
 
 from . import _rules, raw
@@ -161,14 +163,28 @@ def matmul(
         hipblasLtMatrixLayout_t Ddesc, const hipblasLtMatmulAlgo_t* algo, void* workspace,
         size_t workspaceSizeInBytes, hipStream_t stream)
     """
+    _alpha = None if isinstance(alpha, _rt.NUMBER) else alpha
+    try:
+        _key: Any = (
+            _check_hipblasLtMatmul,
+            desc._serial_,
+            None if algo is None else algo._serial_,
+            getattr(a, "nbytes", type(a)),
+            getattr(b, "nbytes", type(b)),
+            None if c is None else getattr(c, "nbytes", type(c)),
+            getattr(d, "nbytes", type(d)),
+            None if _alpha is None else getattr(_alpha, "nbytes", type(_alpha)),
+            None if workspace is None else getattr(workspace, "nbytes", type(workspace)),
+            beta == 0 if isinstance(beta, _rt.REAL) else _rt.NO_KEY,
+        )
+    except Exception:  # the checks will say why
+        _key = _rt.NO_KEY
     _rt.launch(
+        _key,
+        handle,
+        (a, b, c, d, _alpha, workspace),
+        (alpha, beta),
+        stream,
         _check_hipblasLtMatmul,
         (handle, desc, a, b, c, d, alpha, beta, algo, workspace, stream),
-        handle,
-        objects=(desc, algo),
-        memory=(a, b, c, d, None if isinstance(alpha, _rt.NUMBER) else alpha, workspace),
-        scalars=(alpha, beta),
-        values=(),
-        outcomes=(beta == 0 if isinstance(beta, _rt.REAL) else _rt.NO_KEY,),
-        stream=stream,
     )

@@ -202,16 +202,23 @@ class ActivationDescriptor(_rt.Descriptor):
             miopenTensorDescriptor_t xDesc, const void* x, const void* beta,
             miopenTensorDescriptor_t yDesc, void* y)
         """
+        try:
+            _key: Any = (
+                _check_miopenActivationForward,
+                self._serial_,
+                getattr(x, "nbytes", type(x)),
+                getattr(y, "nbytes", type(y)),
+            )
+        except Exception:  # the checks will say why
+            _key = _rt.NO_KEY
         _rt.launch(
+            _key,
+            handle,
+            (x, y),
+            (alpha, beta),
+            None,
             _check_miopenActivationForward,
             (self, handle, x, y, alpha, beta),
-            handle,
-            objects=(self,),
-            memory=(x, y),
-            scalars=(alpha, beta),
-            values=(),
-            outcomes=(),
-            stream=None,
         )
 
     @_rt.checked_by(_check_miopenActivationBackward)
@@ -242,16 +249,25 @@ class ActivationDescriptor(_rt.Descriptor):
             const void* dy, miopenTensorDescriptor_t xDesc, const void* x, const void* beta,
             miopenTensorDescriptor_t dxDesc, void* dx)
         """
+        try:
+            _key: Any = (
+                _check_miopenActivationBackward,
+                self._serial_,
+                getattr(y, "nbytes", type(y)),
+                getattr(dy, "nbytes", type(dy)),
+                getattr(x, "nbytes", type(x)),
+                getattr(dx, "nbytes", type(dx)),
+            )
+        except Exception:  # the checks will say why
+            _key = _rt.NO_KEY
         _rt.launch(
+            _key,
+            handle,
+            (y, dy, x, dx),
+            (alpha, beta),
+            None,
             _check_miopenActivationBackward,
             (self, handle, y, dy, x, dx, alpha, beta),
-            handle,
-            objects=(self,),
-            memory=(y, dy, x, dx),
-            scalars=(alpha, beta),
-            values=(),
-            outcomes=(),
-            stream=None,
         )
 
     @staticmethod

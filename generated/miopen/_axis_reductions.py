@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 from ctypes import byref, c_int32, c_size_t
+from typing import Any
 
 from rocbind.runtime import packages as _rt
 
@@ -133,16 +134,24 @@ def reduce_calculation_forward(
         int32_t dim, miopenReduceCalculationOp_t reduceCalculationOp,
         miopenTensorDescriptor_t reduceDesc, void* y)
     """
+    try:
+        _key: Any = (
+            _check_miopenReduceCalculationForward,
+            getattr(x, "nbytes", type(x)),
+            getattr(y, "nbytes", type(y)),
+            None if workspace is None else getattr(workspace, "nbytes", type(workspace)),
+            _rt.frozen((nan_propagation, dim, op)),
+        )
+    except Exception:  # the checks will say why
+        _key = _rt.NO_KEY
     _rt.launch(
+        _key,
+        handle,
+        (x, y, workspace),
+        (dim,),
+        None,
         _check_miopenReduceCalculationForward,
         (handle, nan_propagation, x, dim, op, y, workspace),
-        handle,
-        objects=(),
-        memory=(x, y, workspace),
-        scalars=(dim,),
-        values=(nan_propagation, dim, op),
-        outcomes=(),
-        stream=None,
     )
 
 
@@ -208,16 +217,24 @@ def reduce_extreme_forward(
         miopenReduceExtremeOp_t reduceExtremeOp, miopenTensorDescriptor_t yDesc, void* y,
         miopenTensorDescriptor_t indiceDesc, void* indice)
     """
+    try:
+        _key: Any = (
+            _check_miopenReduceExtremeForward,
+            getattr(x, "nbytes", type(x)),
+            None if y is None else getattr(y, "nbytes", type(y)),
+            getattr(indices, "nbytes", type(indices)),
+            _rt.frozen((dim, op)),
+        )
+    except Exception:  # the checks will say why
+        _key = _rt.NO_KEY
     _rt.launch(
+        _key,
+        handle,
+        (x, y, indices),
+        (dim,),
+        None,
         _check_miopenReduceExtremeForward,
         (handle, x, dim, op, y, indices),
-        handle,
-        objects=(),
-        memory=(x, y, indices),
-        scalars=(dim,),
-        values=(dim, op),
-        outcomes=(),
-        stream=None,
     )
 
 
@@ -295,14 +312,22 @@ def kthvalue_forward(
         miopenTensorDescriptor_t indicesDesc, size_t* indices, size_t k, int32_t dim,
         bool keepDim)
     """
+    try:
+        _key: Any = (
+            _check_miopenKthvalueForward,
+            getattr(input, "nbytes", type(input)),
+            getattr(output, "nbytes", type(output)),
+            getattr(indices, "nbytes", type(indices)),
+            _rt.frozen((dim, keep_dim)),
+        )
+    except Exception:  # the checks will say why
+        _key = _rt.NO_KEY
     _rt.launch(
+        _key,
+        handle,
+        (input, output, indices),
+        (k, dim),
+        None,
         _check_miopenKthvalueForward,
         (handle, input, output, indices, k, dim, keep_dim),
-        handle,
-        objects=(),
-        memory=(input, output, indices),
-        scalars=(k, dim),
-        values=(dim, keep_dim),
-        outcomes=(),
-        stream=None,
     )

@@ -119,16 +119,16 @@ class BackendDescriptor(_rt.Descriptor):
         miopenStatus_t miopenBackendExecute(miopenHandle_t handle,
             miopenBackendDescriptor_t executionPlan, miopenBackendDescriptor_t variantPack)
         """
+        try:
+            _key: Any = (
+                _check_miopenBackendExecute,
+                self._serial_,
+                variant_pack._serial_,
+            )
+        except Exception:  # the checks will say why
+            _key = _rt.NO_KEY
         _rt.launch(
-            _check_miopenBackendExecute,
-            (self, handle, variant_pack),
-            handle,
-            objects=(self, variant_pack),
-            memory=(),
-            scalars=(),
-            values=(),
-            outcomes=(),
-            stream=None,
+            _key, handle, (), (), None, _check_miopenBackendExecute, (self, handle, variant_pack)
         )
 
     @staticmethod

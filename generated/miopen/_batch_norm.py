@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 from ctypes import c_double
+from typing import Any
 
 from rocbind.runtime import packages as _rt
 
@@ -161,16 +162,27 @@ def batch_normalization_forward_inference(
         void* y, miopenTensorDescriptor_t bnScaleBiasMeanVarDesc, void* bnScale, void* bnBias,
         void* estimatedMean, void* estimatedVariance, double epsilon)
     """
+    try:
+        _key: Any = (
+            _check_miopenBatchNormalizationForwardInference,
+            getattr(x, "nbytes", type(x)),
+            getattr(y, "nbytes", type(y)),
+            getattr(scale, "nbytes", type(scale)),
+            getattr(bias, "nbytes", type(bias)),
+            getattr(mean, "nbytes", type(mean)),
+            getattr(variance, "nbytes", type(variance)),
+            _rt.frozen((mode,)),
+        )
+    except Exception:  # the checks will say why
+        _key = _rt.NO_KEY
     _rt.launch(
+        _key,
+        handle,
+        (x, y, scale, bias, mean, variance),
+        (alpha, beta, epsilon),
+        None,
         _check_miopenBatchNormalizationForwardInference,
         (handle, mode, x, y, scale, bias, mean, variance, alpha, beta, epsilon),
-        handle,
-        objects=(),
-        memory=(x, y, scale, bias, mean, variance),
-        scalars=(alpha, beta, epsilon),
-        values=(mode,),
-        outcomes=(),
-        stream=None,
     )
 
 
@@ -309,16 +321,27 @@ def batch_normalization_forward_inference_v2(
         void* bnScale, void* bnBias, void* estimatedMean, void* estimatedVariance,
         double epsilon)
     """
+    try:
+        _key: Any = (
+            _check_miopenBatchNormalizationForwardInference_V2,
+            getattr(x, "nbytes", type(x)),
+            getattr(y, "nbytes", type(y)),
+            getattr(scale, "nbytes", type(scale)),
+            getattr(bias, "nbytes", type(bias)),
+            getattr(mean, "nbytes", type(mean)),
+            getattr(variance, "nbytes", type(variance)),
+            _rt.frozen((mode,)),
+        )
+    except Exception:  # the checks will say why
+        _key = _rt.NO_KEY
     _rt.launch(
+        _key,
+        handle,
+        (x, y, scale, bias, mean, variance),
+        (alpha, beta, epsilon),
+        None,
         _check_miopenBatchNormalizationForwardInference_V2,
         (handle, mode, x, y, scale, bias, mean, variance, alpha, beta, epsilon),
-        handle,
-        objects=(),
-        memory=(x, y, scale, bias, mean, variance),
-        scalars=(alpha, beta, epsilon),
-        values=(mode,),
-        outcomes=(),
-        stream=None,
     )
 
 
@@ -476,16 +499,28 @@ def batch_norm_forward_inference_activation(
         void* bnScale, void* bnBias, void* estimatedMean, void* estimatedVariance,
         double epsilon, miopenActivationDescriptor_t activDesc)
     """
+    try:
+        _key: Any = (
+            _check_miopenBatchNormForwardInferenceActivation,
+            activation._serial_,
+            getattr(x, "nbytes", type(x)),
+            getattr(y, "nbytes", type(y)),
+            getattr(scale, "nbytes", type(scale)),
+            getattr(bias, "nbytes", type(bias)),
+            getattr(mean, "nbytes", type(mean)),
+            getattr(variance, "nbytes", type(variance)),
+            _rt.frozen((mode,)),
+        )
+    except Exception:  # the checks will say why
+        _key = _rt.NO_KEY
     _rt.launch(
+        _key,
+        handle,
+        (x, y, scale, bias, mean, variance),
+        (alpha, beta, epsilon),
+        None,
         _check_miopenBatchNormForwardInferenceActivation,
         (handle, mode, x, y, scale, bias, mean, variance, activation, alpha, beta, epsilon),
-        handle,
-        objects=(activation,),
-        memory=(x, y, scale, bias, mean, variance),
-        scalars=(alpha, beta, epsilon),
-        values=(mode,),
-        outcomes=(),
-        stream=None,
     )
 
 
@@ -668,7 +703,31 @@ def batch_normalization_forward_training(
         double expAvgFactor, void* resultRunningMean, void* resultRunningVariance,
         double epsilon, void* resultSaveMean, void* resultSaveInvVariance)
     """
+    try:
+        _key: Any = (
+            _check_miopenBatchNormalizationForwardTraining,
+            getattr(x, "nbytes", type(x)),
+            getattr(y, "nbytes", type(y)),
+            getattr(scale, "nbytes", type(scale)),
+            getattr(bias, "nbytes", type(bias)),
+            None if running_mean is None else getattr(running_mean, "nbytes", type(running_mean)),
+            None
+            if running_variance is None
+            else getattr(running_variance, "nbytes", type(running_variance)),
+            None if saved_mean is None else getattr(saved_mean, "nbytes", type(saved_mean)),
+            None
+            if saved_inv_variance is None
+            else getattr(saved_inv_variance, "nbytes", type(saved_inv_variance)),
+            _rt.frozen((mode,)),
+        )
+    except Exception:  # the checks will say why
+        _key = _rt.NO_KEY
     _rt.launch(
+        _key,
+        handle,
+        (x, y, scale, bias, running_mean, running_variance, saved_mean, saved_inv_variance),
+        (alpha, beta, exp_avg_factor, epsilon),
+        None,
         _check_miopenBatchNormalizationForwardTraining,
         (
             handle,
@@ -686,13 +745,6 @@ def batch_normalization_forward_training(
             saved_mean,
             saved_inv_variance,
         ),
-        handle,
-        objects=(),
-        memory=(x, y, scale, bias, running_mean, running_variance, saved_mean, saved_inv_variance),
-        scalars=(alpha, beta, exp_avg_factor, epsilon),
-        values=(mode,),
-        outcomes=(),
-        stream=None,
     )
 
 
@@ -887,7 +939,31 @@ def batch_normalization_forward_training_v2(
         void* resultRunningVariance, double epsilon, void* resultSaveMean,
         void* resultSaveInvVariance)
     """
+    try:
+        _key: Any = (
+            _check_miopenBatchNormalizationForwardTraining_V2,
+            getattr(x, "nbytes", type(x)),
+            getattr(y, "nbytes", type(y)),
+            getattr(scale, "nbytes", type(scale)),
+            getattr(bias, "nbytes", type(bias)),
+            None if running_mean is None else getattr(running_mean, "nbytes", type(running_mean)),
+            None
+            if running_variance is None
+            else getattr(running_variance, "nbytes", type(running_variance)),
+            None if saved_mean is None else getattr(saved_mean, "nbytes", type(saved_mean)),
+            None
+            if saved_inv_variance is None
+            else getattr(saved_inv_variance, "nbytes", type(saved_inv_variance)),
+            _rt.frozen((mode,)),
+        )
+    except Exception:  # the checks will say why
+        _key = _rt.NO_KEY
     _rt.launch(
+        _key,
+        handle,
+        (x, y, scale, bias, running_mean, running_variance, saved_mean, saved_inv_variance),
+        (alpha, beta, exp_avg_factor, epsilon),
+        None,
         _check_miopenBatchNormalizationForwardTraining_V2,
         (
             handle,
@@ -905,13 +981,6 @@ def batch_normalization_forward_training_v2(
             saved_mean,
             saved_inv_variance,
         ),
-        handle,
-        objects=(),
-        memory=(x, y, scale, bias, running_mean, running_variance, saved_mean, saved_inv_variance),
-        scalars=(alpha, beta, exp_avg_factor, epsilon),
-        values=(mode,),
-        outcomes=(),
-        stream=None,
     )
 
 
@@ -1125,7 +1194,32 @@ def batch_norm_forward_training_activation(
         void* resultRunningVariance, double epsilon, void* resultSaveMean,
         void* resultSaveInvVariance, miopenActivationDescriptor_t activDesc)
     """
+    try:
+        _key: Any = (
+            _check_miopenBatchNormForwardTrainingActivation,
+            activation._serial_,
+            getattr(x, "nbytes", type(x)),
+            getattr(y, "nbytes", type(y)),
+            getattr(scale, "nbytes", type(scale)),
+            getattr(bias, "nbytes", type(bias)),
+            None if running_mean is None else getattr(running_mean, "nbytes", type(running_mean)),
+            None
+            if running_variance is None
+            else getattr(running_variance, "nbytes", type(running_variance)),
+            None if saved_mean is None else getattr(saved_mean, "nbytes", type(saved_mean)),
+            None
+            if saved_inv_variance is None
+            else getattr(saved_inv_variance, "nbytes", type(saved_inv_variance)),
+            _rt.frozen((mode,)),
+        )
+    except Exception:  # the checks will say why
+        _key = _rt.NO_KEY
     _rt.launch(
+        _key,
+        handle,
+        (x, y, scale, bias, running_mean, running_variance, saved_mean, saved_inv_variance),
+        (alpha, beta, exp_avg_factor, epsilon),
+        None,
         _check_miopenBatchNormForwardTrainingActivation,
         (
             handle,
@@ -1144,13 +1238,6 @@ def batch_norm_forward_training_activation(
             saved_mean,
             saved_inv_variance,
         ),
-        handle,
-        objects=(activation,),
-        memory=(x, y, scale, bias, running_mean, running_variance, saved_mean, saved_inv_variance),
-        scalars=(alpha, beta, exp_avg_factor, epsilon),
-        values=(mode,),
-        outcomes=(),
-        stream=None,
     )
 
 
@@ -1355,7 +1442,29 @@ def batch_normalization_backward(
         void* resultBnScaleDiff, void* resultBnBiasDiff, double epsilon,
         const void* savedMean, const void* savedInvVariance)
     """
+    try:
+        _key: Any = (
+            _check_miopenBatchNormalizationBackward,
+            getattr(x, "nbytes", type(x)),
+            getattr(dy, "nbytes", type(dy)),
+            getattr(dx, "nbytes", type(dx)),
+            getattr(scale, "nbytes", type(scale)),
+            getattr(dscale, "nbytes", type(dscale)),
+            getattr(dbias, "nbytes", type(dbias)),
+            None if saved_mean is None else getattr(saved_mean, "nbytes", type(saved_mean)),
+            None
+            if saved_inv_variance is None
+            else getattr(saved_inv_variance, "nbytes", type(saved_inv_variance)),
+            _rt.frozen((mode,)),
+        )
+    except Exception:  # the checks will say why
+        _key = _rt.NO_KEY
     _rt.launch(
+        _key,
+        handle,
+        (x, dy, dx, scale, dscale, dbias, saved_mean, saved_inv_variance),
+        (alpha_data_diff, beta_data_diff, alpha_param_diff, beta_param_diff, epsilon),
+        None,
         _check_miopenBatchNormalizationBackward,
         (
             handle,
@@ -1374,13 +1483,6 @@ def batch_normalization_backward(
             saved_mean,
             saved_inv_variance,
         ),
-        handle,
-        objects=(),
-        memory=(x, dy, dx, scale, dscale, dbias, saved_mean, saved_inv_variance),
-        scalars=(alpha_data_diff, beta_data_diff, alpha_param_diff, beta_param_diff, epsilon),
-        values=(mode,),
-        outcomes=(),
-        stream=None,
     )
 
 
@@ -1596,7 +1698,29 @@ def batch_normalization_backward_v2(
         void* resultBnBiasDiff, double epsilon, const void* savedMean,
         const void* savedInvVariance)
     """
+    try:
+        _key: Any = (
+            _check_miopenBatchNormalizationBackward_V2,
+            getattr(x, "nbytes", type(x)),
+            getattr(dy, "nbytes", type(dy)),
+            getattr(dx, "nbytes", type(dx)),
+            getattr(scale, "nbytes", type(scale)),
+            getattr(dscale, "nbytes", type(dscale)),
+            getattr(dbias, "nbytes", type(dbias)),
+            None if saved_mean is None else getattr(saved_mean, "nbytes", type(saved_mean)),
+            None
+            if saved_inv_variance is None
+            else getattr(saved_inv_variance, "nbytes", type(saved_inv_variance)),
+            _rt.frozen((mode,)),
+        )
+    except Exception:  # the checks will say why
+        _key = _rt.NO_KEY
     _rt.launch(
+        _key,
+        handle,
+        (x, dy, dx, scale, dscale, dbias, saved_mean, saved_inv_variance),
+        (alpha_data_diff, beta_data_diff, alpha_param_diff, beta_param_diff, epsilon),
+        None,
         _check_miopenBatchNormalizationBackward_V2,
         (
             handle,
@@ -1615,13 +1739,6 @@ def batch_normalization_backward_v2(
             saved_mean,
             saved_inv_variance,
         ),
-        handle,
-        objects=(),
-        memory=(x, dy, dx, scale, dscale, dbias, saved_mean, saved_inv_variance),
-        scalars=(alpha_data_diff, beta_data_diff, alpha_param_diff, beta_param_diff, epsilon),
-        values=(mode,),
-        outcomes=(),
-        stream=None,
     )
 
 
@@ -1862,7 +1979,31 @@ def batch_norm_backward_activation(
         const void* savedMean, const void* savedInvVariance,
         miopenActivationDescriptor_t activDesc)
     """
+    try:
+        _key: Any = (
+            _check_miopenBatchNormBackwardActivation,
+            activation._serial_,
+            getattr(x, "nbytes", type(x)),
+            getattr(dy, "nbytes", type(dy)),
+            getattr(dx, "nbytes", type(dx)),
+            getattr(scale, "nbytes", type(scale)),
+            getattr(bias, "nbytes", type(bias)),
+            getattr(dscale, "nbytes", type(dscale)),
+            getattr(dbias, "nbytes", type(dbias)),
+            None if saved_mean is None else getattr(saved_mean, "nbytes", type(saved_mean)),
+            None
+            if saved_inv_variance is None
+            else getattr(saved_inv_variance, "nbytes", type(saved_inv_variance)),
+            _rt.frozen((mode,)),
+        )
+    except Exception:  # the checks will say why
+        _key = _rt.NO_KEY
     _rt.launch(
+        _key,
+        handle,
+        (x, dy, dx, scale, bias, dscale, dbias, saved_mean, saved_inv_variance),
+        (alpha_data_diff, beta_data_diff, alpha_param_diff, beta_param_diff, epsilon),
+        None,
         _check_miopenBatchNormBackwardActivation,
         (
             handle,
@@ -1883,11 +2024,4 @@ def batch_norm_backward_activation(
             saved_mean,
             saved_inv_variance,
         ),
-        handle,
-        objects=(activation,),
-        memory=(x, dy, dx, scale, bias, dscale, dbias, saved_mean, saved_inv_variance),
-        scalars=(alpha_data_diff, beta_data_diff, alpha_param_diff, beta_param_diff, epsilon),
-        values=(mode,),
-        outcomes=(),
-        stream=None,
     )

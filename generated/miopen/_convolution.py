@@ -989,16 +989,26 @@ class ConvolutionDescriptor(_rt.Descriptor):
             miopenConvFwdAlgorithm_t algo, const void* beta, miopenTensorDescriptor_t yDesc,
             void* y, void* workSpace, size_t workSpaceSize)
         """
+        try:
+            _key: Any = (
+                _check_miopenConvolutionForward,
+                self._serial_,
+                getattr(x, "nbytes", type(x)),
+                getattr(w, "nbytes", type(w)),
+                getattr(y, "nbytes", type(y)),
+                None if workspace is None else getattr(workspace, "nbytes", type(workspace)),
+                _rt.frozen((algo,)),
+            )
+        except Exception:  # the checks will say why
+            _key = _rt.NO_KEY
         _rt.launch(
+            _key,
+            handle,
+            (x, w, y, workspace),
+            (alpha, beta),
+            None,
             _check_miopenConvolutionForward,
             (self, handle, x, w, algo, y, alpha, beta, workspace),
-            handle,
-            objects=(self,),
-            memory=(x, w, y, workspace),
-            scalars=(alpha, beta),
-            values=(algo,),
-            outcomes=(),
-            stream=None,
         )
 
     @_rt.guarded
@@ -1214,16 +1224,26 @@ class ConvolutionDescriptor(_rt.Descriptor):
             miopenTensorDescriptor_t yDesc, void* y, void* workSpace, size_t workSpaceSize,
             uint64_t solution_id)
         """
+        try:
+            _key: Any = (
+                _check_miopenConvolutionForwardImmediate,
+                self._serial_,
+                getattr(w, "nbytes", type(w)),
+                getattr(x, "nbytes", type(x)),
+                getattr(y, "nbytes", type(y)),
+                None if workspace is None else getattr(workspace, "nbytes", type(workspace)),
+                _rt.frozen((solution_id,)),
+            )
+        except Exception:  # the checks will say why
+            _key = _rt.NO_KEY
         _rt.launch(
+            _key,
+            handle,
+            (w, x, y, workspace),
+            (solution_id,),
+            None,
             _check_miopenConvolutionForwardImmediate,
             (self, handle, w, x, y, solution_id, workspace),
-            handle,
-            objects=(self,),
-            memory=(w, x, y, workspace),
-            scalars=(solution_id,),
-            values=(solution_id,),
-            outcomes=(),
-            stream=None,
         )
 
     @_rt.guarded
@@ -1375,16 +1395,26 @@ class ConvolutionDescriptor(_rt.Descriptor):
             const void* beta, miopenTensorDescriptor_t dxDesc, void* dx, void* workSpace,
             size_t workSpaceSize)
         """
+        try:
+            _key: Any = (
+                _check_miopenConvolutionBackwardData,
+                self._serial_,
+                getattr(dy, "nbytes", type(dy)),
+                getattr(w, "nbytes", type(w)),
+                getattr(dx, "nbytes", type(dx)),
+                None if workspace is None else getattr(workspace, "nbytes", type(workspace)),
+                _rt.frozen((algo,)),
+            )
+        except Exception:  # the checks will say why
+            _key = _rt.NO_KEY
         _rt.launch(
+            _key,
+            handle,
+            (dy, w, dx, workspace),
+            (alpha, beta),
+            None,
             _check_miopenConvolutionBackwardData,
             (self, handle, dy, w, algo, dx, alpha, beta, workspace),
-            handle,
-            objects=(self,),
-            memory=(dy, w, dx, workspace),
-            scalars=(alpha, beta),
-            values=(algo,),
-            outcomes=(),
-            stream=None,
         )
 
     @_rt.guarded
@@ -1612,16 +1642,26 @@ class ConvolutionDescriptor(_rt.Descriptor):
             miopenTensorDescriptor_t dxDesc, void* dx, void* workSpace, size_t workSpaceSize,
             uint64_t solution_id)
         """
+        try:
+            _key: Any = (
+                _check_miopenConvolutionBackwardDataImmediate,
+                self._serial_,
+                getattr(dy, "nbytes", type(dy)),
+                getattr(w, "nbytes", type(w)),
+                getattr(dx, "nbytes", type(dx)),
+                None if workspace is None else getattr(workspace, "nbytes", type(workspace)),
+                _rt.frozen((solution_id,)),
+            )
+        except Exception:  # the checks will say why
+            _key = _rt.NO_KEY
         _rt.launch(
+            _key,
+            handle,
+            (dy, w, dx, workspace),
+            (solution_id,),
+            None,
             _check_miopenConvolutionBackwardDataImmediate,
             (self, handle, dy, w, dx, solution_id, workspace),
-            handle,
-            objects=(self,),
-            memory=(dy, w, dx, workspace),
-            scalars=(solution_id,),
-            values=(solution_id,),
-            outcomes=(),
-            stream=None,
         )
 
     @_rt.guarded
@@ -1773,16 +1813,26 @@ class ConvolutionDescriptor(_rt.Descriptor):
             const void* beta, miopenTensorDescriptor_t dwDesc, void* dw, void* workSpace,
             size_t workSpaceSize)
         """
+        try:
+            _key: Any = (
+                _check_miopenConvolutionBackwardWeights,
+                self._serial_,
+                getattr(dy, "nbytes", type(dy)),
+                getattr(x, "nbytes", type(x)),
+                getattr(dw, "nbytes", type(dw)),
+                None if workspace is None else getattr(workspace, "nbytes", type(workspace)),
+                _rt.frozen((algo,)),
+            )
+        except Exception:  # the checks will say why
+            _key = _rt.NO_KEY
         _rt.launch(
+            _key,
+            handle,
+            (dy, x, dw, workspace),
+            (alpha, beta),
+            None,
             _check_miopenConvolutionBackwardWeights,
             (self, handle, dy, x, algo, dw, alpha, beta, workspace),
-            handle,
-            objects=(self,),
-            memory=(dy, x, dw, workspace),
-            scalars=(alpha, beta),
-            values=(algo,),
-            outcomes=(),
-            stream=None,
         )
 
     @_rt.guarded
@@ -2010,16 +2060,26 @@ class ConvolutionDescriptor(_rt.Descriptor):
             miopenTensorDescriptor_t dwDesc, void* dw, void* workSpace, size_t workSpaceSize,
             uint64_t solution_id)
         """
+        try:
+            _key: Any = (
+                _check_miopenConvolutionBackwardWeightsImmediate,
+                self._serial_,
+                getattr(dy, "nbytes", type(dy)),
+                getattr(x, "nbytes", type(x)),
+                getattr(dw, "nbytes", type(dw)),
+                None if workspace is None else getattr(workspace, "nbytes", type(workspace)),
+                _rt.frozen((solution_id,)),
+            )
+        except Exception:  # the checks will say why
+            _key = _rt.NO_KEY
         _rt.launch(
+            _key,
+            handle,
+            (dy, x, dw, workspace),
+            (solution_id,),
+            None,
             _check_miopenConvolutionBackwardWeightsImmediate,
             (self, handle, dy, x, dw, solution_id, workspace),
-            handle,
-            objects=(self,),
-            memory=(dy, x, dw, workspace),
-            scalars=(solution_id,),
-            values=(solution_id,),
-            outcomes=(),
-            stream=None,
         )
 
     @staticmethod

@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 import os as _os
+from typing import Any
 
 from rocbind.runtime import packages as _rt
 
@@ -62,16 +63,22 @@ def convolution_forward_bias(
         miopenTensorDescriptor_t bDesc, const void* b, const void* beta,
         miopenTensorDescriptor_t yDesc, void* y)
     """
+    try:
+        _key: Any = (
+            _check_miopenConvolutionForwardBias,
+            getattr(b, "nbytes", type(b)),
+            getattr(y, "nbytes", type(y)),
+        )
+    except Exception:  # the checks will say why
+        _key = _rt.NO_KEY
     _rt.launch(
+        _key,
+        handle,
+        (b, y),
+        (alpha, beta),
+        None,
         _check_miopenConvolutionForwardBias,
         (handle, b, y, alpha, beta),
-        handle,
-        objects=(),
-        memory=(b, y),
-        scalars=(alpha, beta),
-        values=(),
-        outcomes=(),
-        stream=None,
     )
 
 
@@ -128,16 +135,22 @@ def convolution_backward_bias(
         miopenTensorDescriptor_t dyDesc, const void* dy, const void* beta,
         miopenTensorDescriptor_t dbDesc, void* db)
     """
+    try:
+        _key: Any = (
+            _check_miopenConvolutionBackwardBias,
+            getattr(dy, "nbytes", type(dy)),
+            getattr(db, "nbytes", type(db)),
+        )
+    except Exception:  # the checks will say why
+        _key = _rt.NO_KEY
     _rt.launch(
+        _key,
+        handle,
+        (dy, db),
+        (alpha, beta),
+        None,
         _check_miopenConvolutionBackwardBias,
         (handle, dy, db, alpha, beta),
-        handle,
-        objects=(),
-        memory=(dy, db),
-        scalars=(alpha, beta),
-        values=(),
-        outcomes=(),
-        stream=None,
     )
 
 
@@ -249,14 +262,26 @@ def convolution_bias_activation_forward(
         miopenTensorDescriptor_t biasDesc, const void* bias,
         miopenActivationDescriptor_t activationDesc, miopenTensorDescriptor_t yDesc, void* y)
     """
+    try:
+        _key: Any = (
+            _check_miopenConvolutionBiasActivationForward,
+            convolution._serial_,
+            activation._serial_,
+            getattr(x, "nbytes", type(x)),
+            getattr(w, "nbytes", type(w)),
+            getattr(z, "nbytes", type(z)),
+            getattr(bias, "nbytes", type(bias)),
+            getattr(y, "nbytes", type(y)),
+            _rt.frozen((algo,)),
+        )
+    except Exception:  # the checks will say why
+        _key = _rt.NO_KEY
     _rt.launch(
+        _key,
+        handle,
+        (x, w, z, bias, y),
+        (alpha1, alpha2),
+        None,
         _check_miopenConvolutionBiasActivationForward,
         (handle, x, w, convolution, algo, z, bias, activation, y, alpha1, alpha2),
-        handle,
-        objects=(convolution, activation),
-        memory=(x, w, z, bias, y),
-        scalars=(alpha1, alpha2),
-        values=(algo,),
-        outcomes=(),
-        stream=None,
     )

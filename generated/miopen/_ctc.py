@@ -286,7 +286,24 @@ class CTCLossDescriptor(_rt.Descriptor):
             miopenTensorDescriptor_t gradientsDesc, void* gradients, miopenCTCLossAlgo_t algo,
             miopenCTCLossDescriptor_t ctcLossDesc, void* workSpace, size_t workSpaceSize)
         """
+        try:
+            _key: Any = (
+                _check_miopenCTCLoss,
+                self._serial_,
+                getattr(probs, "nbytes", type(probs)),
+                getattr(losses, "nbytes", type(losses)),
+                getattr(gradients, "nbytes", type(gradients)),
+                None if workspace is None else getattr(workspace, "nbytes", type(workspace)),
+                _rt.frozen((labels, label_lengths, input_lengths, algo)),
+            )
+        except Exception:  # the checks will say why
+            _key = _rt.NO_KEY
         _rt.launch(
+            _key,
+            handle,
+            (probs, losses, gradients, workspace),
+            (),
+            None,
             _check_miopenCTCLoss,
             (
                 self,
@@ -300,13 +317,6 @@ class CTCLossDescriptor(_rt.Descriptor):
                 algo,
                 workspace,
             ),
-            handle,
-            objects=(self,),
-            memory=(probs, losses, gradients, workspace),
-            scalars=(),
-            values=(labels, label_lengths, input_lengths, algo),
-            outcomes=(),
-            stream=None,
         )
 
     @staticmethod

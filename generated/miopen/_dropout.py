@@ -379,16 +379,26 @@ class DropoutDescriptor(_rt.Descriptor):
             miopenTensorDescriptor_t xDesc, const void* x, miopenTensorDescriptor_t yDesc,
             void* y, void* reserveSpace, size_t reserveSpaceSizeInBytes)
         """
+        try:
+            _key: Any = (
+                _check_miopenDropoutForward,
+                self._serial_,
+                getattr(x, "nbytes", type(x)),
+                getattr(y, "nbytes", type(y)),
+                None
+                if reserve_space is None
+                else getattr(reserve_space, "nbytes", type(reserve_space)),
+            )
+        except Exception:  # the checks will say why
+            _key = _rt.NO_KEY
         _rt.launch(
+            _key,
+            handle,
+            (x, y, reserve_space),
+            (),
+            None,
             _check_miopenDropoutForward,
             (self, handle, x, y, reserve_space),
-            handle,
-            objects=(self,),
-            memory=(x, y, reserve_space),
-            scalars=(),
-            values=(),
-            outcomes=(),
-            stream=None,
         )
 
     @_rt.checked_by(_check_miopenDropoutBackward)
@@ -414,16 +424,26 @@ class DropoutDescriptor(_rt.Descriptor):
             miopenTensorDescriptor_t dyDesc, const void* dy, miopenTensorDescriptor_t dxDesc,
             void* dx, void* reserveSpace, size_t reserveSpaceSizeInBytes)
         """
+        try:
+            _key: Any = (
+                _check_miopenDropoutBackward,
+                self._serial_,
+                getattr(dy, "nbytes", type(dy)),
+                getattr(dx, "nbytes", type(dx)),
+                None
+                if reserve_space is None
+                else getattr(reserve_space, "nbytes", type(reserve_space)),
+            )
+        except Exception:  # the checks will say why
+            _key = _rt.NO_KEY
         _rt.launch(
+            _key,
+            handle,
+            (dy, dx, reserve_space),
+            (),
+            None,
             _check_miopenDropoutBackward,
             (self, handle, dy, dx, reserve_space),
-            handle,
-            objects=(self,),
-            memory=(dy, dx, reserve_space),
-            scalars=(),
-            values=(),
-            outcomes=(),
-            stream=None,
         )
 
     @staticmethod

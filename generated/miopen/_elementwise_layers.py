@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 from ctypes import byref, c_size_t, c_uint32
+from typing import Any
 
 from rocbind.runtime import packages as _rt
 
@@ -59,16 +60,23 @@ def glu_forward(
         miopenTensorDescriptor_t inputDesc, const void* input,
         miopenTensorDescriptor_t outputDesc, void* output, uint32_t dim)
     """
+    try:
+        _key: Any = (
+            _check_miopenGLUForward,
+            getattr(input, "nbytes", type(input)),
+            getattr(output, "nbytes", type(output)),
+            _rt.frozen((dim,)),
+        )
+    except Exception:  # the checks will say why
+        _key = _rt.NO_KEY
     _rt.launch(
+        _key,
+        handle,
+        (input, output),
+        (dim,),
+        None,
         _check_miopenGLUForward,
         (handle, input, output, dim),
-        handle,
-        objects=(),
-        memory=(input, output),
-        scalars=(dim,),
-        values=(dim,),
-        outcomes=(),
-        stream=None,
     )
 
 
@@ -140,16 +148,24 @@ def glu_backward(
         miopenTensorDescriptor_t outputGradDesc, const void* outputGrad,
         miopenTensorDescriptor_t inputGradDesc, void* inputGrad, uint32_t dim)
     """
+    try:
+        _key: Any = (
+            _check_miopenGLUBackward,
+            getattr(input, "nbytes", type(input)),
+            getattr(output_grad, "nbytes", type(output_grad)),
+            getattr(input_grad, "nbytes", type(input_grad)),
+            _rt.frozen((dim,)),
+        )
+    except Exception:  # the checks will say why
+        _key = _rt.NO_KEY
     _rt.launch(
+        _key,
+        handle,
+        (input, output_grad, input_grad),
+        (dim,),
+        None,
         _check_miopenGLUBackward,
         (handle, input, output_grad, input_grad, dim),
-        handle,
-        objects=(),
-        memory=(input, output_grad, input_grad),
-        scalars=(dim,),
-        values=(dim,),
-        outcomes=(),
-        stream=None,
     )
 
 
@@ -227,16 +243,18 @@ def rope_forward(
         const void* cos, miopenTensorDescriptor_t sinDesc, const void* sin,
         miopenTensorDescriptor_t yDesc, void* y)
     """
+    try:
+        _key: Any = (
+            _check_miopenRoPEForward,
+            getattr(x, "nbytes", type(x)),
+            getattr(cos, "nbytes", type(cos)),
+            getattr(sin, "nbytes", type(sin)),
+            getattr(y, "nbytes", type(y)),
+        )
+    except Exception:  # the checks will say why
+        _key = _rt.NO_KEY
     _rt.launch(
-        _check_miopenRoPEForward,
-        (handle, x, cos, sin, y),
-        handle,
-        objects=(),
-        memory=(x, cos, sin, y),
-        scalars=(),
-        values=(),
-        outcomes=(),
-        stream=None,
+        _key, handle, (x, cos, sin, y), (), None, _check_miopenRoPEForward, (handle, x, cos, sin, y)
     )
 
 
@@ -314,16 +332,24 @@ def rope_backward(
         const void* cos, miopenTensorDescriptor_t sinDesc, const void* sin,
         miopenTensorDescriptor_t dxDesc, void* dx)
     """
+    try:
+        _key: Any = (
+            _check_miopenRoPEBackward,
+            getattr(dy, "nbytes", type(dy)),
+            getattr(cos, "nbytes", type(cos)),
+            getattr(sin, "nbytes", type(sin)),
+            getattr(dx, "nbytes", type(dx)),
+        )
+    except Exception:  # the checks will say why
+        _key = _rt.NO_KEY
     _rt.launch(
+        _key,
+        handle,
+        (dy, cos, sin, dx),
+        (),
+        None,
         _check_miopenRoPEBackward,
         (handle, dy, cos, sin, dx),
-        handle,
-        objects=(),
-        memory=(dy, cos, sin, dx),
-        scalars=(),
-        values=(),
-        outcomes=(),
-        stream=None,
     )
 
 
@@ -462,14 +488,24 @@ def prelu_backward(
         miopenTensorDescriptor_t dinputDesc, void* dinput,
         miopenTensorDescriptor_t dweightDesc, void* dweight)
     """
+    try:
+        _key: Any = (
+            _check_miopenPReLUBackward,
+            getattr(input, "nbytes", type(input)),
+            getattr(weight, "nbytes", type(weight)),
+            getattr(doutput, "nbytes", type(doutput)),
+            getattr(dinput, "nbytes", type(dinput)),
+            getattr(dweight, "nbytes", type(dweight)),
+            None if workspace is None else getattr(workspace, "nbytes", type(workspace)),
+        )
+    except Exception:  # the checks will say why
+        _key = _rt.NO_KEY
     _rt.launch(
+        _key,
+        handle,
+        (input, weight, doutput, dinput, dweight, workspace),
+        (),
+        None,
         _check_miopenPReLUBackward,
         (handle, input, weight, doutput, dinput, dweight, workspace),
-        handle,
-        objects=(),
-        memory=(input, weight, doutput, dinput, dweight, workspace),
-        scalars=(),
-        values=(),
-        outcomes=(),
-        stream=None,
     )

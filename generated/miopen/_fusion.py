@@ -547,16 +547,24 @@ class FusionPlanDescriptor(_rt.Descriptor):
             const void* input, miopenTensorDescriptor_t outputDesc, void* output,
             miopenOperatorArgs_t args)
         """
+        try:
+            _key: Any = (
+                _check_miopenExecuteFusionPlan,
+                self._serial_,
+                args._serial_,
+                getattr(x, "nbytes", type(x)),
+                getattr(y, "nbytes", type(y)),
+            )
+        except Exception:  # the checks will say why
+            _key = _rt.NO_KEY
         _rt.launch(
+            _key,
+            handle,
+            (x, y),
+            (),
+            None,
             _check_miopenExecuteFusionPlan,
             (self, handle, x, y, args),
-            handle,
-            objects=(self, args),
-            memory=(x, y),
-            scalars=(),
-            values=(),
-            outcomes=(),
-            stream=None,
         )
 
     @_rt.checked_by(_check_miopenExecuteFusionPlan_v2)
@@ -583,16 +591,25 @@ class FusionPlanDescriptor(_rt.Descriptor):
             const void* input, miopenTensorDescriptor_t outputDesc, void* output,
             miopenOperatorArgs_t args, void* workspace, size_t workspaceSize)
         """
+        try:
+            _key: Any = (
+                _check_miopenExecuteFusionPlan_v2,
+                self._serial_,
+                args._serial_,
+                getattr(x, "nbytes", type(x)),
+                getattr(y, "nbytes", type(y)),
+                None if workspace is None else getattr(workspace, "nbytes", type(workspace)),
+            )
+        except Exception:  # the checks will say why
+            _key = _rt.NO_KEY
         _rt.launch(
+            _key,
+            handle,
+            (x, y, workspace),
+            (),
+            None,
             _check_miopenExecuteFusionPlan_v2,
             (self, handle, x, y, args, workspace),
-            handle,
-            objects=(self, args),
-            memory=(x, y, workspace),
-            scalars=(),
-            values=(),
-            outcomes=(),
-            stream=None,
         )
 
     @staticmethod

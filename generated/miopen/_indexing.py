@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from ctypes import byref, c_int32, c_size_t, c_uint32
+from typing import Any
 
 from rocbind.runtime import packages as _rt
 
@@ -88,17 +89,16 @@ def cat_forward(
         const miopenTensorDescriptor_t* xDescs, const void* const* xs,
         miopenTensorDescriptor_t yDesc, void* y, int32_t dim)
     """
-    _rt.launch(
-        _check_miopenCatForward,
-        (handle, xs, y, dim),
-        handle,
-        objects=(),
-        memory=(xs, y),
-        scalars=(dim,),
-        values=(dim,),
-        outcomes=(),
-        stream=None,
-    )
+    try:
+        _key: Any = (
+            _check_miopenCatForward,
+            getattr(xs, "nbytes", type(xs)),
+            getattr(y, "nbytes", type(y)),
+            _rt.frozen((dim,)),
+        )
+    except Exception:  # the checks will say why
+        _key = _rt.NO_KEY
+    _rt.launch(_key, handle, (xs, y), (dim,), None, _check_miopenCatForward, (handle, xs, y, dim))
 
 
 @_rt.guarded
@@ -266,14 +266,23 @@ def getitem_backward(
         miopenTensorDescriptor_t errorDesc, void* error, uint32_t dimCount,
         const int32_t* dims, uint32_t sliceCount, const int32_t* slices, uint32_t offset)
     """
+    try:
+        _key: Any = (
+            _check_miopenGetitemBackward,
+            getattr(dy, "nbytes", type(dy)),
+            getattr(indices, "nbytes", type(indices)),
+            getattr(dx, "nbytes", type(dx)),
+            getattr(error, "nbytes", type(error)),
+            _rt.frozen((dims, slices)),
+        )
+    except Exception:  # the checks will say why
+        _key = _rt.NO_KEY
     _rt.launch(
+        _key,
+        handle,
+        (dy, indices, dx, error),
+        (offset,),
+        None,
         _check_miopenGetitemBackward,
         (handle, dy, indices, dx, error, dims, slices, offset),
-        handle,
-        objects=(),
-        memory=(dy, indices, dx, error),
-        scalars=(offset,),
-        values=(dims, slices),
-        outcomes=(),
-        stream=None,
     )

@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 from ctypes import byref, c_float, c_long, c_size_t
+from typing import Any
 
 from rocbind.runtime import packages as _rt
 
@@ -138,16 +139,25 @@ def soft_margin_loss_forward(
         miopenTensorDescriptor_t outputDesc, void* output,
         miopenLossReductionMode_t reduction, void* workspace, size_t workspaceSizeInBytes)
     """
+    try:
+        _key: Any = (
+            _check_miopenSoftMarginLossForward,
+            getattr(input, "nbytes", type(input)),
+            getattr(target, "nbytes", type(target)),
+            getattr(output, "nbytes", type(output)),
+            None if workspace is None else getattr(workspace, "nbytes", type(workspace)),
+            _rt.frozen((reduction,)),
+        )
+    except Exception:  # the checks will say why
+        _key = _rt.NO_KEY
     _rt.launch(
+        _key,
+        handle,
+        (input, target, output, workspace),
+        (),
+        None,
         _check_miopenSoftMarginLossForward,
         (handle, input, target, output, reduction, workspace),
-        handle,
-        objects=(),
-        memory=(input, target, output, workspace),
-        scalars=(),
-        values=(reduction,),
-        outcomes=(),
-        stream=None,
     )
 
 
@@ -216,16 +226,25 @@ def soft_margin_loss_backward(
         miopenTensorDescriptor_t dinputDesc, void* dinput,
         miopenLossReductionMode_t reduction)
     """
+    try:
+        _key: Any = (
+            _check_miopenSoftMarginLossBackward,
+            getattr(input, "nbytes", type(input)),
+            getattr(target, "nbytes", type(target)),
+            getattr(doutput, "nbytes", type(doutput)),
+            getattr(dinput, "nbytes", type(dinput)),
+            _rt.frozen((reduction,)),
+        )
+    except Exception:  # the checks will say why
+        _key = _rt.NO_KEY
     _rt.launch(
+        _key,
+        handle,
+        (input, target, doutput, dinput),
+        (),
+        None,
         _check_miopenSoftMarginLossBackward,
         (handle, input, target, doutput, dinput, reduction),
-        handle,
-        objects=(),
-        memory=(input, target, doutput, dinput),
-        scalars=(),
-        values=(reduction,),
-        outcomes=(),
-        stream=None,
     )
 
 
@@ -374,14 +393,24 @@ def multi_margin_loss_forward(
         miopenTensorDescriptor_t outputDesc, void* output, long p, float margin,
         miopenLossReductionMode_t reduction, void* workspace, size_t workspaceSizeInBytes)
     """
+    try:
+        _key: Any = (
+            _check_miopenMultiMarginLossForward,
+            getattr(input, "nbytes", type(input)),
+            getattr(target, "nbytes", type(target)),
+            getattr(weight, "nbytes", type(weight)),
+            getattr(output, "nbytes", type(output)),
+            None if workspace is None else getattr(workspace, "nbytes", type(workspace)),
+            _rt.frozen((reduction, p, margin)),
+        )
+    except Exception:  # the checks will say why
+        _key = _rt.NO_KEY
     _rt.launch(
+        _key,
+        handle,
+        (input, target, weight, output, workspace),
+        (p, margin),
+        None,
         _check_miopenMultiMarginLossForward,
         (handle, input, target, weight, output, reduction, p, margin, workspace),
-        handle,
-        objects=(),
-        memory=(input, target, weight, output, workspace),
-        scalars=(p, margin),
-        values=(reduction, p, margin),
-        outcomes=(),
-        stream=None,
     )

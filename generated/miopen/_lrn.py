@@ -261,16 +261,25 @@ class LRNDescriptor(_rt.Descriptor):
             const void* x, const void* beta, miopenTensorDescriptor_t yDesc, void* y,
             bool do_backward, void* workSpace)
         """
+        try:
+            _key: Any = (
+                _check_miopenLRNForward,
+                self._serial_,
+                getattr(x, "nbytes", type(x)),
+                getattr(y, "nbytes", type(y)),
+                None if workspace is None else getattr(workspace, "nbytes", type(workspace)),
+                _rt.frozen((do_backward,)),
+            )
+        except Exception:  # the checks will say why
+            _key = _rt.NO_KEY
         _rt.launch(
+            _key,
+            handle,
+            (x, y, workspace),
+            (alpha, beta),
+            None,
             _check_miopenLRNForward,
             (self, handle, x, y, alpha, beta, do_backward, workspace),
-            handle,
-            objects=(self,),
-            memory=(x, y, workspace),
-            scalars=(alpha, beta),
-            values=(do_backward,),
-            outcomes=(),
-            stream=None,
         )
 
     @_rt.checked_by(_check_miopenLRNBackward)
@@ -304,16 +313,26 @@ class LRNDescriptor(_rt.Descriptor):
             miopenTensorDescriptor_t xDesc, const void* x, const void* beta,
             miopenTensorDescriptor_t dxDesc, void* dx, const void* workSpace)
         """
+        try:
+            _key: Any = (
+                _check_miopenLRNBackward,
+                self._serial_,
+                getattr(y, "nbytes", type(y)),
+                getattr(dy, "nbytes", type(dy)),
+                getattr(x, "nbytes", type(x)),
+                getattr(dx, "nbytes", type(dx)),
+                getattr(workspace, "nbytes", type(workspace)),
+            )
+        except Exception:  # the checks will say why
+            _key = _rt.NO_KEY
         _rt.launch(
+            _key,
+            handle,
+            (y, dy, x, dx, workspace),
+            (alpha, beta),
+            None,
             _check_miopenLRNBackward,
             (self, handle, y, dy, x, dx, workspace, alpha, beta),
-            handle,
-            objects=(self,),
-            memory=(y, dy, x, dx, workspace),
-            scalars=(alpha, beta),
-            values=(),
-            outcomes=(),
-            stream=None,
         )
 
     @staticmethod

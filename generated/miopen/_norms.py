@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 from ctypes import byref, c_float, c_int32, c_size_t, c_uint64
+from typing import Any
 
 from rocbind.runtime import packages as _rt
 
@@ -117,16 +118,27 @@ def layer_norm_forward(
         miopenTensorDescriptor_t meanDesc, void* mean, miopenTensorDescriptor_t rstdDesc,
         void* rstd)
     """
+    try:
+        _key: Any = (
+            _check_miopenLayerNormForward,
+            getattr(x, "nbytes", type(x)),
+            getattr(weight, "nbytes", type(weight)),
+            getattr(bias, "nbytes", type(bias)),
+            getattr(y, "nbytes", type(y)),
+            getattr(mean, "nbytes", type(mean)),
+            getattr(rstd, "nbytes", type(rstd)),
+            _rt.frozen((mode, normalized_dim)),
+        )
+    except Exception:  # the checks will say why
+        _key = _rt.NO_KEY
     _rt.launch(
+        _key,
+        handle,
+        (x, weight, bias, y, mean, rstd),
+        (normalized_dim, epsilon),
+        None,
         _check_miopenLayerNormForward,
         (handle, mode, x, weight, bias, normalized_dim, y, mean, rstd, epsilon),
-        handle,
-        objects=(),
-        memory=(x, weight, bias, y, mean, rstd),
-        scalars=(normalized_dim, epsilon),
-        values=(mode, normalized_dim),
-        outcomes=(),
-        stream=None,
     )
 
 
@@ -245,16 +257,28 @@ def add_layer_norm_forward(
         miopenTensorDescriptor_t meanDesc, void* mean, miopenTensorDescriptor_t rstdDesc,
         void* rstd)
     """
+    try:
+        _key: Any = (
+            _check_miopenAddLayerNormForward,
+            getattr(x, "nbytes", type(x)),
+            getattr(x2, "nbytes", type(x2)),
+            getattr(weight, "nbytes", type(weight)),
+            getattr(bias, "nbytes", type(bias)),
+            getattr(y, "nbytes", type(y)),
+            getattr(mean, "nbytes", type(mean)),
+            getattr(rstd, "nbytes", type(rstd)),
+            _rt.frozen((mode, normalized_dim)),
+        )
+    except Exception:  # the checks will say why
+        _key = _rt.NO_KEY
     _rt.launch(
+        _key,
+        handle,
+        (x, x2, weight, bias, y, mean, rstd),
+        (normalized_dim, epsilon),
+        None,
         _check_miopenAddLayerNormForward,
         (handle, mode, x, x2, weight, bias, normalized_dim, y, mean, rstd, epsilon),
-        handle,
-        objects=(),
-        memory=(x, x2, weight, bias, y, mean, rstd),
-        scalars=(normalized_dim, epsilon),
-        values=(mode, normalized_dim),
-        outcomes=(),
-        stream=None,
     )
 
 
@@ -509,16 +533,30 @@ def layer_norm_backward(
         miopenTensorDescriptor_t dxDesc, void* dx, miopenTensorDescriptor_t dwDesc, void* dw,
         miopenTensorDescriptor_t dbDesc, void* db)
     """
+    try:
+        _key: Any = (
+            _check_miopenLayerNormBackward,
+            getattr(dy, "nbytes", type(dy)),
+            getattr(x, "nbytes", type(x)),
+            getattr(weight, "nbytes", type(weight)),
+            getattr(mean, "nbytes", type(mean)),
+            getattr(rstd, "nbytes", type(rstd)),
+            getattr(dx, "nbytes", type(dx)),
+            getattr(dw, "nbytes", type(dw)),
+            getattr(db, "nbytes", type(db)),
+            None if workspace is None else getattr(workspace, "nbytes", type(workspace)),
+            _rt.frozen((mode, normalized_dim)),
+        )
+    except Exception:  # the checks will say why
+        _key = _rt.NO_KEY
     _rt.launch(
+        _key,
+        handle,
+        (dy, x, weight, mean, rstd, dx, dw, db, workspace),
+        (normalized_dim,),
+        None,
         _check_miopenLayerNormBackward,
         (handle, mode, dy, x, weight, mean, rstd, normalized_dim, dx, dw, db, workspace),
-        handle,
-        objects=(),
-        memory=(dy, x, weight, mean, rstd, dx, dw, db, workspace),
-        scalars=(normalized_dim,),
-        values=(mode, normalized_dim),
-        outcomes=(),
-        stream=None,
     )
 
 
@@ -602,16 +640,25 @@ def t5_layer_norm_forward(
         const void* weight, float epsilon, miopenTensorDescriptor_t yDesc, void* y,
         miopenTensorDescriptor_t rstdDesc, void* rstd)
     """
+    try:
+        _key: Any = (
+            _check_miopenT5LayerNormForward,
+            getattr(x, "nbytes", type(x)),
+            getattr(weight, "nbytes", type(weight)),
+            getattr(y, "nbytes", type(y)),
+            getattr(rstd, "nbytes", type(rstd)),
+            _rt.frozen((mode,)),
+        )
+    except Exception:  # the checks will say why
+        _key = _rt.NO_KEY
     _rt.launch(
+        _key,
+        handle,
+        (x, weight, y, rstd),
+        (epsilon,),
+        None,
         _check_miopenT5LayerNormForward,
         (handle, mode, x, weight, y, rstd, epsilon),
-        handle,
-        objects=(),
-        memory=(x, weight, y, rstd),
-        scalars=(epsilon,),
-        values=(mode,),
-        outcomes=(),
-        stream=None,
     )
 
 
@@ -799,16 +846,28 @@ def t5_layer_norm_backward(
         miopenTensorDescriptor_t rstdDesc, const void* rstd, miopenTensorDescriptor_t dxDesc,
         void* dx, miopenTensorDescriptor_t dwDesc, void* dw)
     """
+    try:
+        _key: Any = (
+            _check_miopenT5LayerNormBackward,
+            getattr(dy, "nbytes", type(dy)),
+            getattr(x, "nbytes", type(x)),
+            getattr(weight, "nbytes", type(weight)),
+            getattr(rstd, "nbytes", type(rstd)),
+            getattr(dx, "nbytes", type(dx)),
+            getattr(dw, "nbytes", type(dw)),
+            None if workspace is None else getattr(workspace, "nbytes", type(workspace)),
+            _rt.frozen((mode,)),
+        )
+    except Exception:  # the checks will say why
+        _key = _rt.NO_KEY
     _rt.launch(
+        _key,
+        handle,
+        (dy, x, weight, rstd, dx, dw, workspace),
+        (),
+        None,
         _check_miopenT5LayerNormBackward,
         (handle, mode, dy, x, weight, rstd, dx, dw, workspace),
-        handle,
-        objects=(),
-        memory=(dy, x, weight, rstd, dx, dw, workspace),
-        scalars=(),
-        values=(mode,),
-        outcomes=(),
-        stream=None,
     )
 
 
@@ -918,14 +977,25 @@ def group_norm_forward(
         miopenTensorDescriptor_t meanDesc, void* mean, miopenTensorDescriptor_t rstdDesc,
         void* rstd)
     """
+    try:
+        _key: Any = (
+            _check_miopenGroupNormForward,
+            getattr(x, "nbytes", type(x)),
+            getattr(weight, "nbytes", type(weight)),
+            getattr(bias, "nbytes", type(bias)),
+            getattr(y, "nbytes", type(y)),
+            getattr(mean, "nbytes", type(mean)),
+            getattr(rstd, "nbytes", type(rstd)),
+            _rt.frozen((mode, num_groups)),
+        )
+    except Exception:  # the checks will say why
+        _key = _rt.NO_KEY
     _rt.launch(
+        _key,
+        handle,
+        (x, weight, bias, y, mean, rstd),
+        (num_groups, epsilon),
+        None,
         _check_miopenGroupNormForward,
         (handle, mode, x, weight, bias, num_groups, y, mean, rstd, epsilon),
-        handle,
-        objects=(),
-        memory=(x, weight, bias, y, mean, rstd),
-        scalars=(num_groups, epsilon),
-        values=(mode, num_groups),
-        outcomes=(),
-        stream=None,
     )

@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 from ctypes import c_float, c_uint
+from typing import Any
 
 from rocbind.runtime import packages as _rt
 
@@ -228,7 +229,32 @@ def fused_adam(
         bool maximize, bool adamw, miopenTensorDescriptor_t gradScaleDesc,
         const void* gradScale, miopenTensorDescriptor_t foundInfDesc, const void* foundInf)
     """
+    try:
+        _key: Any = (
+            _check_miopenFusedAdam,
+            getattr(param, "nbytes", type(param)),
+            getattr(grad, "nbytes", type(grad)),
+            getattr(exp_avg, "nbytes", type(exp_avg)),
+            getattr(exp_avg_sq, "nbytes", type(exp_avg_sq)),
+            None
+            if max_exp_avg_sq is None
+            else getattr(max_exp_avg_sq, "nbytes", type(max_exp_avg_sq)),
+            None if step_counter is None else getattr(step_counter, "nbytes", type(step_counter)),
+            None if grad_scale is None else getattr(grad_scale, "nbytes", type(grad_scale)),
+            None if found_inf is None else getattr(found_inf, "nbytes", type(found_inf)),
+            _rt.frozen((amsgrad, maximize, adamw)),
+            beta1 < 1 if isinstance(beta1, _rt.REAL) else _rt.NO_KEY,
+            beta2 < 1 if isinstance(beta2, _rt.REAL) else _rt.NO_KEY,
+            state_step > 0 if isinstance(state_step, _rt.REAL) else _rt.NO_KEY,
+        )
+    except Exception:  # the checks will say why
+        _key = _rt.NO_KEY
     _rt.launch(
+        _key,
+        handle,
+        (param, grad, exp_avg, exp_avg_sq, max_exp_avg_sq, step_counter, grad_scale, found_inf),
+        (state_step, lr, beta1, beta2, weight_decay, eps),
+        None,
         _check_miopenFusedAdam,
         (
             handle,
@@ -250,26 +276,6 @@ def fused_adam(
             grad_scale,
             found_inf,
         ),
-        handle,
-        objects=(),
-        memory=(
-            param,
-            grad,
-            exp_avg,
-            exp_avg_sq,
-            max_exp_avg_sq,
-            step_counter,
-            grad_scale,
-            found_inf,
-        ),
-        scalars=(state_step, lr, beta1, beta2, weight_decay, eps),
-        values=(amsgrad, maximize, adamw),
-        outcomes=(
-            beta1 < 1 if isinstance(beta1, _rt.REAL) else _rt.NO_KEY,
-            beta2 < 1 if isinstance(beta2, _rt.REAL) else _rt.NO_KEY,
-            state_step > 0 if isinstance(state_step, _rt.REAL) else _rt.NO_KEY,
-        ),
-        stream=None,
     )
 
 
@@ -460,7 +466,30 @@ def transformers_adamw(
         miopenTensorDescriptor_t gradScaleDesc, const void* gradScale,
         miopenTensorDescriptor_t foundInfDesc, const void* foundInf)
     """
+    try:
+        _key: Any = (
+            _check_miopenTransformersAdamW,
+            getattr(param, "nbytes", type(param)),
+            getattr(grad, "nbytes", type(grad)),
+            getattr(exp_avg, "nbytes", type(exp_avg)),
+            getattr(exp_avg_sq, "nbytes", type(exp_avg_sq)),
+            None if step_counter is None else getattr(step_counter, "nbytes", type(step_counter)),
+            None if grad_scale is None else getattr(grad_scale, "nbytes", type(grad_scale)),
+            None if found_inf is None else getattr(found_inf, "nbytes", type(found_inf)),
+            _rt.frozen((correct_bias,)),
+            beta1 < 1 if isinstance(beta1, _rt.REAL) else _rt.NO_KEY,
+            beta2 < 1 if isinstance(beta2, _rt.REAL) else _rt.NO_KEY,
+            state_step > 0 if isinstance(state_step, _rt.REAL) else _rt.NO_KEY,
+            weight_decay == 0 if isinstance(weight_decay, _rt.REAL) else _rt.NO_KEY,
+        )
+    except Exception:  # the checks will say why
+        _key = _rt.NO_KEY
     _rt.launch(
+        _key,
+        handle,
+        (param, grad, exp_avg, exp_avg_sq, step_counter, grad_scale, found_inf),
+        (state_step, lr, beta1, beta2, weight_decay, eps),
+        None,
         _check_miopenTransformersAdamW,
         (
             handle,
@@ -479,18 +508,6 @@ def transformers_adamw(
             grad_scale,
             found_inf,
         ),
-        handle,
-        objects=(),
-        memory=(param, grad, exp_avg, exp_avg_sq, step_counter, grad_scale, found_inf),
-        scalars=(state_step, lr, beta1, beta2, weight_decay, eps),
-        values=(correct_bias,),
-        outcomes=(
-            beta1 < 1 if isinstance(beta1, _rt.REAL) else _rt.NO_KEY,
-            beta2 < 1 if isinstance(beta2, _rt.REAL) else _rt.NO_KEY,
-            state_step > 0 if isinstance(state_step, _rt.REAL) else _rt.NO_KEY,
-            weight_decay == 0 if isinstance(weight_decay, _rt.REAL) else _rt.NO_KEY,
-        ),
-        stream=None,
     )
 
 
@@ -857,7 +874,61 @@ def fused_adam_with_output(
         miopenTensorDescriptor_t gradScaleDesc, const void* gradScale,
         miopenTensorDescriptor_t foundInfDesc, const void* foundInf)
     """
+    try:
+        _key: Any = (
+            _check_miopenFusedAdamWithOutput,
+            getattr(param_in, "nbytes", type(param_in)),
+            getattr(param_out, "nbytes", type(param_out)),
+            getattr(grad_in, "nbytes", type(grad_in)),
+            getattr(exp_avg_in, "nbytes", type(exp_avg_in)),
+            getattr(exp_avg_out, "nbytes", type(exp_avg_out)),
+            getattr(exp_avg_sq_in, "nbytes", type(exp_avg_sq_in)),
+            getattr(exp_avg_sq_out, "nbytes", type(exp_avg_sq_out)),
+            None
+            if param_out_float16 is None
+            else getattr(param_out_float16, "nbytes", type(param_out_float16)),
+            None
+            if max_exp_avg_sq_in is None
+            else getattr(max_exp_avg_sq_in, "nbytes", type(max_exp_avg_sq_in)),
+            None
+            if max_exp_avg_sq_out is None
+            else getattr(max_exp_avg_sq_out, "nbytes", type(max_exp_avg_sq_out)),
+            None
+            if step_counter_in is None
+            else getattr(step_counter_in, "nbytes", type(step_counter_in)),
+            None
+            if step_counter_out is None
+            else getattr(step_counter_out, "nbytes", type(step_counter_out)),
+            None if grad_scale is None else getattr(grad_scale, "nbytes", type(grad_scale)),
+            None if found_inf is None else getattr(found_inf, "nbytes", type(found_inf)),
+            _rt.frozen((amsgrad, maximize, adamw)),
+            beta1 < 1 if isinstance(beta1, _rt.REAL) else _rt.NO_KEY,
+            beta2 < 1 if isinstance(beta2, _rt.REAL) else _rt.NO_KEY,
+            state_step > 0 if isinstance(state_step, _rt.REAL) else _rt.NO_KEY,
+        )
+    except Exception:  # the checks will say why
+        _key = _rt.NO_KEY
     _rt.launch(
+        _key,
+        handle,
+        (
+            param_in,
+            param_out,
+            grad_in,
+            exp_avg_in,
+            exp_avg_out,
+            exp_avg_sq_in,
+            exp_avg_sq_out,
+            param_out_float16,
+            max_exp_avg_sq_in,
+            max_exp_avg_sq_out,
+            step_counter_in,
+            step_counter_out,
+            grad_scale,
+            found_inf,
+        ),
+        (state_step, lr, beta1, beta2, weight_decay, eps),
+        None,
         _check_miopenFusedAdamWithOutput,
         (
             handle,
@@ -885,32 +956,6 @@ def fused_adam_with_output(
             grad_scale,
             found_inf,
         ),
-        handle,
-        objects=(),
-        memory=(
-            param_in,
-            param_out,
-            grad_in,
-            exp_avg_in,
-            exp_avg_out,
-            exp_avg_sq_in,
-            exp_avg_sq_out,
-            param_out_float16,
-            max_exp_avg_sq_in,
-            max_exp_avg_sq_out,
-            step_counter_in,
-            step_counter_out,
-            grad_scale,
-            found_inf,
-        ),
-        scalars=(state_step, lr, beta1, beta2, weight_decay, eps),
-        values=(amsgrad, maximize, adamw),
-        outcomes=(
-            beta1 < 1 if isinstance(beta1, _rt.REAL) else _rt.NO_KEY,
-            beta2 < 1 if isinstance(beta2, _rt.REAL) else _rt.NO_KEY,
-            state_step > 0 if isinstance(state_step, _rt.REAL) else _rt.NO_KEY,
-        ),
-        stream=None,
     )
 
 
@@ -1216,7 +1261,53 @@ def transformers_adamw_with_output(
         float eps, float step_size, bool correct_bias, miopenTensorDescriptor_t gradScaleDesc,
         const void* gradScale, miopenTensorDescriptor_t foundInfDesc, const void* foundInf)
     """
+    try:
+        _key: Any = (
+            _check_miopenTransformersAdamWWithOutput,
+            getattr(param_in, "nbytes", type(param_in)),
+            getattr(param_out, "nbytes", type(param_out)),
+            getattr(grad_in, "nbytes", type(grad_in)),
+            getattr(exp_avg_in, "nbytes", type(exp_avg_in)),
+            getattr(exp_avg_out, "nbytes", type(exp_avg_out)),
+            getattr(exp_avg_sq_in, "nbytes", type(exp_avg_sq_in)),
+            getattr(exp_avg_sq_out, "nbytes", type(exp_avg_sq_out)),
+            None
+            if param_out_float16 is None
+            else getattr(param_out_float16, "nbytes", type(param_out_float16)),
+            None
+            if step_counter_in is None
+            else getattr(step_counter_in, "nbytes", type(step_counter_in)),
+            None
+            if step_counter_out is None
+            else getattr(step_counter_out, "nbytes", type(step_counter_out)),
+            None if grad_scale is None else getattr(grad_scale, "nbytes", type(grad_scale)),
+            None if found_inf is None else getattr(found_inf, "nbytes", type(found_inf)),
+            _rt.frozen((correct_bias,)),
+            beta1 < 1 if isinstance(beta1, _rt.REAL) else _rt.NO_KEY,
+            beta2 < 1 if isinstance(beta2, _rt.REAL) else _rt.NO_KEY,
+            state_step > 0 if isinstance(state_step, _rt.REAL) else _rt.NO_KEY,
+        )
+    except Exception:  # the checks will say why
+        _key = _rt.NO_KEY
     _rt.launch(
+        _key,
+        handle,
+        (
+            param_in,
+            param_out,
+            grad_in,
+            exp_avg_in,
+            exp_avg_out,
+            exp_avg_sq_in,
+            exp_avg_sq_out,
+            param_out_float16,
+            step_counter_in,
+            step_counter_out,
+            grad_scale,
+            found_inf,
+        ),
+        (state_step, lr, beta1, beta2, weight_decay, eps, step_size),
+        None,
         _check_miopenTransformersAdamWWithOutput,
         (
             handle,
@@ -1241,28 +1332,4 @@ def transformers_adamw_with_output(
             grad_scale,
             found_inf,
         ),
-        handle,
-        objects=(),
-        memory=(
-            param_in,
-            param_out,
-            grad_in,
-            exp_avg_in,
-            exp_avg_out,
-            exp_avg_sq_in,
-            exp_avg_sq_out,
-            param_out_float16,
-            step_counter_in,
-            step_counter_out,
-            grad_scale,
-            found_inf,
-        ),
-        scalars=(state_step, lr, beta1, beta2, weight_decay, eps, step_size),
-        values=(correct_bias,),
-        outcomes=(
-            beta1 < 1 if isinstance(beta1, _rt.REAL) else _rt.NO_KEY,
-            beta2 < 1 if isinstance(beta2, _rt.REAL) else _rt.NO_KEY,
-            state_step > 0 if isinstance(state_step, _rt.REAL) else _rt.NO_KEY,
-        ),
-        stream=None,
     )

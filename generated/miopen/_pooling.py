@@ -607,16 +607,25 @@ class PoolingDescriptor(_rt.Descriptor):
             miopenTensorDescriptor_t yDesc, void* y, bool do_backward, void* workSpace,
             size_t workSpaceSize)
         """
+        try:
+            _key: Any = (
+                _check_miopenPoolingForward,
+                self._serial_,
+                getattr(x, "nbytes", type(x)),
+                getattr(y, "nbytes", type(y)),
+                None if workspace is None else getattr(workspace, "nbytes", type(workspace)),
+                _rt.frozen((do_backward,)),
+            )
+        except Exception:  # the checks will say why
+            _key = _rt.NO_KEY
         _rt.launch(
+            _key,
+            handle,
+            (x, y, workspace),
+            (alpha, beta),
+            None,
             _check_miopenPoolingForward,
             (self, handle, x, y, alpha, beta, do_backward, workspace),
-            handle,
-            objects=(self,),
-            memory=(x, y, workspace),
-            scalars=(alpha, beta),
-            values=(do_backward,),
-            outcomes=(),
-            stream=None,
         )
 
     @_rt.checked_by(_check_miopenPoolingBackward)
@@ -652,16 +661,26 @@ class PoolingDescriptor(_rt.Descriptor):
             const void* dy, miopenTensorDescriptor_t xDesc, const void* x, const void* beta,
             miopenTensorDescriptor_t dxDesc, void* dx, void* workSpace)
         """
+        try:
+            _key: Any = (
+                _check_miopenPoolingBackward,
+                self._serial_,
+                getattr(y, "nbytes", type(y)),
+                getattr(dy, "nbytes", type(dy)),
+                getattr(x, "nbytes", type(x)),
+                getattr(dx, "nbytes", type(dx)),
+                None if workspace is None else getattr(workspace, "nbytes", type(workspace)),
+            )
+        except Exception:  # the checks will say why
+            _key = _rt.NO_KEY
         _rt.launch(
+            _key,
+            handle,
+            (y, dy, x, dx, workspace),
+            (alpha, beta),
+            None,
             _check_miopenPoolingBackward,
             (self, handle, y, dy, x, dx, alpha, beta, workspace),
-            handle,
-            objects=(self,),
-            memory=(y, dy, x, dx, workspace),
-            scalars=(alpha, beta),
-            values=(),
-            outcomes=(),
-            stream=None,
         )
 
     @staticmethod

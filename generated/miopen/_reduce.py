@@ -322,20 +322,28 @@ class ReduceTensorDescriptor(_rt.Descriptor):
             const void* alpha, miopenTensorDescriptor_t aDesc, const void* A,
             const void* beta, miopenTensorDescriptor_t cDesc, void* C)
         """
-        _rt.launch(
-            _check_miopenReduceTensor,
-            (self, handle, a, c, indices, workspace, alpha, beta),
-            handle,
-            objects=(self,),
-            memory=(a, c, indices, workspace),
-            scalars=(alpha, beta),
-            values=(),
-            outcomes=(
+        try:
+            _key: Any = (
+                _check_miopenReduceTensor,
+                self._serial_,
+                getattr(a, "nbytes", type(a)),
+                getattr(c, "nbytes", type(c)),
+                None if indices is None else getattr(indices, "nbytes", type(indices)),
+                None if workspace is None else getattr(workspace, "nbytes", type(workspace)),
                 alpha % 1 == beta % 1 == 0
                 if isinstance(alpha, _rt.REAL) and isinstance(beta, _rt.REAL)
                 else _rt.NO_KEY,
-            ),
-            stream=None,
+            )
+        except Exception:  # the checks will say why
+            _key = _rt.NO_KEY
+        _rt.launch(
+            _key,
+            handle,
+            (a, c, indices, workspace),
+            (alpha, beta),
+            None,
+            _check_miopenReduceTensor,
+            (self, handle, a, c, indices, workspace, alpha, beta),
         )
 
     @staticmethod

@@ -1496,16 +1496,25 @@ class RNNDescriptor(_rt.Descriptor):
             miopenTensorDescriptor_t wDesc, const void* w, int paramID,
             miopenTensorDescriptor_t paramDesc, void* layerParam)
         """
+        try:
+            _key: Any = (
+                _check_miopenGetRNNLayerParam,
+                self._serial_,
+                _rt.key_of(x),
+                getattr(w, "nbytes", type(w)),
+                getattr(layer_param, "nbytes", type(layer_param)),
+                _rt.frozen((layer, param_id)),
+            )
+        except Exception:  # the checks will say why
+            _key = _rt.NO_KEY
         _rt.launch(
+            _key,
+            handle,
+            (w, layer_param),
+            (layer, param_id),
+            None,
             _check_miopenGetRNNLayerParam,
             (self, handle, layer, x, w, param_id, layer_param),
-            handle,
-            objects=(self, x),
-            memory=(w, layer_param),
-            scalars=(layer, param_id),
-            values=(layer, param_id),
-            outcomes=(),
-            stream=None,
         )
 
     @_rt.checked_by(_check_miopenSetRNNLayerParam)
@@ -1531,16 +1540,25 @@ class RNNDescriptor(_rt.Descriptor):
             miopenTensorDescriptor_t wDesc, void* w, int paramID,
             miopenTensorDescriptor_t paramDesc, const void* layerParam)
         """
+        try:
+            _key: Any = (
+                _check_miopenSetRNNLayerParam,
+                self._serial_,
+                _rt.key_of(x),
+                getattr(w, "nbytes", type(w)),
+                getattr(layer_param, "nbytes", type(layer_param)),
+                _rt.frozen((layer, param_id)),
+            )
+        except Exception:  # the checks will say why
+            _key = _rt.NO_KEY
         _rt.launch(
+            _key,
+            handle,
+            (w, layer_param),
+            (layer, param_id),
+            None,
             _check_miopenSetRNNLayerParam,
             (self, handle, layer, x, w, param_id, layer_param),
-            handle,
-            objects=(self, x),
-            memory=(w, layer_param),
-            scalars=(layer, param_id),
-            values=(layer, param_id),
-            outcomes=(),
-            stream=None,
         )
 
     @_rt.guarded
@@ -1627,16 +1645,25 @@ class RNNDescriptor(_rt.Descriptor):
             miopenTensorDescriptor_t wDesc, const void* w, int biasID,
             miopenTensorDescriptor_t biasDesc, void* layerBias)
         """
+        try:
+            _key: Any = (
+                _check_miopenGetRNNLayerBias,
+                self._serial_,
+                _rt.key_of(x),
+                getattr(w, "nbytes", type(w)),
+                getattr(layer_bias, "nbytes", type(layer_bias)),
+                _rt.frozen((layer, bias_id)),
+            )
+        except Exception:  # the checks will say why
+            _key = _rt.NO_KEY
         _rt.launch(
+            _key,
+            handle,
+            (w, layer_bias),
+            (layer, bias_id),
+            None,
             _check_miopenGetRNNLayerBias,
             (self, handle, layer, x, w, bias_id, layer_bias),
-            handle,
-            objects=(self, x),
-            memory=(w, layer_bias),
-            scalars=(layer, bias_id),
-            values=(layer, bias_id),
-            outcomes=(),
-            stream=None,
         )
 
     @_rt.checked_by(_check_miopenSetRNNLayerBias)
@@ -1661,16 +1688,25 @@ class RNNDescriptor(_rt.Descriptor):
             miopenTensorDescriptor_t wDesc, void* w, int biasID,
             miopenTensorDescriptor_t biasDesc, const void* layerBias)
         """
+        try:
+            _key: Any = (
+                _check_miopenSetRNNLayerBias,
+                self._serial_,
+                _rt.key_of(x),
+                getattr(w, "nbytes", type(w)),
+                getattr(layer_bias, "nbytes", type(layer_bias)),
+                _rt.frozen((layer, bias_id)),
+            )
+        except Exception:  # the checks will say why
+            _key = _rt.NO_KEY
         _rt.launch(
+            _key,
+            handle,
+            (w, layer_bias),
+            (layer, bias_id),
+            None,
             _check_miopenSetRNNLayerBias,
             (self, handle, layer, x, w, bias_id, layer_bias),
-            handle,
-            objects=(self, x),
-            memory=(w, layer_bias),
-            scalars=(layer, bias_id),
-            values=(layer, bias_id),
-            outcomes=(),
-            stream=None,
         )
 
     @_rt.guarded
@@ -1901,16 +1937,31 @@ class RNNDescriptor(_rt.Descriptor):
             void* hy, miopenTensorDescriptor_t cyDesc, void* cy, void* workSpace,
             size_t workSpaceNumBytes)
         """
+        try:
+            _key: Any = (
+                _check_miopenRNNForwardInference,
+                self._serial_,
+                _rt.key_of(x_steps),
+                _rt.key_of(y_steps),
+                getattr(x, "nbytes", type(x)),
+                getattr(w, "nbytes", type(w)),
+                getattr(y, "nbytes", type(y)),
+                None if hx is None else getattr(hx, "nbytes", type(hx)),
+                None if cx is None else getattr(cx, "nbytes", type(cx)),
+                None if hy is None else getattr(hy, "nbytes", type(hy)),
+                None if cy is None else getattr(cy, "nbytes", type(cy)),
+                None if workspace is None else getattr(workspace, "nbytes", type(workspace)),
+            )
+        except Exception:  # the checks will say why
+            _key = _rt.NO_KEY
         _rt.launch(
+            _key,
+            handle,
+            (x, w, y, hx, cx, hy, cy, workspace),
+            (),
+            None,
             _check_miopenRNNForwardInference,
             (self, handle, x_steps, x, w, y_steps, y, hx, cx, hy, cy, workspace),
-            handle,
-            objects=(self, x_steps, y_steps),
-            memory=(x, w, y, hx, cx, hy, cy, workspace),
-            scalars=(),
-            values=(),
-            outcomes=(),
-            stream=None,
         )
 
     @_rt.checked_by(_check_miopenRNNForwardTraining)
@@ -1962,16 +2013,32 @@ class RNNDescriptor(_rt.Descriptor):
             void* hy, miopenTensorDescriptor_t cyDesc, void* cy, void* workSpace,
             size_t workSpaceNumBytes, void* reserveSpace, size_t reserveSpaceNumBytes)
         """
+        try:
+            _key: Any = (
+                _check_miopenRNNForwardTraining,
+                self._serial_,
+                _rt.key_of(x_steps),
+                _rt.key_of(y_steps),
+                getattr(x, "nbytes", type(x)),
+                getattr(w, "nbytes", type(w)),
+                getattr(y, "nbytes", type(y)),
+                getattr(reserve_space, "nbytes", type(reserve_space)),
+                None if hx is None else getattr(hx, "nbytes", type(hx)),
+                None if cx is None else getattr(cx, "nbytes", type(cx)),
+                None if hy is None else getattr(hy, "nbytes", type(hy)),
+                None if cy is None else getattr(cy, "nbytes", type(cy)),
+                None if workspace is None else getattr(workspace, "nbytes", type(workspace)),
+            )
+        except Exception:  # the checks will say why
+            _key = _rt.NO_KEY
         _rt.launch(
+            _key,
+            handle,
+            (x, w, y, reserve_space, hx, cx, hy, cy, workspace),
+            (),
+            None,
             _check_miopenRNNForwardTraining,
             (self, handle, x_steps, x, w, y_steps, y, reserve_space, hx, cx, hy, cy, workspace),
-            handle,
-            objects=(self, x_steps, y_steps),
-            memory=(x, w, y, reserve_space, hx, cx, hy, cy, workspace),
-            scalars=(),
-            values=(),
-            outcomes=(),
-            stream=None,
         )
 
     @_rt.checked_by(_check_miopenRNNBackwardData)
@@ -2032,7 +2099,34 @@ class RNNDescriptor(_rt.Descriptor):
             void* dcx, void* workSpace, size_t workSpaceNumBytes, void* reserveSpace,
             size_t reserveSpaceNumBytes)
         """
+        try:
+            _key: Any = (
+                _check_miopenRNNBackwardData,
+                self._serial_,
+                _rt.key_of(y_steps),
+                _rt.key_of(dy_steps),
+                _rt.key_of(dx_steps),
+                getattr(y, "nbytes", type(y)),
+                getattr(dy, "nbytes", type(dy)),
+                getattr(w, "nbytes", type(w)),
+                getattr(dx, "nbytes", type(dx)),
+                getattr(workspace, "nbytes", type(workspace)),
+                getattr(reserve_space, "nbytes", type(reserve_space)),
+                None if dhy is None else getattr(dhy, "nbytes", type(dhy)),
+                None if dcy is None else getattr(dcy, "nbytes", type(dcy)),
+                None if hx is None else getattr(hx, "nbytes", type(hx)),
+                None if cx is None else getattr(cx, "nbytes", type(cx)),
+                None if dhx is None else getattr(dhx, "nbytes", type(dhx)),
+                None if dcx is None else getattr(dcx, "nbytes", type(dcx)),
+            )
+        except Exception:  # the checks will say why
+            _key = _rt.NO_KEY
         _rt.launch(
+            _key,
+            handle,
+            (y, dy, w, dx, workspace, reserve_space, dhy, dcy, hx, cx, dhx, dcx),
+            (),
+            None,
             _check_miopenRNNBackwardData,
             (
                 self,
@@ -2053,13 +2147,6 @@ class RNNDescriptor(_rt.Descriptor):
                 dhx,
                 dcx,
             ),
-            handle,
-            objects=(self, y_steps, dy_steps, dx_steps),
-            memory=(y, dy, w, dx, workspace, reserve_space, dhy, dcy, hx, cx, dhx, dcx),
-            scalars=(),
-            values=(),
-            outcomes=(),
-            stream=None,
         )
 
     @_rt.checked_by(_check_miopenRNNBackwardWeights)
@@ -2100,16 +2187,29 @@ class RNNDescriptor(_rt.Descriptor):
             miopenTensorDescriptor_t dwDesc, void* dw, void* workSpace,
             size_t workSpaceNumBytes, const void* reserveSpace, size_t reserveSpaceNumBytes)
         """
+        try:
+            _key: Any = (
+                _check_miopenRNNBackwardWeights,
+                self._serial_,
+                _rt.key_of(x_steps),
+                _rt.key_of(y_steps),
+                getattr(x, "nbytes", type(x)),
+                getattr(y, "nbytes", type(y)),
+                getattr(dw, "nbytes", type(dw)),
+                getattr(workspace, "nbytes", type(workspace)),
+                getattr(reserve_space, "nbytes", type(reserve_space)),
+                None if hx is None else getattr(hx, "nbytes", type(hx)),
+            )
+        except Exception:  # the checks will say why
+            _key = _rt.NO_KEY
         _rt.launch(
+            _key,
+            handle,
+            (x, y, dw, workspace, reserve_space, hx),
+            (),
+            None,
             _check_miopenRNNBackwardWeights,
             (self, handle, x_steps, x, y_steps, y, dw, workspace, reserve_space, hx),
-            handle,
-            objects=(self, x_steps, y_steps),
-            memory=(x, y, dw, workspace, reserve_space, hx),
-            scalars=(),
-            values=(),
-            outcomes=(),
-            stream=None,
         )
 
     @_rt.guarded
@@ -2181,16 +2281,33 @@ class RNNDescriptor(_rt.Descriptor):
             size_t weightSpaceSize, void* workSpace, size_t workSpaceNumBytes,
             void* reserveSpace, size_t reserveSpaceNumBytes)
         """
+        try:
+            _key: Any = (
+                _check_miopenRNNForward,
+                self._serial_,
+                getattr(x, "nbytes", type(x)),
+                getattr(y, "nbytes", type(y)),
+                getattr(w, "nbytes", type(w)),
+                None if hx is None else getattr(hx, "nbytes", type(hx)),
+                None if hy is None else getattr(hy, "nbytes", type(hy)),
+                None if cx is None else getattr(cx, "nbytes", type(cx)),
+                None if cy is None else getattr(cy, "nbytes", type(cy)),
+                None if workspace is None else getattr(workspace, "nbytes", type(workspace)),
+                None
+                if reserve_space is None
+                else getattr(reserve_space, "nbytes", type(reserve_space)),
+                _rt.frozen((fwd_mode,)),
+            )
+        except Exception:  # the checks will say why
+            _key = _rt.NO_KEY
         _rt.launch(
+            _key,
+            handle,
+            (x, y, w, hx, hy, cx, cy, workspace, reserve_space),
+            (),
+            None,
             _check_miopenRNNForward,
             (self, handle, fwd_mode, x, y, w, hx, hy, cx, cy, workspace, reserve_space),
-            handle,
-            objects=(self,),
-            memory=(x, y, w, hx, hy, cx, cy, workspace, reserve_space),
-            scalars=(),
-            values=(fwd_mode,),
-            outcomes=(),
-            stream=None,
         )
 
     @_rt.checked_by(_check_miopenRNNBackwardSeqData)
@@ -2239,16 +2356,33 @@ class RNNDescriptor(_rt.Descriptor):
             size_t weightSpaceSize, void* workSpace, size_t workSpaceNumBytes,
             void* reserveSpace, size_t reserveSpaceNumBytes)
         """
+        try:
+            _key: Any = (
+                _check_miopenRNNBackwardSeqData,
+                self._serial_,
+                getattr(y, "nbytes", type(y)),
+                getattr(dy, "nbytes", type(dy)),
+                getattr(dx, "nbytes", type(dx)),
+                getattr(w, "nbytes", type(w)),
+                getattr(workspace, "nbytes", type(workspace)),
+                getattr(reserve_space, "nbytes", type(reserve_space)),
+                None if hx is None else getattr(hx, "nbytes", type(hx)),
+                None if dhy is None else getattr(dhy, "nbytes", type(dhy)),
+                None if dhx is None else getattr(dhx, "nbytes", type(dhx)),
+                None if cx is None else getattr(cx, "nbytes", type(cx)),
+                None if dcy is None else getattr(dcy, "nbytes", type(dcy)),
+                None if dcx is None else getattr(dcx, "nbytes", type(dcx)),
+            )
+        except Exception:  # the checks will say why
+            _key = _rt.NO_KEY
         _rt.launch(
+            _key,
+            handle,
+            (y, dy, dx, w, workspace, reserve_space, hx, dhy, dhx, cx, dcy, dcx),
+            (),
+            None,
             _check_miopenRNNBackwardSeqData,
             (self, handle, y, dy, dx, w, workspace, reserve_space, hx, dhy, dhx, cx, dcy, dcx),
-            handle,
-            objects=(self,),
-            memory=(y, dy, dx, w, workspace, reserve_space, hx, dhy, dhx, cx, dcy, dcx),
-            scalars=(),
-            values=(),
-            outcomes=(),
-            stream=None,
         )
 
     @_rt.checked_by(_check_miopenRNNBackwardWeightsSeqTensor)
@@ -2282,16 +2416,27 @@ class RNNDescriptor(_rt.Descriptor):
             const void* y, void* dw, size_t weightSpaceSize, void* workSpace,
             size_t workSpaceNumBytes, const void* reserveSpace, size_t reserveSpaceNumBytes)
         """
+        try:
+            _key: Any = (
+                _check_miopenRNNBackwardWeightsSeqTensor,
+                self._serial_,
+                getattr(x, "nbytes", type(x)),
+                getattr(y, "nbytes", type(y)),
+                getattr(dw, "nbytes", type(dw)),
+                getattr(workspace, "nbytes", type(workspace)),
+                getattr(reserve_space, "nbytes", type(reserve_space)),
+                None if hx is None else getattr(hx, "nbytes", type(hx)),
+            )
+        except Exception:  # the checks will say why
+            _key = _rt.NO_KEY
         _rt.launch(
+            _key,
+            handle,
+            (x, y, dw, workspace, reserve_space, hx),
+            (),
+            None,
             _check_miopenRNNBackwardWeightsSeqTensor,
             (self, handle, x, y, dw, workspace, reserve_space, hx),
-            handle,
-            objects=(self,),
-            memory=(x, y, dw, workspace, reserve_space, hx),
-            scalars=(),
-            values=(),
-            outcomes=(),
-            stream=None,
         )
 
     @staticmethod

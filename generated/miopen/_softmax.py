@@ -3,6 +3,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from rocbind.runtime import packages as _rt
 
 from . import raw
@@ -70,16 +72,22 @@ def softmax_forward(
         miopenTensorDescriptor_t xDesc, const void* x, const void* beta,
         miopenTensorDescriptor_t yDesc, void* y)
     """
+    try:
+        _key: Any = (
+            _check_miopenSoftmaxForward,
+            getattr(x, "nbytes", type(x)),
+            getattr(y, "nbytes", type(y)),
+        )
+    except Exception:  # the checks will say why
+        _key = _rt.NO_KEY
     _rt.launch(
+        _key,
+        handle,
+        (x, y),
+        (alpha, beta),
+        None,
         _check_miopenSoftmaxForward,
         (handle, x, y, alpha, beta),
-        handle,
-        objects=(),
-        memory=(x, y),
-        scalars=(alpha, beta),
-        values=(),
-        outcomes=(),
-        stream=None,
     )
 
 
@@ -154,16 +162,23 @@ def softmax_forward_v2(
         miopenTensorDescriptor_t yDesc, void* y, miopenSoftmaxAlgorithm_t algorithm,
         miopenSoftmaxMode_t mode)
     """
+    try:
+        _key: Any = (
+            _check_miopenSoftmaxForward_V2,
+            getattr(x, "nbytes", type(x)),
+            getattr(y, "nbytes", type(y)),
+            _rt.frozen((algorithm, mode)),
+        )
+    except Exception:  # the checks will say why
+        _key = _rt.NO_KEY
     _rt.launch(
+        _key,
+        handle,
+        (x, y),
+        (alpha, beta),
+        None,
         _check_miopenSoftmaxForward_V2,
         (handle, x, y, algorithm, mode, alpha, beta),
-        handle,
-        objects=(),
-        memory=(x, y),
-        scalars=(alpha, beta),
-        values=(algorithm, mode),
-        outcomes=(),
-        stream=None,
     )
 
 
@@ -235,16 +250,23 @@ def softmax_backward(
         miopenTensorDescriptor_t yDesc, const void* y, miopenTensorDescriptor_t dyDesc,
         const void* dy, const void* beta, miopenTensorDescriptor_t dxDesc, void* dx)
     """
+    try:
+        _key: Any = (
+            _check_miopenSoftmaxBackward,
+            getattr(y, "nbytes", type(y)),
+            getattr(dy, "nbytes", type(dy)),
+            getattr(dx, "nbytes", type(dx)),
+        )
+    except Exception:  # the checks will say why
+        _key = _rt.NO_KEY
     _rt.launch(
+        _key,
+        handle,
+        (y, dy, dx),
+        (alpha, beta),
+        None,
         _check_miopenSoftmaxBackward,
         (handle, y, dy, dx, alpha, beta),
-        handle,
-        objects=(),
-        memory=(y, dy, dx),
-        scalars=(alpha, beta),
-        values=(),
-        outcomes=(),
-        stream=None,
     )
 
 
@@ -340,14 +362,22 @@ def softmax_backward_v2(
         const void* dy, const void* beta, miopenTensorDescriptor_t dxDesc, void* dx,
         miopenSoftmaxAlgorithm_t algorithm, miopenSoftmaxMode_t mode)
     """
+    try:
+        _key: Any = (
+            _check_miopenSoftmaxBackward_V2,
+            getattr(y, "nbytes", type(y)),
+            getattr(dy, "nbytes", type(dy)),
+            getattr(dx, "nbytes", type(dx)),
+            _rt.frozen((algorithm, mode)),
+        )
+    except Exception:  # the checks will say why
+        _key = _rt.NO_KEY
     _rt.launch(
+        _key,
+        handle,
+        (y, dy, dx),
+        (alpha, beta),
+        None,
         _check_miopenSoftmaxBackward_V2,
         (handle, y, dy, dx, algorithm, mode, alpha, beta),
-        handle,
-        objects=(),
-        memory=(y, dy, dx),
-        scalars=(alpha, beta),
-        values=(algorithm, mode),
-        outcomes=(),
-        stream=None,
     )

@@ -160,16 +160,23 @@ class Solution(_rt.Descriptor):
             size_t nInputs, const miopenTensorArgument_t* tensors, void* workspace,
             size_t workspaceSize)
         """
+        try:
+            _key: Any = (
+                _check_miopenRunSolution,
+                self._serial_,
+                getattr(tensors, "nbytes", type(tensors)),
+                None if workspace is None else getattr(workspace, "nbytes", type(workspace)),
+            )
+        except Exception:  # the checks will say why
+            _key = _rt.NO_KEY
         _rt.launch(
+            _key,
+            handle,
+            (tensors, workspace),
+            (),
+            None,
             _check_miopenRunSolution,
             (self, handle, tensors, workspace),
-            handle,
-            objects=(self,),
-            memory=(tensors, workspace),
-            scalars=(),
-            values=(),
-            outcomes=(),
-            stream=None,
         )
 
     @_rt.guarded

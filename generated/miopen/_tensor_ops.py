@@ -3,6 +3,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from rocbind.runtime import packages as _rt
 
 from . import raw
@@ -40,17 +42,14 @@ def set_tensor(handle: Handle, y: _rt.Operand[TensorDescriptor], alpha: float) -
     miopenStatus_t miopenSetTensor(miopenHandle_t handle, miopenTensorDescriptor_t yDesc,
         void* y, const void* alpha)
     """
-    _rt.launch(
-        _check_miopenSetTensor,
-        (handle, y, alpha),
-        handle,
-        objects=(),
-        memory=(y,),
-        scalars=(alpha,),
-        values=(),
-        outcomes=(),
-        stream=None,
-    )
+    try:
+        _key: Any = (
+            _check_miopenSetTensor,
+            getattr(y, "nbytes", type(y)),
+        )
+    except Exception:  # the checks will say why
+        _key = _rt.NO_KEY
+    _rt.launch(_key, handle, (y,), (alpha,), None, _check_miopenSetTensor, (handle, y, alpha))
 
 
 def _check_miopenScaleTensor(
@@ -82,17 +81,14 @@ def scale_tensor(handle: Handle, y: _rt.Operand[TensorDescriptor], alpha: float)
     miopenStatus_t miopenScaleTensor(miopenHandle_t handle,
         miopenTensorDescriptor_t yDesc, void* y, const void* alpha)
     """
-    _rt.launch(
-        _check_miopenScaleTensor,
-        (handle, y, alpha),
-        handle,
-        objects=(),
-        memory=(y,),
-        scalars=(alpha,),
-        values=(),
-        outcomes=(),
-        stream=None,
-    )
+    try:
+        _key: Any = (
+            _check_miopenScaleTensor,
+            getattr(y, "nbytes", type(y)),
+        )
+    except Exception:  # the checks will say why
+        _key = _rt.NO_KEY
+    _rt.launch(_key, handle, (y,), (alpha,), None, _check_miopenScaleTensor, (handle, y, alpha))
 
 
 def _check_miopenTransformTensor(
@@ -179,19 +175,24 @@ def transform_tensor(
         miopenTensorDescriptor_t xDesc, const void* x, const void* beta,
         miopenTensorDescriptor_t yDesc, void* y)
     """
-    _rt.launch(
-        _check_miopenTransformTensor,
-        (handle, x, y, alpha, beta),
-        handle,
-        objects=(),
-        memory=(x, y),
-        scalars=(alpha, beta),
-        values=(),
-        outcomes=(
+    try:
+        _key: Any = (
+            _check_miopenTransformTensor,
+            getattr(x, "nbytes", type(x)),
+            getattr(y, "nbytes", type(y)),
             alpha == 1 if isinstance(alpha, _rt.REAL) else _rt.NO_KEY,
             beta == 0 if isinstance(beta, _rt.REAL) else _rt.NO_KEY,
-        ),
-        stream=None,
+        )
+    except Exception:  # the checks will say why
+        _key = _rt.NO_KEY
+    _rt.launch(
+        _key,
+        handle,
+        (x, y),
+        (alpha, beta),
+        None,
+        _check_miopenTransformTensor,
+        (handle, x, y, alpha, beta),
     )
 
 
@@ -325,15 +326,13 @@ def op_tensor(
         miopenTensorDescriptor_t bDesc, const void* B, const void* beta,
         miopenTensorDescriptor_t cDesc, void* C)
     """
-    _rt.launch(
-        _check_miopenOpTensor,
-        (handle, op, a, b, c, alpha1, alpha2, beta),
-        handle,
-        objects=(),
-        memory=(a, b, c),
-        scalars=(alpha1, alpha2, beta),
-        values=(op,),
-        outcomes=(
+    try:
+        _key: Any = (
+            _check_miopenOpTensor,
+            getattr(a, "nbytes", type(a)),
+            getattr(b, "nbytes", type(b)),
+            getattr(c, "nbytes", type(c)),
+            _rt.frozen((op,)),
             alpha1 % 1 == alpha2 % 1 == beta % 1 == 0
             if isinstance(alpha1, _rt.REAL)
             and isinstance(alpha2, _rt.REAL)
@@ -349,6 +348,15 @@ def op_tensor(
             and isinstance(alpha2, _rt.REAL)
             and isinstance(beta, _rt.REAL)
             else _rt.NO_KEY,
-        ),
-        stream=None,
+        )
+    except Exception:  # the checks will say why
+        _key = _rt.NO_KEY
+    _rt.launch(
+        _key,
+        handle,
+        (a, b, c),
+        (alpha1, alpha2, beta),
+        None,
+        _check_miopenOpTensor,
+        (handle, op, a, b, c, alpha1, alpha2, beta),
     )

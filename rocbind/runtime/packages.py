@@ -24,7 +24,7 @@ from .launch.entries import Entries
 from .launch.frames import pointers
 from .launch.guard import guarded
 from .launch.handles import Handle
-from .launch.lookup import NO_KEY, checked_by, launch
+from .launch.lookup import NO_KEY, checked_by, frozen, key_of, launch
 from .launch.numbers import ByPointer, ByValue
 from .native.library import Library, Status, VersionQuery
 from .native.loader import Search
@@ -42,14 +42,14 @@ from .values.shapes import ceil_div, packed, round_up, span, steps, tidy_strides
 
 __all__ = [
     "CONTRACT", "HISTORIES", "NO_KEY", "NULL", "NUMBER", "REAL", "ArrayDescriptor", "ArrayLike",
-    "Buffer", "ByPointer", "ByValue", "Call", "Change", "Described", "Descriptor",
-    "ElementTypes", "Entries", "Enum", "Error", "Flags", "Handle", "History", "Launch",
-    "Layout", "Library", "Memory", "Operand", "Search", "Status", "StreamLike",
-    "ValueDescriptor", "VersionQuery", "attributes", "buffer_of", "buffers_of", "callbacks",
-    "ceil_div", "check", "checked_by", "fact", "from_messagepack", "guarded", "in_registers",
-    "instance", "launch", "layout_of", "lazy_exports", "marshal", "note", "packed",
-    "platform_of", "pointers", "prod", "refusal", "require", "round_up", "size_in_bytes",
-    "span", "steps", "streams", "tidy_strides",
+    "Buffer", "ByPointer", "ByValue", "Call", "Change", "Described", "Descriptor", "ElementTypes",
+    "Entries", "Enum", "Error", "Flags", "Handle", "History", "Launch", "Layout", "Library",
+    "Memory", "Operand", "Search", "Status", "StreamLike", "ValueDescriptor", "VersionQuery",
+    "attributes", "buffer_of", "buffers_of", "callbacks", "ceil_div", "check", "checked_by",
+    "fact", "from_messagepack", "frozen", "guarded", "in_registers", "instance", "key_of",
+    "launch", "layout_of", "lazy_exports", "marshal", "note", "packed", "platform_of", "pointers",
+    "prod", "refusal", "require", "round_up", "size_in_bytes", "span", "steps", "streams",
+    "tidy_strides",
 ]  # fmt: skip
 
 CONTRACT = 1

@@ -7,6 +7,9 @@ functions:
       batch: D.batch
       m: D.matrix[0]
       k: A.matrix[::computeDesc.a_step][1]
+      chosen: >-
+        algo if algo is not None or workspace is not None or not all_aligned(computeDesc, A, B, C, D)
+        else first_choice(lightHandle, computeDesc, A, B, C, D)
     parameters:
       alpha:
         scalar: computeDesc.alpha_type
@@ -21,14 +24,14 @@ functions:
           else batch if computeDesc.beta_per_group else computeDesc.beta_on_device
       C: {otherwise: D, optional: not computeDesc.beta_on_device and beta == 0}
       D: {in_place: [C]}
-      algo: {default: null}
+      algo: {default: null, instead: chosen}
       workspace:
         bytes: >-
-          0 if algo is None
-          else cublasLtMatmulAlgoCheck(lightHandle, computeDesc, A, B, C, D, algo).workspace_size
+          0 if chosen is None
+          else cublasLtMatmulAlgoCheck(lightHandle, computeDesc, A, B, C, D, chosen).workspace_size
         size: workspaceSizeInBytes
         alignment: 256
-        scratch: 32 * 1024 * 1024 if algo is None else 0
+        scratch: 32 * 1024 * 1024 if chosen is None else 0
     require:
       a, b, c and d must have one batch mode: A.mode == B.mode == C.mode == D.mode
       a, b, c and d must have one batch count; a batch offset of 0 repeats a matrix: >-

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from rocbind.runtime.packages import (
+    Error,
+    Memory,
     buffer_of,
     ceil_div,
     prod,
@@ -19,8 +22,10 @@ from . import MatmulMatrixScale as Scale
 from ._core_enums import ELEMENT_TYPES
 
 if TYPE_CHECKING:
-    from . import MatmulDescriptor, MatrixLayout
+    from . import Handle, MatmulAlgo, MatmulDescriptor, MatrixLayout
 
+_ALIGNMENT = 16
+_SCALED = ("a", "b", "c", "d", "d_out", "epilogue_aux")
 # A factor's type. Then, for the batch, outer and inner axes: how many elements share a factor
 # (0 for all), and the multiple to which the number of factors is padded.
 _SCALES = {
@@ -45,6 +50,31 @@ def holds_groups(layout: MatrixLayout, count: int, is_typed: bool) -> bool:
         if not buffer_of(layout, name).holds(size_in_bytes(count, dtype), dtype * is_typed):
             return False
     return True
+
+
+def all_aligned(desc: MatmulDescriptor, *matrices: Memory) -> bool:
+    """Whether no algorithm would mind the addresses of a matmul."""
+    scales = [f"{name}_scale_pointer" for name in _SCALED]
+    kept = (buffer_of(desc, each) for each in ("bias_pointer", "epilogue_aux_pointer", *scales))
+    return all(each.aligned_to(_ALIGNMENT) for each in (*matrices, *kept))
+
+
+def first_choice(
+    handle: Handle, desc: MatmulDescriptor, *layouts: MatrixLayout
+) -> MatmulAlgo | None:
+    """What the library would look up at each launch, and then want the most scratch for."""
+    from . import MatmulPreference, matmul_algo_get_heuristic
+
+    a, b, c, d = layouts
+    if not d._strided or 0 in d._shape or desc._alpha_on_device:
+        return None
+    with MatmulPreference() as preference, suppress(Error):
+        preference.max_workspace_bytes = 32 << 20
+        for name in "abcd":
+            setattr(preference, f"min_alignment_{name}_bytes", _ALIGNMENT)
+        for each in matmul_algo_get_heuristic(handle, desc, a, b, c, d, preference, count=1):
+            return None if each.state else each.algo
+    return None
 
 
 def bias_fits(desc: MatmulDescriptor, a: MatrixLayout, c: MatrixLayout, d: MatrixLayout) -> bool:
@@ -87,7 +117,7 @@ def aux_fits(desc: MatmulDescriptor, d: MatrixLayout) -> bool:
 def scales_fit(desc: MatmulDescriptor, d: MatrixLayout, k: int) -> bool:
     rows, cols = d._matrix
     inputs = {"a": (rows, k), "b": (cols, k)}
-    for name in "a", "b", "c", "d", "d_out", "epilogue_aux":
+    for name in _SCALED:
         if (buffer := buffer_of(desc, f"{name}_scale_pointer")).is_null:
             continue
         mode, sizes = getattr(desc, f"{name}_scale_mode"), inputs.get(name, (cols, rows))

@@ -8,12 +8,13 @@ functions:
     let:
       problem: problem_of(matmulDesc, A, B, C, D)
     parameters:
-      <twin: [C, D, algo, workspace]
+      <twin: [C, D, workspace]
       alpha:
         scalar: matmulDesc.sum_type if matmulDesc.alpha_per_row else matmulDesc.scalar_type
         on_device: max(D.rows, 1) if matmulDesc.alpha_per_row else 0
       beta: {scalar: matmulDesc.scalar_type}
       C: {optional: beta == 0}
+      algo: {default: null}
       workspace:
         bytes: 0 if algo is None else algo.workspace_size
         alignment: 16

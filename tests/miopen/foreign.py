@@ -55,24 +55,41 @@ class DLPackArray:
 class Framework(threading.local):
     """Each thread has a current stream."""
 
-    stream = 0
+    stream, records = 0, True
 
 
 def fake_torch(framework):
     """As much of PyTorch's ROCm build as array intake reads."""
 
     class Tensor:
-        layout, dtype, is_cuda = "strided", "torch.float32", True
+        layout, dtype, is_cuda, is_nested = "strided", "torch.float32", True, False
+        requires_grad, version, __torch_dispatch__ = False, 0, None
 
         def __init__(self, array):
-            self.shape, self.data_ptr = array.shape, array.as_raw
+            self.array, self.shape = array, array.shape
             self.stride, self.get_device = lambda: packed(array.shape), lambda: array.device
             self.is_conj = self.is_neg = lambda: False
+            storage = SimpleNamespace(data_ptr=array.as_raw, nbytes=lambda: array.nbytes)
+            self.untyped_storage = lambda: storage
+
+        def data_ptr(self):
+            return self.array.as_raw()
+
+    def increment_version(tensors):
+        for each in tensors:
+            each.version += 1
 
     return SimpleNamespace(
         Tensor=Tensor,
         strided="strided",
         version=SimpleNamespace(hip="7.2"),
+        is_grad_enabled=lambda: framework.records,
+        is_autocast_enabled=bool,
+        cuda=SimpleNamespace(current_device=hip.get_device),
+        autograd=SimpleNamespace(
+            forward_ad=SimpleNamespace(_current_level=-1),
+            graph=SimpleNamespace(increment_version=increment_version),
+        ),
         _C=SimpleNamespace(_cuda_getCurrentRawStream=lambda device: framework.stream),
     )
 
@@ -87,7 +104,7 @@ def fake_cupy(framework):
             self.data = SimpleNamespace(ptr=array.as_raw(), device_id=array.device, owner=array)
 
     cuda = SimpleNamespace(
-        runtime=SimpleNamespace(is_hip=True),
+        runtime=SimpleNamespace(is_hip=True, getDevice=hip.get_device),
         get_current_stream=lambda device: SimpleNamespace(ptr=framework.stream),
     )
     return SimpleNamespace(ndarray=Tensor, Tensor=Tensor, cuda=cuda)

@@ -86,7 +86,7 @@ def offering(**attributes):
     [
         offering(__cuda_stream__=lambda self: (0, 2**40)),
         offering(cuda_stream=2**40),
-        offering(ptr=2**40),
+        offering(ptr=2**40, wait_event=None),
     ],
 )
 def test_a_stream_object_is_kept_with_its_address(stream):

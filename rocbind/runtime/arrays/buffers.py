@@ -16,6 +16,15 @@ _MOST_WORK: Any = 100_000  # steps of NumPy's search, after which two views coun
 
 
 def view(array: Any, name: str, stream: StreamRef | None = None) -> View:
+    """Read an array whose values are those of its memory."""
+    found = any_view(array, name, stream)
+    if found.twist is not None:
+        what = "negative strides" if found.twist.flipped else "a conjugated or negated tensor"
+        raise ValueError(f"{name}: a library cannot read {what}; pass a copy")
+    return found
+
+
+def any_view(array: Any, name: str, stream: StreamRef | None = None) -> View:
     """Read an array. A DLPack producer makes it ready on `stream`, or on the default one."""
     if hasattr(type(array), "_rocbind_view"):
         own: View = array._rocbind_view
@@ -56,7 +65,7 @@ def take(
     if not found.address and layout.nbytes:
         raise ValueError(f"{name} has no memory")
     if writes and not found.writable:
-        raise ValueError(f"{name} is written, but is read-only")
+        raise ValueError(f"{name} is written, but is read-only, or does not say that it is not")
     if writes and layout.repeats:
         raise ValueError(f"{name} is written, but its elements overlap: it is {layout}")
     return found
@@ -101,7 +110,7 @@ def _share_an_element(first: View, second: View) -> bool:
             "data": (view.address, True),
             "shape": layout.shape,
             "strides": tuple(stride * size for stride in layout.strides),
-            "typestr": f"|V{size}",
+            "typestr": f"|S{size}",  # NumPy 2.1.0 crashes on V
         }
         outlines.append(numpy.asarray(SimpleNamespace(__array_interface__=interface)))
     return numpy.may_share_memory(outlines[0], outlines[1], _MOST_WORK)

@@ -59,8 +59,8 @@ def open_capsule(capsule: object) -> _Managed | _Versioned:
     raise BufferError("__dlpack__ did not return an unused DLPack capsule")
 
 
-def borrow(producer: Any, stream: int | None) -> tuple[object, Tensor, bool]:
-    """A capsule, its tensor, and whether that may be written.
+def borrow(producer: Any, stream: int | None) -> tuple[object, Tensor, bool | None]:
+    """A capsule, its tensor, and whether that may be written, if it says.
 
     The capsule is left unused, so its own destructor gives the tensor back.
     """
@@ -69,9 +69,11 @@ def borrow(producer: Any, stream: int | None) -> tuple[object, Tensor, bool]:
     except TypeError:  # a producer from before DLPack 1.0
         capsule = producer.__dlpack__(stream=stream)
     managed = open_capsule(capsule)
-    if getattr(managed, "major", 1) != 1:
+    if isinstance(managed, _Managed):
+        return capsule, managed.tensor, None
+    if managed.major != 1:
         raise BufferError(f"DLPack {managed.major} is not supported")
-    flags = getattr(managed, "flags", 0)
+    flags = managed.flags
     if flags & _PADDED:
         raise BufferError("elements that are padded to whole bytes are not supported")
     # Writing to a copy would leave the user's array unchanged.

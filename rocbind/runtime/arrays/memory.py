@@ -10,6 +10,8 @@ from .views import View
 class Memory:
     """It notes how much of its address the checks have read, so a plan knows which others pass."""
 
+    is_fresh = False  # made for this call, so no one else needs to hear that it is written
+
     def __init__(
         self, source: object, view: View, name: str = "", writes: bool = False, in_place: Any = ()
     ) -> None:

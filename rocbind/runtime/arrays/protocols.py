@@ -9,7 +9,7 @@ from ..values.dtypes import DLPACK_TYPES, size_in_bytes
 from ..values.layouts import Layout, layout_from_bytes, layout_of
 from . import dlpack, streams
 from .streams import StreamRef
-from .views import View
+from .views import View, unflipped
 
 
 def read(array: Any, stream: StreamRef | None) -> View:
@@ -40,13 +40,26 @@ def _read_dlpack(array: Any, stream: StreamRef) -> View:
     capsule, tensor, writable = dlpack.borrow(array, number)
     kind = (tensor.code, tensor.bits)
     dtype = _DLPACK_NAMES.get(kind, f"DLPack type {kind}")
-    layout = layout_of(
-        dtype if tensor.lanes == 1 else f"{dtype}_x{tensor.lanes}",
+    dtype, shape = (
+        dtype + f"_x{tensor.lanes}" * (tensor.lanes != 1),
         tuple(tensor.shape[: tensor.ndim]),
-        tuple(tensor.strides[: tensor.ndim]) if tensor.strides else None,
     )
-    address = _aligned((tensor.data or 0) + tensor.byte_offset, layout)
-    return View(address, layout, platform, device, stream, (array, capsule), writable=writable)
+    offset, strides, twist = unflipped(
+        shape, tuple(tensor.strides[: tensor.ndim]) if tensor.strides else ()
+    )
+    layout = layout_of(dtype, shape, strides or None)
+    address = (tensor.data or 0) + tensor.byte_offset + size_in_bytes(offset, dtype)
+    if writable is None:  # an unversioned capsule does not say
+        writable = not on_host and not _interface_of(array).get("data", (0, True))[1]
+    place = _aligned(address, layout), layout, platform, device
+    return View(*place, stream, (array, capsule), writable=writable, twist=twist)
+
+
+def _interface_of(array: object) -> Mapping[str, Any]:
+    try:
+        return getattr(array, "__cuda_array_interface__", {})
+    except RuntimeError:  # for a type that it cannot name
+        return {}
 
 
 _KINDS = {"i": "int", "u": "uint", "f": "float", "c": "complex"}
@@ -61,16 +74,18 @@ def _read_interface(array: object, interface: Mapping[str, Any]) -> View:
         raise TypeError(f"arrays of {typestr!r} are not supported")
     dtype = "bool" if kind == "b" else f"{_KINDS[kind]}{8 * int(size)}"
     shape = check.integers(interface["shape"], c_int64, "its shape", 0)
-    strides = interface.get("strides")
+    offset, strides, twist = 0, interface.get("strides"), None
     if strides is not None:
         strides = check.integers(strides, c_int64, "its strides")
+        if len(strides) == len(shape):
+            offset, strides, twist = unflipped(shape, strides)
     layout = layout_from_bytes(dtype, shape, strides)
     address, read_only = interface["data"]
     stream = interface.get("stream")
     if stream is not None:
         stream = StreamRef(check.address(stream, "its stream"))
-    address = _aligned(check.address(address, "its address"), layout)
-    return View(address, layout, stream=stream, owner=array, writable=not read_only)
+    address = _aligned(check.address(address, "its address") + offset, layout)
+    return View(address, layout, stream=stream, owner=array, writable=not read_only, twist=twist)
 
 
 def _aligned(address: int, layout: Layout) -> int:

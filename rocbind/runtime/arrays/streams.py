@@ -1,5 +1,6 @@
 """Streams, from whichever library offers them."""
 
+from numbers import Integral
 from typing import Any, Protocol, TypeAlias
 
 from ..values import check
@@ -21,7 +22,12 @@ class _CupyStream(Protocol):
     def ptr(self) -> int: ...
 
 
-StreamLike: TypeAlias = int | _CudaStream | _TorchStream | _CupyStream
+class _AnyTorchStream(Protocol):
+    @property
+    def native_handle(self) -> int: ...
+
+
+StreamLike: TypeAlias = int | _CudaStream | _AnyTorchStream | _TorchStream | _CupyStream
 
 
 class StreamRef:
@@ -58,9 +64,11 @@ def take(stream: Any, platform: str, name: str) -> StreamRef | None:
         address = stream.__cuda_stream__()[1]
     elif hasattr(stream, "cuda_stream"):
         address = stream.cuda_stream
-    elif hasattr(stream, "ptr"):
+    elif hasattr(stream, "ptr") and hasattr(stream, "wait_event"):  # CuPy's events have a ptr too
         address = stream.ptr
-    elif hasattr(stream, "__index__"):
+    elif hasattr(stream, "native_handle") and stream.device.type == "cuda":  # a torch.Stream
+        address = stream.native_handle
+    elif isinstance(stream, Integral):
         return StreamRef(translate(check.address(stream, name), platform))
     else:
         raise TypeError(f"{name} must be a stream or its address, not {type(stream).__name__}")

@@ -1,7 +1,7 @@
 """An array of any library, as a call sees it."""
 
-from collections.abc import Mapping
-from typing import Any, Protocol, TypeAlias
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from ..values.layouts import Layout
 from .streams import StreamRef
@@ -20,12 +20,29 @@ ArrayLike: TypeAlias = _DLPackArray | _InterfaceArray
 Buffer: TypeAlias = ArrayLike | int
 
 
+class Twist(NamedTuple):
+    """How an array's values differ from those of the memory that its view describes."""
+
+    flipped: tuple[int, ...]  # axes
+    conjugated: bool = False
+    negated: bool = False
+
+
+def unflipped(shape: Sequence[int], strides: Sequence[int]) -> tuple[int, Any, Twist | None]:
+    """The offset of the lowest element, strides that start there, and the axes that are flipped."""
+    if min(strides, default=0) >= 0:
+        return 0, strides, None
+    axes = tuple(at for at, size in enumerate(shape) if size > 1 and strides[at] < 0 and all(shape))
+    offset = sum((shape[at] - 1) * strides[at] for at in axes)
+    return offset, tuple(map(abs, strides)), Twist(axes) if axes else None
+
+
 class View:
     """Where an array is, how it lies, and when it is ready. A raw address has no layout."""
 
     __slots__ = (
-        *("address", "block", "device", "framework", "key", "layout", "owner", "platform"),
-        *("stream", "writable"),
+        *("address", "block", "device", "framework", "is_tracked", "key", "layout", "owner"),
+        *("platform", "stream", "twist", "writable"),
     )
 
     def __init__(
@@ -40,6 +57,9 @@ class View:
         writable: bool = True,
         framework: Any = None,
         block: Any = None,
+        twist: Twist | None = None,
+        is_tracked: bool = False,
+        modes: Hashable = None,
     ) -> None:
         self.address = address
         self.layout = layout
@@ -50,8 +70,10 @@ class View:
         self.writable = writable
         self.framework = framework  # if there is one, `stream` is its current stream
         self.block = block  # of our pool, if the memory is ours
-        # All but the address that a call's checks can depend on.
-        self.key = (layout, platform, device, writable, type(framework))
+        self.twist = twist
+        self.is_tracked = is_tracked  # by autograd
+        # All but the address that a call's checks can depend on. The modes are the framework's.
+        self.key = (layout, platform, device, writable, type(framework), modes)
 
     @property
     def described(self) -> Layout:

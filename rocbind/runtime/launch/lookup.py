@@ -12,6 +12,7 @@ from ..objects.descriptors import Descriptor
 from ..objects.resources import reachable
 from .calls import Launch
 from .guard import guard, objects_in
+from .placement import picker
 from .plans import Plan
 
 Checks: TypeAlias = Callable[..., Launch]  # generated, with the parameters of its function
@@ -32,45 +33,52 @@ def checked_by(checks: Checks) -> Callable[[FunctionT], FunctionT]:
 
 
 def launch(
-    checks: Checks,
-    arguments: tuple[Any, ...],
+    key: Any,
     handle: Any,
-    objects: tuple[Any, ...],
     memory: tuple[Any, ...],
     scalars: tuple[Any, ...],
-    values: tuple[Any, ...],
-    outcomes: tuple[Any, ...],
     stream: Any,
+    checks: Checks,
+    arguments: tuple[Any, ...],
 ) -> None:
-    """`arguments` are all that `checks` takes, and the rest are the same ones by their kinds.
+    """Launch by a plan that has this key, or else run the checks on all the `arguments`.
 
-    `values` are the host values that the checks depend on. They depend on `scalars` only through
-    the comparisons whose `outcomes` are given.
+    The key holds the function, its objects' serial numbers, the size or else the type of each item
+    of `memory`, the host values that the checks read, and the outcomes of comparing `scalars`.
     """
-    parts, arrays = [checks, outcomes], list[Any]()
     try:
-        for each in objects:
-            parts.append(each._resource_.serial if isinstance(each, Descriptor) else _key_of(each))
-        _spread(memory, parts, arrays)
-        key: Hashable = (*parts, _frozen(values)) if values else tuple(parts)
         plans = handle._resource_.launches.get(key, ())
-    except (AttributeError, TypeError, ValueError, OverflowError):  # the checks will say why
+    except (AttributeError, TypeError):  # the checks will say why
         key, plans = None, ()
     for plan in plans:
+        if plan.launch(plan.pick(memory), scalars, stream):
+            return
+    parts, arrays = list[Any](), list[Any]()
+    try:
+        _spread(memory, parts, arrays)
+        if parts and key is not None:  # which tell more than the key has
+            key = (key, *parts)
+            plans = handle._resource_.launches.get(key, ())
+    except (AttributeError, TypeError, ValueError, RuntimeError):
+        key = None
+    for plan in plans if parts and key else ():
         if plan.launch(arrays, scalars, stream):
             return
-    guard(objects_in(arguments), partial(_check_and_launch, checks, arguments, key, arrays))
+    pick = picker([at for at, each in enumerate(memory) if each is not None])
+    guard(objects_in(arguments), partial(_check_and_launch, checks, arguments, key, arrays, pick))
 
 
-def _check_and_launch(checks: Checks, arguments: Any, key: Hashable, arrays: list[Any]) -> None:
+def _check_and_launch(
+    checks: Checks, arguments: Any, key: Hashable, arrays: list[Any], pick: Any
+) -> None:
     call, plan, is_lasting = plan_of(checks, arguments)
     sources = [each.source for each in call.buffers[: len(call.buffers) - len(call.kept)]]
     is_same = len(sources) == len(arrays) and all(map(is_, sources, arrays))
-    is_kept = is_lasting and is_same and key is not None
+    is_kept, plan.pick = False, pick
     try:
-        if is_kept:
-            call.handle._resource_.launches.add(key, plan)
         plan.launch_checked(call)
+        if is_kept := is_lasting and is_same and key is not None:
+            call.handle._resource_.launches.add(key, plan)
     finally:
         if not is_kept:
             plan.retire()
@@ -92,45 +100,44 @@ def plan_of(checks: Checks, arguments: Sequence[Any]) -> tuple[Launch, Plan, boo
     return call, Plan(call, watched), is_lasting
 
 
-def _spread(memory: Any, parts: list[Any], arrays: list[Any]) -> None:
-    """Add these arguments' buffers to `arrays`, and what is quick to read of them to a key."""
+def _spread(memory: Any, parts: list[Any], arrays: list[Any], is_in_key: bool = True) -> None:
+    """Add these arguments' buffers to `arrays`, and to `parts` what the key does not tell."""
     for each in memory:
         cls = type(each)
         if each is None:
-            parts.append(None)
+            parts += [None] * (not is_in_key)
         elif cls is Bound:
-            parts.append(each.descriptor._resource_.serial)
+            parts.append(each.descriptor._serial_)
             arrays.append(each.buffer)
         elif cls is list or cls is tuple:
             parts.append((list, len(each)))
-            _spread(each, parts, arrays)
+            _spread(each, parts, arrays, False)
         elif cls is dict:
             on_host = {key: value for key, value in each.items() if isinstance(value, Number)}
-            parts += dict, _frozen([*each]), _frozen([*on_host]), _frozen([*on_host.values()])
-            _spread([each[key] for key in each if key not in on_host], parts, arrays)
+            parts += dict, frozen([*each]), frozen([*on_host]), frozen([*on_host.values()])
+            _spread([each[key] for key in each if key not in on_host], parts, arrays, False)
         else:
-            parts.append(getattr(each, "shape", cls))
+            if not (is_in_key and hasattr(each, "nbytes")):
+                parts.append(getattr(each, "shape", cls))
             arrays.append(each)
 
 
-def _key_of(value: Any) -> Hashable:
+def key_of(value: Any) -> Hashable:
     """For an argument that only describes: an object, a binding, an array, or several."""
     if value is None:
         return None
     if type(value) in (list, tuple):
-        return list, *map(_key_of, value)
+        return list, *map(key_of, value)
     value = value.descriptor if isinstance(value, Bound) else value
-    return (
-        value._resource_.serial if isinstance(value, Descriptor) else buffers.view(value, "").layout
-    )
+    return value._serial_ if isinstance(value, Descriptor) else buffers.view(value, "").layout
 
 
-def _frozen(values: Any) -> Hashable:
+def frozen(values: Any) -> Hashable:
     """With the types, as `True == 1 == 1.0` and a check takes only some of them."""
     types = tuple(map(type, values))
     if all(map(isinstance, values, [_IMMUTABLE] * len(types))):
         return types, tuple(values)
     return types, *(
-        _frozen(each) if cls in (list, tuple) else each if issubclass(cls, _IMMUTABLE) else NO_KEY
+        frozen(each) if cls in (list, tuple) else each if issubclass(cls, _IMMUTABLE) else NO_KEY
         for cls, each in zip(types, values, strict=True)
     )

@@ -1,49 +1,89 @@
 """Which addresses a plan's checks hold for, and where in C's arguments they go."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from ctypes import c_void_p
 from itertools import combinations
-from typing import Any
+from operator import itemgetter
+from typing import Any, TypeAlias
 
 from ..arrays.memory import Memory
 
+# Takes the buffers and what reads the address of one, and puts the addresses in their cells.
+# False means that the checks must judge them.
+Filler: TypeAlias = Callable[[Sequence[Any], Callable[[Any], int]], bool]
+
 _NOWHERE = [c_void_p()]
+# A view of memory that has been freed gives its offset for an address. No offset is this large.
+_LOW = 1 << 40
 
 
-class Placement:
-    """Buffers are known by their positions."""
+def filler(buffers: Sequence[Memory]) -> Filler:
+    # A position, its cell, the address bits that were read and their values, the least address.
+    cells: list[tuple[int, Any, int, int, int]] = []
+    # Two positions, and bounds that the distance between them must stay outside, or equal.
+    apart: list[tuple[int, int, int, int]] = []
+    tied: list[tuple[int, int, int]] = []
+    for index, each in enumerate(buffers):
+        mask, address = -1 if each.is_null else each.bits_read, each.view.address
+        rule = mask, address & mask, min(_LOW, (address + 1) // 2)
+        cells += [(index, cell, *rule) for cell in each.cells or _NOWHERE]
+    sizes = [each.layout.nbytes or 1 if each.layout else 1 for each in buffers]
+    for (one, first), (other, second) in combinations(enumerate(buffers), 2):
+        if first.writes or second.writes or (first.is_compared and second.is_compared):
+            distance = second.view.address - first.view.address
+            if -sizes[other] < distance < sizes[one]:  # in place, or interleaved
+                tied.append((one, other, distance))
+            else:
+                apart.append((one, other, -sizes[other], sizes[one]))
+    filled: object = None
 
-    __slots__ = ("apart", "cells", "tied")
-
-    def __init__(self, buffers: Sequence[Memory]) -> None:
-        # A position, its cell, the address bits that were read and their values, the least address.
-        self.cells: list[tuple[int, Any, int, int, int]] = []
-        # Two positions, and bounds that the distance between them must stay outside, or equal.
-        self.apart: list[tuple[int, int, int, int]] = []
-        self.tied: list[tuple[int, int, int]] = []
-        for index, each in enumerate(buffers):
-            mask = -1 if each.is_null else each.bits_read
-            rule = mask, each.view.address & mask, int(not each.is_null)
-            self.cells += [(index, cell, *rule) for cell in each.cells or _NOWHERE]
-        sizes = [each.layout.nbytes or 1 if each.layout else 1 for each in buffers]
-        for (one, first), (other, second) in combinations(enumerate(buffers), 2):
-            if first.writes or second.writes or (first.is_compared and second.is_compared):
-                distance = second.view.address - first.view.address
-                if -sizes[other] < distance < sizes[one]:  # in place, or interleaved
-                    self.tied.append((one, other, distance))
-                else:
-                    self.apart.append((one, other, -sizes[other], sizes[one]))
-
-    def fill(self, addresses: Sequence[int]) -> bool:
-        """Put the addresses in their cells. False if the checks must judge them."""
-        for index, cell, mask, bits, least in self.cells:
+    def fill(items: Sequence[Any], read: Callable[[Any], int]) -> bool:
+        nonlocal filled
+        if (addresses := [*map(read, items)]) == filled:
+            return True
+        filled = None
+        for index, cell, mask, bits, least in cells:
             cell.value = address = addresses[index]
             if address & mask != bits or address < least:
                 return False
-        for one, other, low, high in self.apart:
+        for one, other, low, high in apart:
             if low < addresses[other] - addresses[one] < high:
                 return False
-        for one, other, distance in self.tied:
+        for one, other, distance in tied:
             if addresses[other] - addresses[one] != distance:
                 return False
+        filled = addresses
         return True
+
+    is_usual = not tied and [each[:2] for each in apart] == [(0, 2), (1, 2)]
+    if not is_usual or [each[0] for each in cells] not in ([0, 1, 2], [0, 1, 2, 2]):
+        return fill
+    if any(bits for _, _, _, bits, _ in cells):
+        return fill
+    cell_x, cell_y, cell_z, cell_also = (each[1] for each in (*cells[:3], cells[-1]))
+    all_masks = cells[0][2] | cells[1][2] | cells[2][2]
+    (*_, low, high_x), (*_, high_y) = apart
+
+    def fill_three(items: Sequence[Any], read: Callable[[Any], int]) -> bool:
+        """The same for two inputs and an output, where the loops would cost 5% of a launch."""
+        nonlocal filled
+        first, second, third = items
+        if (addresses := (x := read(first), y := read(second), z := read(third))) == filled:
+            return True
+        is_low = x < _LOW or y < _LOW or z < _LOW
+        if is_low or (x | y | z) & all_masks or low < z - x < high_x or low < z - y < high_y:
+            return fill(items, read)
+        filled = None
+        cell_x.value, cell_y.value = x, y
+        cell_z.value = cell_also.value = z
+        filled = addresses
+        return True
+
+    return fill_three
+
+
+def picker(places: Sequence[int]) -> Callable[[Sequence[Any]], Sequence[Any]]:
+    """Gives the items at these places, with no call of Python."""
+    if len(places) > 1:
+        return itemgetter(*places)
+    return itemgetter(slice(places[0], places[0] + 1) if places else slice(0))

@@ -1,10 +1,12 @@
 """A launch whose checks have passed. Every launch of every library goes through `Plan.launch`."""
 
 from collections.abc import Callable, Collection, Sequence
+from ctypes import c_void_p
 from itertools import repeat
 from operator import attrgetter, itemgetter
 from typing import TYPE_CHECKING, Any
 
+from ...errors import GradientError
 from ..arrays import buffers, streams
 from ..arrays.frameworks.base import Allocator, Framework
 from ..arrays.memory import Memory
@@ -16,7 +18,7 @@ from ..objects.descriptors import Descriptor
 from ..objects.resources import Resource, locks_of
 from .frames import frame_of
 from .numbers import Number
-from .placement import Placement
+from .placement import filler, picker
 
 if TYPE_CHECKING:
     from .calls import Launch
@@ -34,11 +36,14 @@ class Plan:
     """
 
     __slots__ = (
-        *("_addresses", "_current_device", "_current_stream", "_device", "_fits", "_framework"),
-        *("_function", "_is_idle", "_keys", "_kept", "_lock", "_locks", "_numbers", "_owned"),
-        *("_placement", "_read_address", "_registers", "_scalars", "_scratch", "_state"),
-        *("_stream_cells", "arguments", "call", "is_live", "success"),
+        *("_current_device", "_current_stream", "_device", "_fill", "_fits", "_framework"),
+        *("_function", "_is_direct", "_is_gated", "_is_idle", "_keys", "_kept", "_lock", "_locks"),
+        *("_mark_written", "_numbers", "_owned", "_read_address", "_registers", "_scalars"),
+        *("_scratch", "_state", "_stream_cell", "_written", "arguments", "call", "is_live"),
+        *("pick", "success"),
     )
+
+    pick: Callable[[Sequence[Any]], Sequence[Any]]  # its arrays, out of those of a plain call
 
     def __init__(self, call: "Launch", watched: Collection[Resource] = ()) -> None:
         function, state = call.function, call.state
@@ -48,18 +53,18 @@ class Plan:
         self.arguments = frame_of(function.plain_argtypes, call.arguments)
         self._owned = [part for each in call.arguments for part in _owned(each, watched)]
         self._take_buffers(call)
-        self._stream_cells = call.stream.cells
+        self._stream_cell = call.stream.cells[0] if call.stream.cells else c_void_p()
         self._scratch = [(each.size(0), each.cells, zeroed) for each, zeroed in call.scratches]
         scalars = enumerate(call.scalars.values())
         self._numbers = [(index, each) for index, each in scalars if isinstance(each, Number)]
         self._scalars: Sequence[Any] | None = None
-        self._addresses: Sequence[int] | None = None
         # Where launches may share objects, the plan's own lock serves: a change waits for that.
         self._lock, exclusive = new_lock(), [*watched, call.handle._resource_]
         if function.library.threads == "shared_inputs":
             exclusive = [each for _, each, _, _ in call.kept]
             exclusive += [call.handle._resource_] * state.holds_stream
         self._locks = locks_of(exclusive)
+        self._is_gated = bool(self._locks) or self._current_device is not None
         self.is_live = self._is_idle = True
         self._registers = [each.plans for each in watched]
         for register in self._registers:
@@ -69,20 +74,25 @@ class Plan:
         self._kept = [(resource.kept, slot, index) for _, resource, slot, index in call.kept]
         kept = [each for each, _, _, _ in call.kept]
         call.buffers = taken = [each for each in call.buffers if each not in kept] + kept
-        self._placement = Placement(taken)
-        self._keys = [each.view.key for each in taken]
+        self._fill, self._keys = filler(taken), [each.view.key for each in taken]
+        self._written = picker([at for at, e in enumerate(taken) if e.writes and not e.is_fresh])
+        has_others = call.platform.device_count > 1
+        self._current_device = call.platform.current_device if has_others else None
         # Arrays of one framework, on its current stream, need no ordering.
         self._fits: Callable[..., bool] | None = None
-        is_alone = len({type(each.view.framework) for each in taken}) == 1
-        self._framework: Framework = taken[0].view.framework if is_alone else None  # type: ignore[assignment]
-        self._current_device: Callable[[], int] | None = None
-        if call.platform.device_count > 1:
-            reader = self._framework and self._framework.device_reader()
-            self._current_device = reader or call.platform.current_device
-        if self._framework is not None:
-            sources = [each.source for each in taken]
-            self._fits, self._read_address = self._framework.matcher(sources)
-            self._current_stream = self._framework.stream_reader(self._device)
+        self._is_direct: Callable[[], object] = bool
+        self._framework: Framework = taken[0].view.framework if taken else None  # type: ignore[assignment]
+        if self._framework and all(
+            type(each.view.framework) is type(self._framework) and each.view.owner is each.source
+            for each in taken
+        ):
+            framework, sources = self._framework, [each.source for each in taken]
+            self._fits, self._read_address = framework.matcher(sources), framework.address_of
+            self._mark_written = framework.mark_written if self._written(sources) else None
+            self._current_stream = framework.stream_reader(self._device)
+            self._current_device = framework.device_reader() if has_others else None
+            if not (kept or self._state.holds_stream):
+                self._is_direct = framework.is_ordinary
 
     def _kept_buffers(self) -> list[Memory]:
         return [kept[slot] if at is None else kept[slot][at] for kept, slot, at in self._kept]
@@ -98,6 +108,9 @@ class Plan:
 
     def launch_checked(self, call: "Launch") -> None:
         """Launch on the very buffers that were checked, under the same hold of the locks."""
+        for each in call.buffers:
+            if each.view.is_tracked:
+                raise GradientError(each.name)
         sources = [each.source for each in call.buffers[: len(call.buffers) - len(self._kept)]]
         views = [each.view for each in call.buffers]
         if not self.launch(sources, self._scalars, call.given_stream, True, views):
@@ -113,11 +126,15 @@ class Plan:
         views: list[View] | None = None,
     ) -> bool:
         """Launch, unless the call needs its checks again. This is the hot path of all calls."""
-        if not is_entered and (
-            self._locks or (self._current_device and self._current_device() != self._device)
-        ):
-            enter = self._state.platform.call_on, self._device, self.launch
-            return bool(holding(self._locks, *enter, arrays, scalars, stream, True))
+        if self._is_gated and not is_entered:
+            is_elsewhere = (
+                self._current_device is not None and self._current_device() != self._device
+            )
+            if self._locks or is_elsewhere:
+                enter = (self._state.platform.call_on, self._device) * is_elsewhere
+                return bool(
+                    holding(self._locks, *enter, self.launch, arrays, scalars, stream, True)
+                )
         lock, is_mine = self._lock, False
         try:
             lock.acquire()
@@ -125,30 +142,13 @@ class Plan:
             is_mine, self._is_idle = self._is_idle, False
             if not is_mine:
                 return False
-            if self._kept:
-                kept = self._kept_buffers()
-                arrays = (*arrays, *map(_source, kept))
-            if stream is not None or self._state.holds_stream:
-                stream = self._given_stream(stream)
-            if views is None and self._fits is not None:
-                if not self._fits(*arrays):
+            if stream is None and views is None and self._is_direct():
+                if not (self._fits(*arrays) and self._fill(arrays, self._read_address)):  # type: ignore[misc]
                     return False
-                address = self._current_stream()
-                if stream is None or stream.address == address:
-                    addresses = [*map(self._read_address, arrays)]
-                elif (views := self._read(arrays, stream)) is None:
-                    return False
-            elif views is None and (views := self._read(arrays, stream)) is None:
+            elif (taken := self._take_in(arrays, stream, views)) is None:
                 return False
-            if views is not None:
-                addresses = [*map(_address, views)]
-            if self._kept and addresses[-len(kept) :] != [*map(_kept_address, kept)]:
-                return False
-            if addresses != self._addresses:
-                self._addresses = None
-                if not self._placement.fill(addresses):
-                    return False
-                self._addresses = addresses
+            else:
+                arrays, stream, views = taken
             if scalars is not self._scalars:
                 self._scalars = None
                 for index, number in self._numbers:
@@ -157,12 +157,14 @@ class Plan:
                 self._scalars = scalars if len(self._numbers) == len(scalars) else None
             if views is not None:
                 status = self._call_in_order(views, stream)
-            elif self._scratch or self._state.holds_stream:
-                status = self._call_in_framework(stream or StreamRef(address))
             else:
-                for cell in self._stream_cells:
-                    cell.value = address
-                status = self.call(*self.arguments)
+                if self._mark_written is not None:
+                    self._mark_written(self._written(arrays))
+                if stream is None and not self._scratch:
+                    self._stream_cell.value = self._current_stream()
+                    status = self.call(*self.arguments)
+                else:
+                    status = self._call_in_framework(stream or StreamRef(self._current_stream()))
             if status not in self.success:
                 self.retire()
                 raise self._function.error(status)
@@ -177,12 +179,29 @@ class Plan:
             if POSTPONED:
                 raise_postponed()
 
-    def _given_stream(self, stream: Any) -> StreamRef | None:
-        state = self._state
-        of_handle = state.given_stream() if state.holds_stream else None
-        if stream is None or type(stream) is StreamRef:
-            return stream or of_handle
-        return streams.take(stream, state.platform.name, "stream")
+    def _take_in(
+        self, arrays: Sequence[Any], stream: Any, views: list[View] | None
+    ) -> tuple[Sequence[Any], StreamRef | None, list[View] | None] | None:
+        """Fill the cells. Gives all arrays, the stream, and their views if they need ordering."""
+        if kept := self._kept and self._kept_buffers():
+            arrays = (*arrays, *map(_source, kept))
+        of_handle = self._state.given_stream() if self._state.holds_stream else None
+        if stream is not None and type(stream) is not StreamRef:
+            stream = streams.take(stream, self._state.platform.name, "stream")
+        stream = stream or of_handle
+        is_matched = views is None and self._fits is not None and self._framework.is_ordinary()
+        if is_matched and not self._fits(*arrays):  # type: ignore[misc]
+            return None
+        if is_matched and (stream is None or stream.address == self._current_stream()):
+            stream = stream or StreamRef(self._current_stream())
+            items, read = arrays, self._read_address
+        else:
+            if views is None and (views := self._read(arrays, stream)) is None:
+                return None
+            items, read = views, _address
+        if kept and [*map(read, items[-len(kept) :])] != [*map(_kept_address, kept)]:
+            return None
+        return (arrays, stream, views) if self._fill(items, read) else None
 
     def _read(self, arrays: Sequence[Any], stream: StreamRef | None) -> list[View] | None:
         views = []
@@ -193,7 +212,7 @@ class Plan:
                 )
             except (TypeError, ValueError, OverflowError):
                 return None
-            if view.key != key:
+            if view.key != key or view.is_tracked:
                 return None
             is_unplaced = view.platform is None and view.layout is not None and view.layout.nbytes
             if is_unplaced and self._state.platform.device_of(view.address) != self._device:
@@ -212,6 +231,9 @@ class Plan:
         """Call C after the work that produces the arrays, and keep them until it has ended."""
         platform, allocator = self._state.platform, None
         leading = [*filter(_framework, views)]
+        for view in self._written(views) if leading else ():
+            if view.framework and view.framework.mark_written:
+                view.framework.mark_written((view.owner,))
         stream = stream or (leading[0].stream if leading else None) or streams.DEFAULT
         passed = platform.ordering.before(views, stream)
         if self._scratch:
@@ -230,8 +252,7 @@ class Plan:
         address = stream.address
         if self._state.holds_stream:
             self._state.follow(stream)
-        for cell in self._stream_cells:
-            cell.value = address
+        self._stream_cell.value = address
         if allocator is None:
             return self.call(*self.arguments)
         # As in `holding`, one call takes all the blocks and one gives them back.

@@ -31,6 +31,7 @@ class Descriptor:
     _written: Any = ()  # a fact: the kept buffers, by slot, that a launch writes
     # ctypes would turn an interrupt in a Python getter into its own error.
     _as_parameter_ = property(attrgetter("_resource_.pointer"))
+    _serial_ = property(attrgetter("_resource_.serial"))
 
     _resource_: Resource
     _owned_: bool

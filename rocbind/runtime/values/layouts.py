@@ -32,7 +32,7 @@ def layout_of(dtype: str, shape: tuple[int, ...], strides: tuple[int, ...] | Non
     shape, row_major = tuple(shape), shapes.packed(shape)
     strides = row_major if strides is None or 0 in shape else shapes.tidy_strides(shape, strides)
     if min(shape + strides, default=0) < 0:
-        raise ValueError("arrays with negative strides are not supported")
+        raise ValueError("sizes and strides must not be negative")
     span, repeats = shapes.span(shape, strides), shapes.repeats_elements(shape, strides)
     dense = not repeats and span == prod(shape)
     nbytes = size_in_bytes(span, dtype)

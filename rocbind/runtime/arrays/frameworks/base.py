@@ -6,16 +6,18 @@ from typing import Any, TypeAlias
 from ...values.layouts import Layout
 from ..views import View
 
-# Whether other arrays lie as some did, and how the address of one is read.
-Matcher: TypeAlias = tuple[Callable[..., bool], Callable[[Any], int]]
 # Takes bytes on a stream's address, as something that `int` reads. Then what gives that back,
 # unless dropping it does.
 Allocator: TypeAlias = tuple[Callable[[int, int], Any], Callable[[Any], object] | None]
 
 
 class Framework:
-    key: Callable[[Any], Hashable]  # equal for arrays of one layout and device
+    key: Callable[[Any], Hashable]  # equal for arrays that a launch may take for each other
     address_of: Callable[[Any], int]
+    # Whether a matcher's word is enough at this moment.
+    is_ordinary: Callable[[], object] = staticmethod(True.__bool__)
+    # Tells the framework that these arrays are being written.
+    mark_written: Callable[[Sequence[Any]], object] | None = None
 
     def read(self, array: Any) -> View:
         raise NotImplementedError
@@ -28,18 +30,15 @@ class Framework:
         raise NotImplementedError
 
     def maker(self, layout: Layout, device: int) -> Callable[[], Any]:
-        """Makes arrays of this layout."""
+        """Makes arrays of this dense layout."""
         raise NotImplementedError
 
     def allocator(self, stream: int, is_capturing: Callable[[int], object]) -> Allocator | None:
         """Its allocator, if that is safe for scratch on this stream, which is its current one."""
         raise NotImplementedError
 
-    def matcher(self, arrays: Sequence[Any]) -> Matcher:
+    def matcher(self, arrays: Sequence[Any]) -> Callable[..., bool]:
+        """Tells whether other arrays are like these, but for their addresses."""
         key, types = self.key, [*map(type, arrays)]
         keys = [*map(key, arrays)]
-
-        def fits(*others: Any) -> bool:
-            return [*map(type, others)] == types and [*map(key, others)] == keys
-
-        return fits, self.address_of
+        return lambda *others: [*map(type, others)] == types and [*map(key, others)] == keys

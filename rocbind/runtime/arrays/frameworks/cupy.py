@@ -1,13 +1,13 @@
 """CuPy."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from operator import attrgetter
 from typing import Any
 
 from ...values.layouts import Layout, layout_from_bytes
 from ..streams import StreamRef, translate
-from ..views import View
+from ..views import View, unflipped
 from .base import Allocator, Framework
 
 _dtype_name = cache(attrgetter("name"))
@@ -20,11 +20,13 @@ class CuPy(Framework):
         self.address_of = attrgetter("data.ptr")
 
     def read(self, array: Any) -> View:
-        layout = layout_from_bytes(_dtype_name(array.dtype), array.shape, array.strides)
+        offset, strides, twist = unflipped(array.shape, array.strides)
+        layout = layout_from_bytes(_dtype_name(array.dtype), array.shape, strides)
         device = array.data.device_id
         current = self._cupy.cuda.get_current_stream(device)
         stream = StreamRef(translate(current.ptr, self._platform), current)
-        return View(array.data.ptr, layout, self._platform, device, stream, array, framework=self)
+        place = array.data.ptr + offset, layout, self._platform, device
+        return View(*place, stream, array, framework=self, twist=twist)
 
     def stream_reader(self, device: int) -> Callable[[], int]:
         current, platform = self._cupy.cuda.get_current_stream, self._platform
@@ -35,15 +37,16 @@ class CuPy(Framework):
         return read
 
     def maker(self, layout: Layout, device: int) -> Callable[[], Any]:
-        empty, shape, dtype = self._cupy.empty, layout.shape, self._cupy.dtype(layout.dtype)
-        if self._cupy.cuda.runtime.getDeviceCount() == 1:
-            return lambda: empty(shape, dtype)
+        dtype = self._cupy.dtype(layout.dtype)
+        strides = tuple(dtype.itemsize * each for each in layout.strides)
+        order = () if layout.contiguous else (None, strides)
+        empty = partial(self._cupy.ndarray, layout.shape, dtype, *order)
 
         def on_its_device() -> Any:
             with self._cupy.cuda.Device(device):
-                return empty(shape, dtype)
+                return empty()
 
-        return on_its_device
+        return empty if self._cupy.cuda.runtime.getDeviceCount() == 1 else on_its_device
 
     def allocator(self, stream: int, is_capturing: Callable[[int], object]) -> Allocator | None:
         if stream and is_capturing(stream):  # its pool would lend a graph's memory out again

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from functools import cache, partial
-from operator import methodcaller
+from operator import is_, itemgetter
 from typing import Any
 
 from ...native.lazy import lazy
 from ...values.layouts import Layout, layout_of
 from ..streams import PER_THREAD, StreamRef
-from ..views import View
-from .base import Allocator, Framework, Matcher
+from ..views import Twist, View
+from .base import Allocator, Framework
 
 
 @cache
@@ -18,54 +18,128 @@ def _dtype_name(dtype: object) -> str:
     return str(dtype).removeprefix("torch.")
 
 
+def _private(holder: Any, path: str, public: Any) -> Any:
+    for name in path.split("."):
+        holder = getattr(holder, name, None)
+    return public if holder is None else holder
+
+
 class PyTorch(Framework):
     def __init__(self, torch: Any) -> None:
         self._torch, self._platform = torch, "rocm" if torch.version.hip else "cuda"
-        self.key, self.address_of = self._key, methodcaller("data_ptr")
-        self._current_stream: Callable[[int], int] = getattr(
-            torch._C,
-            "_cuda_getCurrentRawStream",
-            lambda device: torch.cuda.current_stream(device).cuda_stream,
+        self.key, self.address_of = self._key, torch.Tensor.data_ptr
+        self._current_stream: Callable[[int], int] = _private(
+            torch,
+            "_C._cuda_getCurrentRawStream",
+            lambda at: torch.cuda.current_stream(at).cuda_stream,
         )
+        self._guards = _private(torch, "_C._dynamo.guards.TensorGuards", None)
+        self._count_modes = _private(torch, "_C._len_torch_dispatch_stack", int)
+        self._forward_mode = torch.autograd.forward_ad
+        # No guard sees a tangent, so none may exist. Without this name, a tensor is always asked.
+        self.is_ordinary = partial(
+            vars(self._forward_mode).items().__contains__, ("_current_level", -1)
+        )
+        public = torch.autograd.graph.increment_version
+        self.mark_written = _private(torch, "_C._increment_version", public)
+        try:
+            self.mark_written(())
+        except (TypeError, RuntimeError):  # before 2.5 it takes one tensor
+            self.mark_written = lambda tensors: [*map(public, tensors)]
 
-    def _is_plain_memory(self, tensor: Any) -> bool:
-        return tensor.layout is self._torch.strided and not (tensor.is_conj() or tensor.is_neg())
+    def is_tracked(self, tensor: Any) -> bool:
+        """Whether autograd has to know of what is computed from it."""
+        if tensor.requires_grad and self._torch.is_grad_enabled():
+            return True
+        return not self.is_ordinary() and self._forward_mode.unpack_dual(tensor).tangent is not None
+
+    def is_dispatched(self, tensor: Any) -> bool:
+        """Whether Python code stands behind it, as behind a fake or a distributed tensor."""
+        return type(tensor).__torch_dispatch__ is not self._torch.Tensor.__torch_dispatch__
+
+    def modes(self) -> tuple[bool, int]:
+        """Whether autocast is on, and how many modes are watching the dispatcher."""
+        return self._torch.is_autocast_enabled(), self._count_modes()
 
     def read(self, tensor: Any) -> View:
-        if not self._is_plain_memory(tensor):
-            raise ValueError("the memory of a sparse, conjugated or negated tensor cannot be used")
+        if tensor.layout is not self._torch.strided or tensor.is_nested:
+            raise ValueError("the memory of a sparse or nested tensor cannot be used")
+        if self.is_dispatched(tensor):
+            raise ValueError(f"a {type(tensor).__name__} has no plain memory; pass a plain tensor")
         layout = layout_of(_dtype_name(tensor.dtype), tensor.shape, tensor.stride())
         if not tensor.is_cuda:
-            return View(tensor.data_ptr(), layout, "host")
-        device = tensor.get_device()
-        place = self._platform, device, StreamRef(self._current_stream(device))
-        return View(tensor.data_ptr(), layout, *place, tensor, framework=self)
+            return View(0, layout, "host")
+        address, device = self._address(tensor, layout), tensor.get_device()
+        is_twisted = tensor.is_conj() or tensor.is_neg()
+        return View(
+            *(address, layout, self._platform, device, StreamRef(self._current_stream(device))),
+            owner=tensor,
+            framework=self,
+            twist=Twist((), tensor.is_conj(), tensor.is_neg()) if is_twisted else None,
+            is_tracked=self.is_tracked(tensor),
+            modes=self.modes(),
+        )
+
+    def _address(self, tensor: Any, layout: Layout) -> int:
+        try:
+            address, storage = tensor.data_ptr(), tensor.untyped_storage()
+            start, nbytes = storage.data_ptr(), storage.nbytes()
+        except RuntimeError:
+            raise ValueError(
+                "it has no memory of its own, as inside a torch.func transform"
+            ) from None
+        if layout.nbytes and not (start and address + layout.nbytes <= start + nbytes):
+            raise ValueError("it has no memory: its storage has been freed or cut short")
+        return int(address)
 
     def _key(self, tensor: Any) -> Hashable:
-        if not (self._is_plain_memory(tensor) and tensor.is_cuda):
-            return None
-        return tensor.dtype, tensor.shape, tensor.stride(), tensor.get_device()
+        try:
+            view = self.read(tensor)
+        except (TypeError, ValueError):
+            return object()
+        return object() if view.is_tracked else (view.key, view.twist)
 
-    def matcher(self, tensors: Sequence[Any]) -> Matcher:
-        # What torch.compile checks its inputs with. It refuses a tensor that is given twice.
-        with suppress(AttributeError, TypeError):
-            guards = self._torch._C._dynamo.guards.TensorGuards
-            fits = guards(*tensors, dynamic_dims_sizes=None, dynamic_dims_strides=None).check
-            if fits(*tensors):
-                return fits, self._torch.Tensor.data_ptr
-        return super().matcher(tensors)
+    def matcher(self, tensors: Sequence[Any]) -> Callable[..., bool]:
+        """By what torch.compile checks its inputs with, which refuses a tensor that comes twice."""
+        ids = [*map(id, tensors)]
+        firsts = [*map(ids.index, ids)]
+        unique = [tensors[each] for each in dict.fromkeys(firsts)]
+        try:
+            fits = self._guards(*unique, dynamic_dims_sizes=None, dynamic_dims_strides=None).check
+        except TypeError:
+            return super().matcher(tensors)
+        if len(unique) < len(tensors):
+            fits = partial(_fit_with_repeats, fits, itemgetter(*firsts), [*dict.fromkeys(firsts)])
+        if any(each.requires_grad for each in unique):
+            is_recording, fit = self._torch.is_grad_enabled, fits
+            return lambda *others: not is_recording() and fit(*others)
+        matches: Callable[..., bool] = fits
+        return matches
 
     def stream_reader(self, device: int) -> Callable[[], int]:
         return partial(self._current_stream, device)
 
     def device_reader(self) -> Callable[[], int]:
-        public: Callable[[], int] = self._torch.cuda.current_device
-        return getattr(self._torch._C, "_cuda_getDevice", public)
+        public = self._torch.cuda.current_device
+        read: Callable[[], int] = _private(self._torch, "_C._cuda_getDevice", public)
+        return read
 
     def maker(self, layout: Layout, device: int) -> Callable[[], Any]:
-        torch = self._torch
-        dtype = getattr(torch, layout.dtype)
-        return partial(torch.empty, layout.shape, dtype=dtype, device=torch.device("cuda", device))
+        dtype, given = getattr(self._torch, layout.dtype), (layout.shape, layout.strides)
+        if self._empty is not None:
+            return partial(self._empty, *given, dtype)
+        where = self._torch.device("cuda", device)
+        return partial(self._torch.empty_strided, *given, dtype=dtype, device=where)
+
+    @lazy
+    def _empty(self) -> Any:
+        """What compiled code allocates with. It takes no device."""
+        is_alone = self._torch.cuda.device_count() == 1
+        return (
+            _private(self._torch, "_C._dynamo.guards._empty_strided_cuda", None)
+            if is_alone
+            else None
+        )
 
     def allocator(self, stream: int, is_capturing: Callable[[int], object]) -> Allocator | None:
         # It gives each graph memory of its own, but takes all per-thread streams for one.
@@ -81,3 +155,8 @@ class PyTorch(Framework):
             lambda nbytes, stream: public.caching_allocator_alloc(nbytes, stream=stream),
             public.caching_allocator_delete,
         )
+
+
+def _fit_with_repeats(fits: Any, firsts: Any, places: list[int], *tensors: Any) -> bool:
+    are_repeated = all(map(is_, tensors, firsts(tensors)))
+    return are_repeated and bool(fits(*map(tensors.__getitem__, places)))
