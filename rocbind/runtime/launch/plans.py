@@ -127,14 +127,12 @@ class Plan:
     ) -> bool:
         """Launch, unless the call needs its checks again. This is the hot path of all calls."""
         if self._is_gated and not is_entered:
-            is_elsewhere = (
-                self._current_device is not None and self._current_device() != self._device
-            )
-            if self._locks or is_elsewhere:
-                enter = (self._state.platform.call_on, self._device) * is_elsewhere
-                return bool(
-                    holding(self._locks, *enter, self.launch, arrays, scalars, stream, True)
-                )
+            current, again = self._current_device, (self.launch, arrays, scalars, stream, True)
+            if current is not None and current() != self._device:
+                call_on = self._state.platform.call_on
+                return bool(holding(self._locks, call_on, self._device, *again))
+            if self._locks:
+                return holding(self._locks, *again)
         lock, is_mine = self._lock, False
         try:
             lock.acquire()
