@@ -206,7 +206,7 @@ class Classifier:
             )
         own = self._wrapped.spec.parameters.get(name, _PLAIN)
         for key in sorted(own.model_fields_set - KEYS[kind] - {"name"}):
-            if getattr(own, key) is not None:
+            if getattr(own, key) not in (None, "false"):  # which undo a convention
                 why = "given its type and other keys"
                 raise (at / key).error(f"`{key}` means nothing for {name}, {why}")
         python, source = spec.name or self._python_name(parameter), self._sources.get(name, name)

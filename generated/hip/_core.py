@@ -47,6 +47,15 @@ def get_device() -> int:
     return device_id
 
 
+def get_last_error() -> None:
+    """Call hipGetLastError.
+
+    hipError_t hipGetLastError()
+    """
+    if _status := raw.hipGetLastError.call():
+        raise raw.hipGetLastError.error(_status)
+
+
 def set_device(device_id: int) -> None:
     """Call hipSetDevice.
 
@@ -80,15 +89,6 @@ def device_synchronize() -> None:
         raise raw.hipDeviceSynchronize.error(_status)
 
 
-def get_last_error() -> None:
-    """Call hipGetLastError.
-
-    hipError_t hipGetLastError()
-    """
-    if _status := raw.hipGetLastError.call():
-        raise raw.hipGetLastError.error(_status)
-
-
 def malloc(size: int) -> int:
     """Call hipMalloc.
 
@@ -100,16 +100,6 @@ def malloc(size: int) -> int:
         raise raw.hipMalloc.error(_status)
     ptr = ptr_out.value or 0
     return ptr
-
-
-def free(ptr: int) -> None:
-    """Call hipFree.
-
-    hipError_t hipFree(void* ptr)
-    """
-    ptr = _rt.check.address(ptr, "ptr")
-    if _status := raw.hipFree.call(ptr):
-        raise raw.hipFree.error(_status)
 
 
 def malloc_async(size: int, stream: int) -> int:
@@ -124,17 +114,6 @@ def malloc_async(size: int, stream: int) -> int:
         raise raw.hipMallocAsync.error(_status)
     dev_ptr = dev_ptr_out.value or 0
     return dev_ptr
-
-
-def free_async(dev_ptr: int, stream: int) -> None:
-    """Call hipFreeAsync.
-
-    hipError_t hipFreeAsync(void* dev_ptr, hipStream_t stream)
-    """
-    dev_ptr = _rt.check.address(dev_ptr, "dev_ptr")
-    stream = _rt.check.address(stream, "stream")
-    if _status := raw.hipFreeAsync.call(dev_ptr, stream):
-        raise raw.hipFreeAsync.error(_status)
 
 
 def memcpy(dst: int, src: int, size_bytes: int) -> None:
@@ -173,6 +152,27 @@ def memset_async(dst: int, value: int, size_bytes: int, stream: int) -> None:
     stream = _rt.check.address(stream, "stream")
     if _status := raw.hipMemsetAsync.call(dst, value, size_bytes, stream):
         raise raw.hipMemsetAsync.error(_status)
+
+
+def free(ptr: int) -> None:
+    """Call hipFree.
+
+    hipError_t hipFree(void* ptr)
+    """
+    ptr = _rt.check.address(ptr, "ptr")
+    if _status := raw.hipFree.call(ptr):
+        raise raw.hipFree.error(_status)
+
+
+def free_async(dev_ptr: int, stream: int) -> None:
+    """Call hipFreeAsync.
+
+    hipError_t hipFreeAsync(void* dev_ptr, hipStream_t stream)
+    """
+    dev_ptr = _rt.check.address(dev_ptr, "dev_ptr")
+    stream = _rt.check.address(stream, "stream")
+    if _status := raw.hipFreeAsync.call(dev_ptr, stream):
+        raise raw.hipFreeAsync.error(_status)
 
 
 def pointer_get_attributes(ptr: int) -> PointerAttributes:

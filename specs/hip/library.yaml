@@ -20,12 +20,9 @@ library:
     header: hip/hip_version.h
     macros: [HIP_VERSION_MAJOR, HIP_VERSION_MINOR]
     names_release: true
-  status: {type: hipError_t, success: [hipSuccess], text: hipGetErrorString}
-  conventions:
-    type: hip{}_t
-    parameters:
-      - typed: [void*, const void*, void**, hipStream_t, hipStream_t*, hipEvent_t, hipEvent_t*]
-        means: {holds: address}
+  twin: {spec: cudart, words: {cuda: hip}}
+  <twin: [status, conventions]
+  conventions: {type: "hip{}_t"}
 
 enums:
   Status: {type: hipError_t, prefix: [hipError, hip], omit: [hipErrorTbd]}
@@ -41,35 +38,9 @@ records:
   PointerAttributes: {type: hipPointerAttribute_t, fields: [type, device]}
 
 functions:
-  hipGetDeviceCount: {out: [count]}
+  <twin: ["hipGet*", hipSetDevice, "hipDevice*", "hipM*", "hipFree*", "hipPointer*", "hipStream*", "hipEvent*", hipLaunchHostFunc]
   hipGetDevice: {out: [deviceId]}
-  hipSetDevice:
   hipDeviceGetAttribute: {out: [pi]}
-  hipDeviceSynchronize:
-  hipGetLastError:
   hipMalloc: {out: [ptr]}
-  hipFree:
   hipMallocAsync: {out: [dev_ptr]}
-  hipFreeAsync:
-  hipMemcpy: {parameters: {kind: {value: hipMemcpyDefault}}}
-  hipMemset:
-  hipMemsetAsync:
-  hipPointerGetAttributes: {out: [attributes]}
-  hipStreamCreateWithFlags:
-    name: stream_create
-    out: [stream]
-    parameters: {flags: {value: hipStreamNonBlocking}}
-  hipStreamDestroy:
-  hipStreamSynchronize:
-  hipStreamWaitEvent: {parameters: {flags: {value: 0}}}
-  hipStreamIsCapturing: {out: [pCaptureStatus]}
-  hipEventCreateWithFlags:
-    name: event_create
-    out: [event]
-    parameters: {flags: {default: hipEventDisableTiming}}
-  hipEventDestroy:
-  hipEventRecord:
-  hipEventQuery: {returns_status: true}
-  hipEventSynchronize:
-  hipEventElapsedTime: {out: [ms]}
-  hipLaunchHostFunc: {parameters: {fn: {name: function, holds: address}, userData: {name: data}}}
+  hipStreamCreateWithFlags: {out: [stream]}

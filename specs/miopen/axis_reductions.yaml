@@ -12,7 +12,6 @@ enums:
 functions:
   miopenGetReduceCalculationWorkspaceSize:
     summary: The bytes of scratch that `reduce_calculation_forward` needs.
-    out: [sizeInBytes]
     fails: {miopenStatusNotImplemented: sizeInBytes == 0xFFFFFFFFFFFFFFFF}
     let:
       x: xDesc
@@ -26,10 +25,7 @@ functions:
     summary: Sum `x` along an axis.
     let: *reduced
     parameters:
-      workspace:
-        bytes: miopenGetReduceCalculationWorkspaceSize(...)
-        size: workspaceSizeInBytes
-        scratch: true
+      workspace: {bytes: miopenGetReduceCalculationWorkspaceSize(...)}
       dim: *axis
       reduceCalculationOp: {name: op}
       y: {descriptor: reduceDesc, has: *result}

@@ -155,7 +155,6 @@ classes:
 
       miopenConvolutionForwardGetWorkSpaceSize:
         summary: The bytes of scratch that `find_forward_algorithm` can use.
-        out: [workSpaceSize]
         parameters: &forward_tensors
           xDesc: {instead: "as_read(xDesc, wDesc, yDesc)"}
           wDesc: {instead: "as_read(wDesc, xDesc, yDesc)"}
@@ -164,7 +163,6 @@ classes:
           The tensors must fit the convolution: fits(self, xDesc, wDesc, yDesc)
       miopenFindConvolutionForwardAlgorithm:
         summary: Compile and time algorithms for `forward`, the fastest first. It overwrites `y`.
-        out: [returnedAlgoCount]
         parameters:
           <<: &forward_operands
             x: {has: &any_layout {contiguous: any}, instead: "as_read(x, w, y)"}
@@ -195,12 +193,10 @@ classes:
         require: *forward_fits
       miopenConvolutionForwardGetSolutionCount:
         summary: The most solutions that `forward_get_solution` can give.
-        out: [solutionCount]
         parameters: *forward_tensors
         require: *forward_fits
       miopenConvolutionForwardGetSolution:
         summary: The solutions for `forward_immediate`, the fastest first. Nothing is run.
-        out: [solutionCount]
         parameters:
           <<: *forward_tensors
           maxSolutionCount: &solution_count {default: 256, min: 1, max: 1024}
@@ -208,7 +204,6 @@ classes:
         require: *forward_fits
       miopenConvolutionForwardGetSolutionWorkspaceSize:
         summary: The bytes of scratch that `forward_immediate` needs with this solution.
-        out: [workSpaceSize]
         parameters: *forward_tensors
         require: &forward_solves
           <<: *forward_fits
@@ -231,7 +226,6 @@ classes:
 
       miopenConvolutionBackwardDataGetWorkSpaceSize:
         summary: The bytes of scratch that `find_backward_data_algorithm` can use.
-        out: [workSpaceSize]
         parameters: &data_tensors
           dyDesc: {instead: "as_read(dyDesc, wDesc, dxDesc)"}
           wDesc: {instead: "as_read(wDesc, dyDesc, dxDesc)"}
@@ -240,7 +234,6 @@ classes:
           The tensors must fit the convolution: fits(self, dxDesc, wDesc, dyDesc)
       miopenFindConvolutionBackwardDataAlgorithm:
         summary: Compile and time algorithms for `backward_data`. It overwrites `dx`.
-        out: [returnedAlgoCount]
         parameters:
           <<: &data_operands
             dy: {has: *any_layout, instead: "as_read(dy, w, dx)"}
@@ -262,17 +255,14 @@ classes:
         require: *data_fits
       miopenConvolutionBackwardDataGetSolutionCount:
         summary: The most solutions that `backward_data_get_solution` can give.
-        out: [solutionCount]
         parameters: *data_tensors
         require: *data_fits
       miopenConvolutionBackwardDataGetSolution:
         summary: The solutions for `backward_data_immediate`, the fastest first. Nothing is run.
-        out: [solutionCount]
         parameters: {<<: *data_tensors, maxSolutionCount: *solution_count, solutions: *solutions}
         require: *data_fits
       miopenConvolutionBackwardDataGetSolutionWorkspaceSize:
         summary: The bytes of scratch that `backward_data_immediate` needs with this solution.
-        out: [workSpaceSize]
         parameters: *data_tensors
         require: &data_solves
           <<: *data_fits
@@ -296,7 +286,6 @@ classes:
 
       miopenConvolutionBackwardWeightsGetWorkSpaceSize:
         summary: The bytes of scratch that `find_backward_weights_algorithm` can use.
-        out: [workSpaceSize]
         parameters: &weights_tensors
           dyDesc: {instead: "as_read(dyDesc, xDesc, dwDesc)"}
           xDesc: {instead: "as_read(xDesc, dyDesc, dwDesc)"}
@@ -305,7 +294,6 @@ classes:
           The tensors must fit the convolution: fits(self, xDesc, dwDesc, dyDesc)
       miopenFindConvolutionBackwardWeightsAlgorithm:
         summary: Compile and time algorithms for `backward_weights`. It overwrites `dw`.
-        out: [returnedAlgoCount]
         parameters:
           <<: &weights_operands
             dy: {has: *any_layout, instead: "as_read(dy, x, dw)"}
@@ -332,17 +320,14 @@ classes:
         require: *weights_fit
       miopenConvolutionBackwardWeightsGetSolutionCount:
         summary: The most solutions that `backward_weights_get_solution` can give.
-        out: [solutionCount]
         parameters: *weights_tensors
         require: *weights_fit
       miopenConvolutionBackwardWeightsGetSolution:
         summary: The solutions for `backward_weights_immediate`, the fastest first. Nothing is run.
-        out: [solutionCount]
         parameters: {<<: *weights_tensors, maxSolutionCount: *solution_count, solutions: *solutions}
         require: *weights_fit
       miopenConvolutionBackwardWeightsGetSolutionWorkspaceSize:
         summary: The bytes of scratch that `backward_weights_immediate` needs with this solution.
-        out: [workSpaceSize]
         parameters: *weights_tensors
         require: &weights_solve
           <<: *weights_fit

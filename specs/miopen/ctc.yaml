@@ -22,7 +22,6 @@ classes:
         out: [dataType, blank_label_id, apply_softmax_layer]
       miopenGetCTCLossWorkspaceSize:
         summary: The bytes of scratch that `loss` needs.
-        out: [workSpaceSize]
         let: {scores: probsDesc}
         parameters:
           <<: &targets

@@ -44,10 +44,8 @@ classes:
           states: {out: true, holds: address, instead: self.states}
       miopenDropoutGetStatesSize:
         summary: The bytes of the generators' states.
-        out: [stateSizeInBytes]
       miopenDropoutGetReserveSpaceSize:
         summary: The bytes of the mask, which has one for each element.
-        out: [reserveSpaceSizeInBytes]
       miopenDropoutForward:
         summary: Zero elements at random and scale the rest. `reserve_space` holds the mask.
         let: {source: x}

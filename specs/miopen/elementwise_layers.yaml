@@ -43,7 +43,6 @@ functions:
   miopenGetPReLUBackwardWorkspaceSize:
     summary: The bytes of scratch that `prelu_backward` needs.
     name: get_prelu_backward_workspace_size
-    out: [sizeInBytes]
     let: {input: inputDesc, weight: weightDesc}
     parameters: {weightDesc: {has: {dtype: input.dtype}}}
     require: &sloped
@@ -55,10 +54,7 @@ functions:
     summary: "Compute the gradients of `input if input > 0 else weight * input`."
     name: prelu_backward
     parameters:
-      workspace:
-        bytes: miopenGetPReLUBackwardWorkspaceSize(...)
-        size: workspaceSizeInBytes
-        scratch: true
+      workspace: {bytes: miopenGetPReLUBackwardWorkspaceSize(...)}
       input: {has: {contiguous: any}}
       weight: {has: {dtype: input.dtype}}
       doutput: &alike {has: {contiguous: any, dtype: input.dtype, shape: input.shape}}

@@ -100,7 +100,6 @@ classes:
       miopenFusionPlanConvolutionGetAlgo:
         summary: The algorithms that a fused convolution may have, whatever this plan holds.
         name: convolution_get_algo
-        out: [returnedAlgoCount]
         parameters:
           requestAlgoCount: {default: 8, min: 1, max: 1024}
           returnedAlgos: {out: true, length: returnedAlgoCount, capacity: requestAlgoCount}
@@ -111,7 +110,6 @@ classes:
       miopenFusionPlanGetWorkSpaceSize:
         summary: The bytes of scratch that `execute_v2` takes. MIOpen ignores `algo`.
         name: get_workspace_size
-        out: [workSpaceSize]
         parameters: {algo: {default: miopenConvolutionFwdAlgoDirect}}
       miopenCompileFusionPlan:
         summary: Find and compile a kernel. The status is UNSUPPORTED_OP if MIOpen has none.
@@ -154,5 +152,4 @@ classes:
           <<: *operands
           workspace:
             size: workspaceSize
-            scratch: true
             bytes: miopenFusionPlanGetWorkSpaceSize(handle, self, miopenConvolutionFwdAlgoDirect)

@@ -17,7 +17,6 @@ functions:
 
   miopenGetGetitemWorkspaceSize:
     summary: The bytes of scratch that `getitem_backward` allocates.
-    out: [sizeInBytes]
     parameters: {indexDescs: {name: indices, length: indexCount}}
     require:
       # MIOpen looks for a second descriptor in the memory behind the first.
@@ -33,7 +32,7 @@ functions:
         for position, size in zip(range(dx.rank), dx.shape))
     parameters:
       # For an index that is out of range, the kernel goes on with what the scratch held.
-      workspace: {zeros: miopenGetGetitemWorkspaceSize(...), size: workspaceSizeInBytes}
+      workspace: {zeros: miopenGetGetitemWorkspaceSize(...), scratch: false}
       dy:
         has:
           contiguous: any

@@ -49,6 +49,11 @@ library:
     parameters:
       - typed: [miopenAcceleratorQueue_t, miopenAcceleratorQueue_t*]
         means: {holds: stream}
+      - named: ["*[sS]izeInBytes", workSpaceSize, numBytes, solutionCount, returnedAlgoCount]
+        typed: [size_t*, int*]
+        means: {out: true}
+      - named: [workspace]
+        means: {size: workspaceSizeInBytes, scratch: true}
       - named: [alpha, alpha1, alpha2]
         typed: [const void*, void*]
         means: {scalar: "'float32'", default: 1}

@@ -6,7 +6,6 @@ enums:
 functions:
   miopenGetSoftMarginLossForwardWorkspaceSize:
     summary: The bytes of scratch that `soft_margin_loss_forward` needs.
-    out: [sizeInBytes]
     let: {input: inputDesc}
     parameters:
       targetDesc: {has: {dtype: input.dtype, shape: input.shape}}
@@ -25,10 +24,7 @@ functions:
       input: &strided {has: {contiguous: any}}
       target: &alike {has: {contiguous: any, dtype: input.dtype, shape: input.shape}}
       output: {has: {<<: *soft_loss, contiguous: any}}
-      workspace:
-        bytes: miopenGetSoftMarginLossForwardWorkspaceSize(...)
-        size: workspaceSizeInBytes
-        scratch: true
+      workspace: {bytes: miopenGetSoftMarginLossForwardWorkspaceSize(...)}
     require: *elementwise
   miopenSoftMarginLossBackward:
     summary: Compute `dinput`. `doutput` has the input's shape, whatever the reduction.
@@ -37,7 +33,6 @@ functions:
 
   miopenGetMultiMarginLossForwardWorkspaceSize:
     summary: The bytes of scratch that `multi_margin_loss_forward` needs.
-    out: [sizeInBytes]
     fails: {miopenStatusNotImplemented: sizeInBytes == 0xFFFFFFFFFFFFFFFF}
     parameters: {p: &power {default: 1, min: 1, max: 2}, margin: &margin {default: 1}}
   miopenMultiMarginLossForward:
@@ -53,8 +48,5 @@ functions:
           shape: input.shape[:1] if reduction == MIOPEN_LOSS_REDUCTION_NONE else (1,)
       p: *power
       margin: *margin
-      workspace:
-        bytes: miopenGetMultiMarginLossForwardWorkspaceSize(...)
-        size: workspaceSizeInBytes
-        scratch: true
+      workspace: {bytes: miopenGetMultiMarginLossForwardWorkspaceSize(...)}
     require: *real

@@ -19,7 +19,6 @@ classes:
         out: [mode, lrnN, lrnAlpha, lrnBeta, lrnK]
       miopenLRNGetWorkSpaceSize:
         summary: The bytes of the workspace that `forward` fills for `backward`.
-        out: [workSpaceSize]
         parameters: {yDesc: {has: {rank: 4}}}
       miopenLRNForward:
         summary: Normalize `x` into `y`. With `do_backward`, also fill the workspace.

@@ -36,7 +36,6 @@ functions:
         mode in (MIOPEN_ELEMENTWISE_AFFINE_FUSED_ADD, MIOPEN_WEIGHT_BIAS_FUSED_ADD)
   miopenGetLayerNormBackwardWorkspaceSize:
     summary: The bytes of scratch that `layer_norm_backward` needs.
-    out: [sizeInBytes]
     let: {x: xDesc, <<: *split}
     parameters:
       dyDesc: *like_x
@@ -52,10 +51,7 @@ functions:
     summary: Compute `dx`, `dw` and `db`, from the statistics that `layer_norm_forward` gave.
     let: *split
     parameters:
-      workspace:
-        bytes: miopenGetLayerNormBackwardWorkspaceSize(...)
-        size: workspaceSizeInBytes
-        scratch: true
+      workspace: {bytes: miopenGetLayerNormBackwardWorkspaceSize(...)}
       dy: *like_x
       weight: *per_column
       mean: *per_row
@@ -82,7 +78,6 @@ functions:
         mode == MIOPEN_WEIGHT_BIAS_T5
   miopenGetT5LayerNormBackwardWorkspaceSize:
     summary: The bytes of scratch that `t5_layer_norm_backward` needs.
-    out: [sizeInBytes]
     let: {x: xDesc, <<: *last_axis}
     parameters:
       dyDesc: *like_x
@@ -95,10 +90,7 @@ functions:
     summary: Compute `dx` and `dw`, from the `rstd` that `t5_layer_norm_forward` gave.
     let: *last_axis
     parameters:
-      workspace:
-        bytes: miopenGetT5LayerNormBackwardWorkspaceSize(...)
-        size: workspaceSizeInBytes
-        scratch: true
+      workspace: {bytes: miopenGetT5LayerNormBackwardWorkspaceSize(...)}
       dy: *like_x
       weight: *per_column
       rstd: *per_row

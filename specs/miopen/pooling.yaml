@@ -89,12 +89,10 @@ classes:
       miopenPoolingGetWorkSpaceSizeV2:
         summary: The bytes of the indices that `forward` saves for `backward`; 0 for an average.
         name: get_workspace_size
-        out: [workSpaceSize]
         parameters: {yDesc: {has: {rank: self.rank + 2}}}
       miopenPoolingGetWorkSpaceSize:
         summary: Like `get_workspace_size`, for max pooling with indices of type UINT8 only.
         name: get_uint8_workspace_size
-        out: [workSpaceSize]
       miopenPoolingForward:
         summary: Pool `x` into `y`. With `do_backward`, max pooling also saves its indices.
         let: &copies

@@ -31,7 +31,6 @@ classes:
       miopenGetReductionIndicesSize: &size
         summary: The bytes of the indices that `reduce` writes; 0 if it writes none.
         name: get_indices_size
-        out: [sizeInBytes]
         require:
           Each size of c must be that of a, or 1, and the ranks equal: >-
             cDesc.rank == aDesc.rank
@@ -57,11 +56,7 @@ classes:
             size: indicesSizeInBytes
             default: null
             optional: index_bytes == 0
-          workspace:
-            bytes: miopenGetReductionWorkspaceSize(handle, self, A, C)
-            size: workspaceSizeInBytes
-            alignment: 64
-            scratch: true
+          workspace: {bytes: "miopenGetReductionWorkspaceSize(handle, self, A, C)", alignment: 64}
           alpha: {scalar: scalar_type}
           beta: {scalar: scalar_type}
           A: {has: {contiguous: any}}

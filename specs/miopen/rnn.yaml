@@ -75,7 +75,6 @@ classes:
       # The weights. Here `x` is the input of one step: only its type and vector size count.
       miopenGetRNNParamsSize:
         summary: The bytes of all weights and biases, for steps like `x`.
-        out: [numBytes]
         parameters:
           xDesc: &step {has: {rank: 2, dtype: self.dtype}}
           dtype: {value: self.data_type}
@@ -95,7 +94,6 @@ classes:
           There must be weights: miopenGetRNNParamsSize(handle, self, xDesc) > 0
       miopenGetRNNLayerParamSize:
         summary: The bytes of one weight matrix.
-        out: [numBytes]
         parameters: &matrix
           layer: &layer {min: 0, max: self.depth - 1}
           xDesc: *step
@@ -135,7 +133,6 @@ classes:
             layerParam.is_address or layerParam.shape in (matrix.shape, (matrix.size,))
       miopenGetRNNLayerBiasSize:
         summary: The bytes of one bias vector.
-        out: [numBytes]
         parameters: {layer: *layer, biasID: *gate}
         require: &biased
           The network must have biases: self.has_bias
@@ -165,7 +162,6 @@ classes:
       # With one descriptor of (batch, vector) for each step.
       miopenGetRNNWorkspaceSize: &size_of_steps
         summary: The bytes of the workspace, for the calls that take step descriptors.
-        out: [numBytes]
         let: {steps: xDesc}
         parameters:
           xDesc: &x_steps {name: x_steps, length: sequenceLen}

@@ -40,7 +40,7 @@ classes:
                 miopenTensorMhaMask: MhaMask
                 miopenScalarBatchnormExpAvgFactor: float64
                 miopenScalarBatchnormEpsilon: float64
-          workspace: {size: workspaceSize, scratch: true, bytes: self.workspace_size}
+          workspace: {size: workspaceSize, bytes: self.workspace_size}
         require:
           tensors must have BATCHNORM_EPSILON for a forward or inference batch norm, and only then: >-
             (miopenScalarBatchnormEpsilon in tensors)

@@ -148,7 +148,6 @@ classes:
       miopenGetTensorDescriptorSize: {summary: The rank., out: [size]}
       miopenGetTensorNumBytes:
         summary: The bytes from the first element to the last, gaps included.
-        out: [numBytes]
       miopenSetTensorCastType:
         summary: Have convolutions round the elements to another type as they read them.
         effect: change
