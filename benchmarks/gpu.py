@@ -1,7 +1,8 @@
-"""All benchmarks that need an NVIDIA GPU, PyTorch, CuPy and `cc`: `python -m benchmarks.gpu`."""
+"""All benchmarks that need an NVIDIA GPU, PyTorch, CuPy, transformers and `cc`."""
 
 import argparse
 import json
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from statistics import geometric_mean, median
 
@@ -10,7 +11,7 @@ import torch
 
 from rocbind import cublaslt
 
-from . import launches, throughput
+from . import changing, launches, throughput
 from .ratios import ratio
 
 COMPARISONS = (
@@ -25,21 +26,56 @@ COMPARISONS = (
 )
 
 
+PARTS = ("launches", "changing", "models", "throughput")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"some of {', '.join(PARTS)}; by default all")
     parser.add_argument("--save", type=Path, help="write the figures as JSON, for benchmarks.plot")
-    save = parser.parse_args().save
-    device = torch.cuda.get_device_name()
-    print(f"{device}, cuBLASLt {cublaslt.get_version()}", end=", ")
+    given = parser.parse_args()
+    figures: dict[str, object] = {"device": torch.cuda.get_device_name()}
+    print(f"{figures['device']}, cuBLASLt {cublaslt.get_version()}", end=", ")
     print(f"PyTorch {torch.__version__}, CuPy {cupy.__version__}")
+    reports = dict(zip(PARTS, (_launches, _changing, _models, _throughput), strict=True))
+    for part in given.parts or PARTS:
+        figures[part] = reports[part]()
+    if given.save:
+        given.save.write_text(json.dumps(figures))
 
+
+def _launches() -> object:
     times = launches.measure()
     print("\nHost time of a call, and ratios with their quartiles")
     for name, each in times.items():
         print(f"{name:45} {median(each):6.1f} us")
     for ours, theirs in COMPARISONS:
         print(f"{f'{ours} / {theirs}':45} {ratio(times[ours], times[theirs])}")
+    return times
 
+
+def _against_pytorch(title: str, cases: Iterable[tuple[str, Mapping[str, list[float]]]]) -> object:
+    print(f"\n{title:38} {'ours':>7} {'PyTorch':>7}")
+    ratios = {}
+    for name, times in cases:
+        ratios[name] = ratio(*times.values())
+        medians = " ".join(f"{median(each):7.1f}" for each in times.values())
+        print(f"{name:38} {medians}  {ratios[name]}", flush=True)
+    return ratios
+
+
+def _changing() -> object:
+    cases = ((name, changing.measure(each)) for name, each in changing.cases().items())
+    return _against_pytorch("Calls that change, us", cases)
+
+
+def _models() -> object:
+    from . import models
+
+    return _against_pytorch("Whole models, ms", models.measure())
+
+
+def _throughput() -> object:
     print("\nThroughput over that of PyTorch's best call")
     print(f"{'m x k x n':26} {'tuned':20} {'untuned':20} PyTorch")
     tuned, untuned = {}, {}
@@ -52,9 +88,7 @@ def main() -> None:
     for name, summarize in {"geometric mean": geometric_mean, "lowest": min}.items():
         mine, first = (summarize(r.median for r in each.values()) for each in (tuned, untuned))
         print(f"{name:26} {mine:<20.3f} {first:.3f}")
-
-    if save:
-        save.write_text(json.dumps({"device": device, "host": times, "tuned": tuned}))
+    return tuned
 
 
 if __name__ == "__main__":

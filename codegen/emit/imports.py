@@ -26,6 +26,7 @@ IMPORTS = {e: f"from {module} import {e}" for module, names in _STANDARD.items()
     "_library": "from ._library import library as _library",
     "_rt": "from rocbind.runtime import packages as _rt",
     "_cuda": "from rocbind import cudart as _cuda",
+    "_cuda_driver": "from rocbind import cudadriver as _cuda_driver",
     "_rocm": "from rocbind import hip as _rocm",
 }
 

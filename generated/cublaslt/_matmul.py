@@ -144,6 +144,12 @@ def _check_cublasLtMatmul(
             c=c_desc,
             d=d_desc,
         )
+    if not (
+        algo is None or not (desc._uses_bias and d_desc._strided) or _rules.bias_suits(desc, algo)
+    ):
+        raise _rt.refusal(
+            "The bias must be aligned as algo needs d to be", algo=algo, desc=desc, d=d_desc
+        )
     if not _rules.scales_fit(desc, d_desc, k):
         raise _rt.refusal(
             "Each scale must have the size and type that its mode needs", desc=desc, d=d_desc, k=k
@@ -238,6 +244,7 @@ def matmul(
     alpha_batch_stride and beta_batch_stride must be 0, or 1 for groups in the DEVICE
         mode.
     The bias and aux buffers must have the size and type that the epilogue needs.
+    The bias must be aligned as algo needs d to be.
     Each scale must have the size and type that its mode needs.
 
     cublasStatus_t cublasLtMatmul(cublasLtHandle_t lightHandle,

@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 from ctypes import byref, c_float, c_int, c_size_t, c_uint, c_void_p
+from os import PathLike
 from typing import Any, NamedTuple, Self
 
 from rocbind.runtime import packages as _rt
@@ -328,3 +329,49 @@ def launch_host_func(stream: int, function: int, data: int) -> None:
     data = _rt.check.address(data, "data")
     if _status := raw.cudaLaunchHostFunc.call(stream, function, data):
         raise raw.cudaLaunchHostFunc.error(_status)
+
+
+def library_load_data(code: int) -> int:
+    """Call cudaLibraryLoadData.
+
+    cudaError_t cudaLibraryLoadData(cudaLibrary_t* library, const void* code,
+        cudaJitOption* jitOptions, void** jitOptionsValues, unsigned int numJitOptions,
+        cudaLibraryOption* libraryOptions, void** libraryOptionValues,
+        unsigned int numLibraryOptions)
+    """
+    code = _rt.check.address(code, "code")
+    jit_options = None
+    jit_options_values = None
+    num_jit_options = 0
+    library_options = None
+    library_option_values = None
+    num_library_options = 0
+    library_out = c_void_p()
+    if _status := raw.cudaLibraryLoadData.call(
+        byref(library_out),
+        code,
+        jit_options,
+        jit_options_values,
+        num_jit_options,
+        library_options,
+        library_option_values,
+        num_library_options,
+    ):
+        raise raw.cudaLibraryLoadData.error(_status)
+    library_ = library_out.value or 0
+    return library_
+
+
+def library_get_kernel(library_: int, name: str | PathLike[str]) -> int:
+    """Call cudaLibraryGetKernel.
+
+    cudaError_t cudaLibraryGetKernel(cudaKernel_t* pKernel, cudaLibrary_t library,
+        const char* name)
+    """
+    library_ = _rt.check.address(library_, "library_")
+    name_value = _rt.check.text(name, "name")
+    p_kernel_out = c_void_p()
+    if _status := raw.cudaLibraryGetKernel.call(byref(p_kernel_out), library_, name_value):
+        raise raw.cudaLibraryGetKernel.error(_status)
+    p_kernel = p_kernel_out.value or 0
+    return p_kernel

@@ -307,6 +307,29 @@ cudaErrorFabricNotReady = 919
 cudaErrorUnknown = 999
 cudaErrorApiFailureBase = 10000
 
+cudaJitOption = c_uint
+cudaJitMaxRegisters = 0
+cudaJitThreadsPerBlock = 1
+cudaJitWallTime = 2
+cudaJitInfoLogBuffer = 3
+cudaJitInfoLogBufferSizeBytes = 4
+cudaJitErrorLogBuffer = 5
+cudaJitErrorLogBufferSizeBytes = 6
+cudaJitOptimizationLevel = 7
+cudaJitFallbackStrategy = 10
+cudaJitGenerateDebugInfo = 11
+cudaJitLogVerbose = 12
+cudaJitGenerateLineInfo = 13
+cudaJitCacheMode = 14
+cudaJitPositionIndependentCode = 30
+cudaJitMinCtaPerSm = 31
+cudaJitMaxThreadsPerBlock = 32
+cudaJitOverrideDirectiveValues = 33
+
+cudaLibraryOption = c_uint
+cudaLibraryHostUniversalFunctionAndDataTable = 0
+cudaLibraryBinaryIsPreserved = 1
+
 cudaMemcpyKind = c_uint
 cudaMemcpyHostToHost = 0
 cudaMemcpyHostToDevice = 1
@@ -330,6 +353,14 @@ class CUevent_st(Structure):
     """Opaque."""
 
 
+class CUkern_st(Structure):
+    """Opaque."""
+
+
+class CUlib_st(Structure):
+    """Opaque."""
+
+
 class CUstream_st(Structure):
     """Opaque."""
 
@@ -342,6 +373,10 @@ class cudaPointerAttributes_anonymous4(Union):
     """8 bytes."""
 
 
+class dim3(Structure):
+    """12 bytes."""
+
+
 cudaPointerAttributes_anonymous4._fields_ = [("localityDomainOrdinal", c_int), ("unused", c_long)]
 cudaPointerAttributes._anonymous_ = ["_anonymous4"]
 cudaPointerAttributes._fields_ = [
@@ -352,9 +387,12 @@ cudaPointerAttributes._fields_ = [
     ("_anonymous4", cudaPointerAttributes_anonymous4),
     ("reserved", c_long * 7),
 ]
+dim3._fields_ = [("x", c_uint), ("y", c_uint), ("z", c_uint)]
 cudaError_t = cudaError
 cudaEvent_t = c_void_p
 cudaHostFn_t = CFUNCTYPE(None, c_void_p)
+cudaKernel_t = c_void_p
+cudaLibrary_t = c_void_p
 cudaStream_t = c_void_p
 
 cudaDeviceGetAttribute = _library.function(
@@ -379,6 +417,28 @@ cudaGetErrorString = _library.function("cudaGetErrorString", c_char_p, [cudaErro
 cudaGetLastError = _library.function("cudaGetLastError", cudaError_t, [])
 cudaLaunchHostFunc = _library.function(
     "cudaLaunchHostFunc", cudaError_t, [cudaStream_t, cudaHostFn_t, c_void_p]
+)
+cudaLaunchKernel = _library.function(
+    "cudaLaunchKernel",
+    cudaError_t,
+    [c_void_p, dim3, dim3, POINTER(c_void_p), c_size_t, cudaStream_t],
+)
+cudaLibraryGetKernel = _library.function(
+    "cudaLibraryGetKernel", cudaError_t, [POINTER(cudaKernel_t), cudaLibrary_t, c_char_p]
+)
+cudaLibraryLoadData = _library.function(
+    "cudaLibraryLoadData",
+    cudaError_t,
+    [
+        POINTER(cudaLibrary_t),
+        c_void_p,
+        POINTER(cudaJitOption),
+        POINTER(c_void_p),
+        c_uint,
+        POINTER(cudaLibraryOption),
+        POINTER(c_void_p),
+        c_uint,
+    ],
 )
 cudaMalloc = _library.function("cudaMalloc", cudaError_t, [POINTER(c_void_p), c_size_t])
 cudaMallocAsync = _library.function(

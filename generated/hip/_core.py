@@ -3,7 +3,8 @@
 
 from __future__ import annotations
 
-from ctypes import byref, c_float, c_int, c_size_t, c_uint, c_void_p
+from ctypes import byref, c_float, c_int, c_size_t, c_ubyte, c_uint, c_void_p
+from os import PathLike
 from typing import Any, NamedTuple, Self
 
 from rocbind.runtime import packages as _rt
@@ -326,3 +327,45 @@ def launch_host_func(stream: int, function: int, data: int) -> None:
     data = _rt.check.address(data, "data")
     if _status := raw.hipLaunchHostFunc.call(stream, function, data):
         raise raw.hipLaunchHostFunc.error(_status)
+
+
+def device_get_name(device: int) -> str:
+    """Call hipDeviceGetName.
+
+    hipError_t hipDeviceGetName(char* name, int len, hipDevice_t device)
+    """
+    len_ = 256
+    device = _rt.check.integer(device, c_int, "device")
+    name_out = _rt.marshal.room(c_ubyte, 256)
+    if _status := raw.hipDeviceGetName.call(name_out, len_, device):
+        raise raw.hipDeviceGetName.error(_status)
+    name = _rt.marshal.text(bytes(name_out).partition(b"\0")[0])
+    return name
+
+
+def module_load_data(image: int) -> int:
+    """Call hipModuleLoadData.
+
+    hipError_t hipModuleLoadData(hipModule_t* module, const void* image)
+    """
+    image = _rt.check.address(image, "image")
+    module_out = c_void_p()
+    if _status := raw.hipModuleLoadData.call(byref(module_out), image):
+        raise raw.hipModuleLoadData.error(_status)
+    module = module_out.value or 0
+    return module
+
+
+def module_get_function(module: int, kname: str | PathLike[str]) -> int:
+    """Call hipModuleGetFunction.
+
+    hipError_t hipModuleGetFunction(hipFunction_t* function, hipModule_t module,
+        const char* kname)
+    """
+    module = _rt.check.address(module, "module")
+    kname_value = _rt.check.text(kname, "kname")
+    function_out = c_void_p()
+    if _status := raw.hipModuleGetFunction.call(byref(function_out), module, kname_value):
+        raise raw.hipModuleGetFunction.error(_status)
+    function = function_out.value or 0
+    return function

@@ -5,6 +5,7 @@ from ctypes import (
     CFUNCTYPE,
     POINTER,
     Structure,
+    c_char,
     c_char_p,
     c_float,
     c_int,
@@ -252,6 +253,14 @@ class ihipEvent_t(Structure):
     """Opaque."""
 
 
+class ihipModuleSymbol_t(Structure):
+    """Opaque."""
+
+
+class ihipModule_t(Structure):
+    """Opaque."""
+
+
 class ihipStream_t(Structure):
     """Opaque."""
 
@@ -264,12 +273,18 @@ hipPointerAttribute_t._fields_ = [
     ("isManaged", c_int),
     ("allocationFlags", c_uint),
 ]
+hipDevice_t = c_int
 hipEvent_t = c_void_p
+hipFunction_t = c_void_p
 hipHostFn_t = CFUNCTYPE(None, c_void_p)
+hipModule_t = c_void_p
 hipStream_t = c_void_p
 
 hipDeviceGetAttribute = _library.function(
     "hipDeviceGetAttribute", hipError_t, [POINTER(c_int), hipDeviceAttribute_t, c_int]
+)
+hipDeviceGetName = _library.function(
+    "hipDeviceGetName", hipError_t, [POINTER(c_char), c_int, hipDevice_t]
 )
 hipDeviceSynchronize = _library.function("hipDeviceSynchronize", hipError_t, [])
 hipEventCreateWithFlags = _library.function(
@@ -301,6 +316,29 @@ hipMemcpy = _library.function(
 hipMemset = _library.function("hipMemset", hipError_t, [c_void_p, c_int, c_size_t])
 hipMemsetAsync = _library.function(
     "hipMemsetAsync", hipError_t, [c_void_p, c_int, c_size_t, hipStream_t]
+)
+hipModuleGetFunction = _library.function(
+    "hipModuleGetFunction", hipError_t, [POINTER(hipFunction_t), hipModule_t, c_char_p]
+)
+hipModuleLaunchKernel = _library.function(
+    "hipModuleLaunchKernel",
+    hipError_t,
+    [
+        hipFunction_t,
+        c_uint,
+        c_uint,
+        c_uint,
+        c_uint,
+        c_uint,
+        c_uint,
+        c_uint,
+        hipStream_t,
+        POINTER(c_void_p),
+        POINTER(c_void_p),
+    ],
+)
+hipModuleLoadData = _library.function(
+    "hipModuleLoadData", hipError_t, [POINTER(hipModule_t), c_void_p]
 )
 hipPointerGetAttributes = _library.function(
     "hipPointerGetAttributes", hipError_t, [POINTER(hipPointerAttribute_t), c_void_p]

@@ -1,6 +1,6 @@
 """Device memory and streams on CUDA."""
 
-from .. import cudart
+from .. import cudadriver, cudart
 from ..runtime.arrays.platform import platform_of
 from . import stream
 from .array import Array
@@ -8,7 +8,7 @@ from .surface import Surface
 
 __all__ = ["Array", "Stream", "available", "empty", "synchronize", "to_device", "zeros"]
 
-_platform = platform_of("cuda", cudart)
+_platform = platform_of("cuda", cudart, cudadriver)
 _surface = Surface(_platform)
 
 available = _surface.available

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..runtime.arrays.platform import Platform
 from ..runtime.values import check
-from ..runtime.values.layouts import layout_of
+from ..runtime.values.layouts import Layout, layout_of
 from . import host
 from .array import Array
 
@@ -30,6 +30,9 @@ class Surface:
         """A row-major array on the current device, with whatever its memory held."""
         sizes: Any = shape if hasattr(shape, "__len__") else (shape,)
         layout = layout_of(host.dtype_name(dtype), check.integers(sizes, c_int64, "shape", 0), None)
+        return self.of_layout(layout)
+
+    def of_layout(self, layout: Layout) -> Array:
         return Array(self._platform.pool.allocate(layout.nbytes), layout)
 
     def zeros(self, shape: int | Sequence[int], dtype: "DTypeLike" = "float32") -> Array:

@@ -1,7 +1,7 @@
-"""Matrix multiplication on PyTorch, CuPy and `rocbind.device` arrays, by cuBLASLt or hipBLASLt."""
+"""Matrix multiplication on PyTorch, CuPy, JAX and our own arrays, by cuBLASLt or hipBLASLt."""
 
 from .backend import NoAlgorithmError
-from .cache import clear_cache, load_tuning, matmul
+from .oneshot import clear_cache, load_tuning, matmul
 from .plan import Matmul
 from .records import save_tuning
 

@@ -1,35 +1,27 @@
 """A matmul that is planned once and launched many times."""
 
-from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, TypeVar, Unpack
+from typing import Any, Unpack
 
+from ..runtime.arrays.frameworks import is_tracing, needs_pytorch
 from ..runtime.arrays.streams import StreamLike
-from ..runtime.arrays.views import ArrayLike
+from ..runtime.arrays.views import ArrayLike, View
 from ..runtime.launch.cache import PlanCache
-from .operands import Options, given_extras, signature_of
-from .problem import Activation
-from .product import Product, Scalars, choose, launch_first, tune
-from .tuning import Progress
+from . import records, tuning
+from .arguments import ArrayT, More, MoreArrays, scalars_of, split
+from .backend import Backend
+from .meaning import Activation, Strided, result_type
+from .oneshot import matmul
+from .product import Products, Scalars, multiply
+from .routes import Route, route_of, strided, views_of
 
-if TYPE_CHECKING:
-    from numpy.typing import DTypeLike
-
-ArrayT = TypeVar("ArrayT", bound=ArrayLike)
-_Settings: TypeAlias = tuple[tuple[Any, ...], Scalars, Any]  # the extras, scalars and stream
-
-
-def scalars_of(alpha: complex, beta: complex | None, has_c: bool) -> Scalars:
-    if beta and not has_c:
-        raise ValueError("beta scales c, so c must be given")
-    return alpha, int(has_c) if beta is None else beta
+_MATRICES = ("a", "b", "out", "c", "bias")  # whose alignment the algorithm was chosen for
 
 
-class Changes(TypedDict, total=False):
+class Changes(MoreArrays, total=False):
     c: ArrayLike | None
     alpha: complex | None
     beta: complex | None
     bias: ArrayLike | None
-    a_scale: ArrayLike | None
-    b_scale: ArrayLike | None
     stream: StreamLike | None
 
 
@@ -40,7 +32,7 @@ class Matmul:
     `a`, `b` and `out`, as the defaults of its calls.
     """
 
-    __slots__ = ("_choice", "_defaults", "_extras", "_products", "_signature")
+    __slots__ = ("_defaults", "_extras", "_options", "_products", "_route", "_tuned")
 
     def __init__(
         self,
@@ -53,19 +45,20 @@ class Matmul:
         beta: complex | None = None,
         bias: ArrayLike | None = None,
         activation: Activation | None = None,
-        a_scale: ArrayLike | None = None,
-        b_scale: ArrayLike | None = None,
-        dtype: "DTypeLike | object" = None,
-        compute_type: str | None = None,
         stream: StreamLike | None = None,
-        autotune: bool = False,
+        **more: Unpack[More],
     ) -> None:
-        self._extras = given_extras(c, bias, a_scale, b_scale)
+        self._extras, self._options, autotune = split(activation, {"c": c, "bias": bias, **more})
         self._defaults = (*self._extras.values(),), scalars_of(alpha, beta, c is not None), stream
-        given = {"a": a, "b": b, "out": out, **self._extras}
-        self._signature = signature_of(given, Options(activation, dtype, compute_type))
-        self._choice = choose(self._signature, given)
-        self._products: PlanCache[Product] = PlanCache(2)  # by whether `out` is None
+        if is_tracing():  # its calls are traced too
+            return
+        backend, views = views_of({"a": a, "b": b, "out": out, **self._extras}, stream)
+        arrays = tuple((name, strided(view)) for name, view in views.items())
+        self._route = route_of(backend, arrays, self._options, True)
+        if self._route.result.dtype != result_type(arrays[0][1].dtype):  # as `out` has shown
+            self._options = self._options._replace(dtype=self._route.result.dtype)
+        self._tuned = records.find(self._route)
+        self._products: Products = PlanCache(16)
         if autotune and not self.is_tuned:
             self.autotune(a, b)
 
@@ -76,59 +69,95 @@ class Matmul:
 
         `changes` replace, this once, what the plan was made with.
         """
-        extras, scalars, stream = self._changed(**changes) if changes else self._defaults
-        products = self._products
-        for plan, allocate, _ in products.get(out is None, ()):
-            result: ArrayT = allocate() if out is None else out
-            if plan.launch((a, b, result) + extras, scalars, stream):  # noqa: RUF005, which is slower
-                return result
+        extras, scalars, stream = self._changed(changes) if changes else self._defaults
+        if not (is_traced := is_tracing()):
+            for product in self._products.get(out is None, ()):
+                result: ArrayT = product.allocate() if out is None else out
+                if product.launch((a, b, result) + extras, scalars, stream):  # noqa: RUF005, which is slower
+                    return result
         given = {"a": a, "b": b, "out": out, **dict(zip(self._extras, extras, strict=True))}
-        result, product = launch_first(self._signature, self._choice, given, scalars, stream)
-        if product is not None:
-            products.add(out is None, product)
+        if is_traced or needs_pytorch([each for each in given.values() if each is not None]):
+            # Autocast and autograd make other problems of it. Those that are tuned stay so.
+            options = {**self._options._asdict(), "alpha": scalars[0], "beta": scalars[1]}
+            result = matmul(**given, **options, stream=stream)
+        else:
+            result = self._compute(given, scalars, stream)
         return result
 
-    def _changed(
-        self,
-        *,
-        c: ArrayLike | None = None,
-        alpha: complex | None = None,
-        beta: complex | None = None,
-        bias: ArrayLike | None = None,
-        a_scale: ArrayLike | None = None,
-        b_scale: ArrayLike | None = None,
-        stream: StreamLike | None = None,
-    ) -> _Settings:
-        given = given_extras(c, bias, a_scale, b_scale)
-        for name in sorted(given.keys() - self._extras.keys()):
-            raise TypeError(f"{name} cannot be given, as the plan was made without it")
-        _, (old_alpha, old_beta), old_stream = self._defaults
-        alpha, beta = old_alpha if alpha is None else alpha, old_beta if beta is None else beta
-        scalars = scalars_of(alpha, beta, "c" in self._extras)
-        return (
-            (*(self._extras | given).values(),),
-            scalars,
-            old_stream if stream is None else stream,
+    def _compute(self, given: dict[str, Any], scalars: Scalars, stream: Any) -> Any:
+        backend, views = views_of(given, stream)
+        planned = self._route.arrays["out"]
+        if "out" not in views and planned[:3] != self._route.result[:3]:
+            raise TypeError(f"out must be given, as the plan was made for {_shown(planned)}")
+        route, products = self._route_for(backend, views), self._products
+        choice = self._tuned if route.problem == self._route.problem else None
+        return multiply(
+            *(route, lambda: choice or route.choice, given, views, scalars, stream),
+            *(products, given["out"] is None),
         )
 
-    def autotune(self, a: ArrayLike, b: ArrayLike, *, progress: Progress | None = None) -> None:
+    def _route_for(self, backend: Backend, views: dict[str, View]) -> Route:
+        """Its own, but for copies of scales that are less aligned than those it was planned for."""
+        arrays = dict(self._route.arrays)
+        if backend is not self._route.backend:
+            raise ValueError(
+                f"a must be on device {self._route.backend.device}, not {backend.device}"
+            )
+        for name, view in views.items():
+            found, planned = strided(view), arrays[name]
+            if found._replace(alignment=planned.alignment) != planned:
+                shown = f"{_shown(planned)}, as it was planned, not {_shown(found)}"
+                raise ValueError(f"{name} must be {shown}")
+            if found.alignment < planned.alignment:
+                if name in _MATRICES:
+                    raise ValueError(
+                        f"{name} must be aligned to {planned.alignment} bytes, as it was planned, "
+                        f"not {found.alignment}"
+                    )
+                arrays[name] = found
+        if arrays == self._route.arrays:
+            return self._route
+        return route_of(backend, tuple(arrays.items()), self._options, True)
+
+    def _changed(self, changes: Any) -> tuple[tuple[Any, ...], Scalars, Any]:
+        _, (alpha, beta), stream = self._defaults
+        values = {**self._extras, "alpha": alpha, "beta": beta, "stream": stream}
+        for name, value in changes.items():
+            if name in values and value is not None:
+                values[name] = value
+            elif value is not None or name not in Changes.__optional_keys__:
+                raise TypeError(f"{name} cannot be given, as the plan was made without it")
+        *extras, alpha, beta, stream = values.values()
+        return tuple(extras), scalars_of(alpha, beta, "c" in values), stream
+
+    def autotune(
+        self, a: ArrayLike, b: ArrayLike, *, progress: tuning.Progress | None = None
+    ) -> None:
         """Time the library's candidates on these arrays, which are only read, and keep the best.
 
         `progress(done, total)` is called after each timing. Without it, a long run reports to
         standard error.
         """
-        self._choice = tune(self._signature, {"a": a, "b": b, **self._extras}, progress)
-        self._products = PlanCache(2)
+        given = {"a": a, "b": b, "out": None, **self._extras}
+        backend, views = views_of(given, None)
+        self._tuned = tuning.tune(self._route_for(backend, views), given, views, progress)
+        self._products = PlanCache(16)
 
     @property
     def is_tuned(self) -> bool:
         """Whether its algorithm was timed, in this process or in one whose results were loaded."""
-        return self._choice.is_tuned
+        return self._tuned is not None
 
     @property
     def workspace_bytes(self) -> int:
         """The scratch memory that each launch takes."""
-        return getattr(self._choice.candidate, "workspace_size", 0)
+        return getattr(self._tuned or self._route.choice, "workspace_size", 0)
 
     def __repr__(self) -> str:
-        return f"<Matmul {self._signature.problem}>"
+        return f"<Matmul {self._route.problem or 'with an empty result'}>"
+
+
+def _shown(array: Strided) -> str:
+    return f"{array} with strides {array.strides}" + ", conjugated or flipped" * (
+        not array.is_plain
+    )

@@ -1,19 +1,20 @@
-"""From the layouts of a matmul's arrays to the column-major problem that the libraries solve."""
+"""From a matmul's arrays to the column-major problem that the libraries solve, and to the copies
+that they need for it."""
 
 from collections.abc import Mapping
-from itertools import zip_longest
 from math import prod
-from typing import Literal, NamedTuple, TypeAlias
+from typing import NamedTuple
 
-from ..runtime.values import shapes
+from ..runtime.values.dtypes import BITS
 from ..runtime.values.layouts import Layout, layout_of
-
-Activation: TypeAlias = Literal["relu", "gelu"]
+from ..runtime.values.shapes import as_one_axis, packed, round_up, tidy_strides
+from .meaning import Strided, in_full, is_float8
 
 # Kernels differ up to this alignment, so plans are told apart by no more.
 FULL_ALIGNMENT = 16
 
-_INPUT_TYPES = ("float16", "bfloat16", "float32", "float64", "complex64", "complex128", "int8")
+_OF_ONE_MATRIX = frozenset(("aux", "bias_grad", "a_sum", "b_sum"))
+_COMPUTE_TYPES = {"float64": "64F", "complex128": "64F", "int8": "32I"}
 
 
 class Matrix(NamedTuple):
@@ -32,6 +33,7 @@ class Problem(NamedTuple):
     """`d = activation(alpha * first @ second + beta * c + bias)`.
 
     A row-major result is computed as its transpose, `b.T @ a.T`, and is then `swapped`.
+    Tuning files hold these fields as they are, less an empty `more`.
     """
 
     batch: int
@@ -45,180 +47,183 @@ class Problem(NamedTuple):
     vector_scales: bool
     scaled: tuple[str, ...]
     compute_type: str
+    more: tuple[
+        tuple[str, object], ...
+    ] = ()  # other arrays by name, with an `ld` or a scale's mode
 
     def __str__(self) -> str:
         m, n = (self.d.cols, self.d.rows) if self.swapped else (self.d.rows, self.d.cols)
         k = self.first.rows if self.first.transposed else self.first.cols
         extras = ["bias"] * self.bias + [self.activation or ""] * bool(self.activation)
         parts = [f"{self.batch} x " * (self.batch > 1) + f"({m}, {k}) @ ({k}, {n})"]
-        parts += [f"{self.first.dtype} to {self.d.dtype}", *extras, *self.scaled]
-        return ", ".join(parts)
+        parts += [f"{self.first.dtype} to {self.d.dtype}", *extras, *self.scaled, *dict(self.more)]
+        return ", ".join(dict.fromkeys(parts))
 
 
-class _Strided(NamedTuple):
-    """A batch of matrices as an array shows it."""
+class Copy(NamedTuple):
+    """The library gets an array of another layout, which may be padded with zeros."""
 
-    name: str
+    given: Strided
     layout: Layout
-    shape: tuple[int, int]
-    strides: tuple[int, int]
-    batch_offset: int
 
 
-def result_layout(a: Layout, b: Layout, dtype: str | None) -> Layout:
-    """The row-major array that holds `a @ b`, by NumPy's rules for vectors and batches."""
-    _require_input_types(a, b)
-    if not a.shape or not b.shape:
-        raise ValueError(f"a and b must have at least one axis, but are {a} and {b}")
-    k = a.shape[-1]
-    if b.shape[-2:][0] != k:
-        raise ValueError(f"a is {a}, so b must have {k} rows; it is {b}")
-    if k == 0:
-        raise ValueError(f"a must have at least one column, but is {a}")
-    batch = []
-    for one, other in zip_longest(a.shape[-3::-1], b.shape[-3::-1], fillvalue=1):
-        if one != other and 1 not in (one, other):
-            raise ValueError(f"the batch axes of a and b must be equal or 1, but are {a} and {b}")
-        batch.append(other if one == 1 else one)
-    shape = (*batch[::-1], *a.shape[-2:-1], *b.shape[1:][-1:])
-    natural = "bfloat16" if _is_float8(a) else "int32" if a.dtype == "int8" else a.dtype
-    return layout_of(dtype or natural, shape, None)
+class Arrangement(NamedTuple):
+    problem: Problem
+    copies: dict[str, Copy]
 
 
-def problem_of(
-    layouts: Mapping[str, Layout],
-    alignments: Mapping[str, int],
+def arrange(
+    given: Mapping[str, Strided],
     activation: str | None,
     compute_type: str | None,
-) -> Problem:
-    """`layouts` holds those of a, b and out and, where they are given, c, bias and the scales."""
-    a, b, out = layouts["a"], layouts["b"], layouts["out"]
-    if out.shape != (shape := result_layout(a, b, None).shape):
-        raise ValueError(f"out must have shape {shape}, not {out.shape}")
-    if activation not in (None, "relu", "gelu"):
-        raise ValueError(f"activation must be 'relu', 'gelu' or None, not {activation!r}")
-    has_rows, has_cols = len(a.shape) > 1, len(b.shape) > 1
-    batch = shape[: len(shape) - has_rows - has_cols]
-    left = _strided("a", a, (*batch, *a.shape[-2:]), has_rows, True)
-    right = _strided("b", b, (*batch, *b.shape[-2:]), True, has_cols)
-    result = _strided("out", out, shape, has_rows, has_cols)
-    by_columns, by_rows = (1 in axis for axis in zip(result.shape, result.strides, strict=True))
-    swapped = by_rows or not by_columns
-
-    def stored(matrix: _Strided, *, may_transpose: bool) -> Matrix:
-        alignment = min(alignments[matrix.name], FULL_ALIGNMENT)
-        if matrix is result:  # kernels read the bias in the same pieces as they write the result
-            alignment = min(alignment, alignments.get("bias", FULL_ALIGNMENT))
-        return _stored(matrix, swapped, alignment, may_transpose=may_transpose)
-
-    first, second = (stored(each, may_transpose=True) for each in (left, right)[:: 1 - 2 * swapped])
-    if _is_float8(a) and (not first.transposed or second.transposed) and 0 not in shape:
-        raise ValueError(f"with float8, the summed axis must be contiguous in a ({a}) and b ({b})")
-    d, c = stored(result, may_transpose=False), None
-    if "c" in layouts:
-        if layouts["c"].dtype != out.dtype:
-            raise TypeError(f"c must be of the result's {out.dtype}, not {layouts['c'].dtype}")
-        c = stored(_strided("c", layouts["c"], shape, has_rows, has_cols), may_transpose=False)
-    if "bias" in layouts:
-        _require_bias(layouts["bias"], a, result, swapped)
-    return Problem(
-        prod(batch),
-        first,
-        second,
-        c,
-        d,
-        swapped,
-        "bias" in layouts,
-        activation,
-        _has_vector_scales(layouts, *result.shape),
-        tuple(name for name in ("a_scale", "b_scale") if name in layouts),
-        compute_type or _natural_compute_type(a.dtype),
-    )
+    *,
+    is_strict: bool,
+) -> Arrangement:
+    """With as few copies as may be; if `is_strict`, in the form that has the most kernels."""
+    arrays, modes = in_full(given, activation)
+    b, options = arrays["b"], (modes, activation, compute_type, is_strict)
+    # With one b for the whole batch, the batch is only more rows.
+    can_fold, must_fold = not any(b.strides[:-2]), modes or not _OF_ONE_MATRIX.isdisjoint(given)
+    if must_fold and not can_fold:
+        names = ", ".join(name for name in given if name in modes or name in _OF_ONE_MATRIX)
+        raise ValueError(f"with {names}, b must be one matrix, but is {given['b']}")
+    found = _Arranger(arrays, can_fold).arrange(*options)
+    if found.copies and can_fold and not must_fold and prod(b.shape[:-2]) > 1:
+        batched = _Arranger(arrays, folds=False).arrange(*options)
+        return batched if batched.copies.keys() < found.copies.keys() else found
+    return found
 
 
-def _is_float8(layout: Layout) -> bool:
-    return layout.dtype.startswith("float8_")
+class _Arranger:
+    def __init__(self, arrays: Mapping[str, Strided], folds: bool) -> None:
+        self._arrays, self._folds = arrays, folds
+        self._copies: dict[str, Copy] = {}
 
-
-def _require_input_types(a: Layout, b: Layout) -> None:
-    if _is_float8(a) and _is_float8(b):
-        return
-    if a.dtype not in _INPUT_TYPES and not _is_float8(a):
-        raise TypeError(f"a must be of {', '.join(_INPUT_TYPES)} or float8, not {a.dtype}")
-    if b.dtype != a.dtype:
-        raise TypeError(f"b must be of {a.dtype}, as a is, not {b.dtype}")
-
-
-def _natural_compute_type(dtype: str) -> str:
-    return {"float64": "64F", "complex128": "64F", "int8": "32I"}.get(dtype, "32F")
-
-
-def _strided(
-    name: str, layout: Layout, shape: tuple[int, ...], has_rows: bool, has_cols: bool
-) -> _Strided:
-    """Broadcast an array to `shape`, and give it the matrix axes that a vector lacks."""
-    padding = len(shape) - len(layout.shape)
-    own = [(1, 0)] * padding + list(zip(layout.shape, layout.strides, strict=True))
-    if padding < 0 or any(
-        size not in (1, full) for (size, _), full in zip(own, shape, strict=True)
-    ):
-        raise ValueError(f"{name} must broadcast to {shape}, but is {layout}")
-    axes = [(full, step * (size > 1)) for (size, step), full in zip(own, shape, strict=True)]
-    cols, col_stride = axes.pop() if has_cols else (1, 0)
-    rows, row_stride = axes.pop() if has_rows else (1, 0)
-    batch = shapes.as_one_axis([size for size, _ in axes], [step for _, step in axes])
-    if batch is None and 0 not in shape:
-        raise ValueError(
-            f"the matrices of {name} must lie at equal distances once it is broadcast to {shape}; "
-            f"it is {layout}, and a contiguous array of that shape would fit"
+    def arrange(
+        self, modes: dict[str, str], activation: str | None, compute: str | None, is_strict: bool
+    ) -> Arrangement:
+        arrays, a, out = self._arrays, self._arrays["a"], self._arrays["out"]
+        (*batch, m, n), k = out.shape, a.shape[-1] or 1
+        has_blocks = modes.get("a_scale", "lines") != "lines"
+        needs_rows = has_blocks or "bias" in arrays or not _OF_ONE_MATRIX.isdisjoint(arrays)
+        self._is_strict = is_strict = is_strict or is_float8(a.dtype)
+        self._swapped = True
+        if not needs_rows and not self._stored("out", out, (False,), is_strict=False):
+            self._swapped = False
+            self._swapped = not (out.is_plain and self._stored("out", out, (False,), is_strict))
+        if is_strict:
+            k = round_up(k, 128 // BITS[a.dtype] or 1)
+            n = round_up(n, 128 // BITS[out.dtype] or 1) if self._swapped else n
+            m = round_up(m, 4) if has_blocks and prod(out.shape[:-1]) % 4 else m
+        # Whether the first and the second matrix may be transposed.
+        forms: list[tuple[bool, ...]] = [(False, True), (False, True)]
+        if is_strict and BITS[a.dtype] == 8:
+            forms = [(True,), (False,)]
+        elif "a_sum" in arrays or "b_sum" in arrays:
+            forms["a_sum" in arrays] = ("a_sum" in arrays,)
+        inputs = [("a", m, k), ("b", k, n)][:: -1 if self._swapped else 1]
+        first, second = self._matrix(*inputs[0], forms[0]), self._matrix(*inputs[1], forms[1])
+        d = self._matrix("out", m, n, (False,))
+        c = self._matrix("c", m, n, (False,)) if "c" in arrays else None
+        more = self._others(modes, (*batch, m), n) if len(arrays) > 3 else ()
+        if (
+            "bias" in arrays and "bias" not in self._copies
+        ):  # read in the pieces that d is written in
+            d = d._replace(alignment=min(d.alignment, arrays["bias"].alignment))
+        problem = Problem(
+            *(1 if self._folds else prod(batch), first, second, c, d, self._swapped),
+            *("bias" in arrays, activation, bool(modes) and not has_blocks),
+            tuple(filter(arrays.__contains__, ("a_scale", "b_scale"))),
+            compute or _COMPUTE_TYPES.get(a.dtype, "32F"),
+            more,
         )
-    return _Strided(name, layout, (rows, cols), (row_stride, col_stride), batch[0] if batch else 0)
+        return Arrangement(problem, self._copies)
+
+    def _matrix(self, name: str, rows: int, cols: int, forms: tuple[bool, ...]) -> Matrix:
+        array = self._arrays[name]
+        is_whole = array.is_plain and array.shape[-2:] == (rows, cols)
+        if is_whole and (found := self._stored(name, array, forms, self._is_strict)):
+            return found
+        batch, is_folded = array.shape[:-2], self._folds and name != "b"
+        if not (is_folded or any(array.strides[:-2])):  # one matrix, repeated
+            batch = (1,) * len(batch)
+        by_rows = self._swapped != forms[0]
+        if len(forms) > 1:  # a copy is fastest in the order that the array has
+            by_rows = abs(array.strides[-1]) <= abs(array.strides[-2])
+        shape = (*batch, rows, cols)
+        strides = packed(shape)
+        if not by_rows:
+            strides = _last_outermost(shape) if is_folded else (*strides[:-2], 1, rows)
+        layout = self._copy(name, shape, strides)
+        found = self._stored(name, Strided(*layout[:3], FULL_ALIGNMENT), forms, is_strict=False)
+        assert found is not None
+        return found
+
+    def _copy(self, name: str, shape: tuple[int, ...], strides: tuple[int, ...]) -> Layout:
+        layout = layout_of(self._arrays[name].dtype, shape, strides)
+        self._copies[name] = Copy(self._arrays[name], layout)
+        return layout
+
+    def _stored(
+        self, name: str, array: Strided, forms: tuple[bool, ...], is_strict: bool
+    ) -> Matrix | None:
+        """How the library reads the array, if it can."""
+        dtype, shape, strides, alignment, _ = array
+        axes, offset = [(strides[-2], shape[-2]), (strides[-1], shape[-1])], 0
+        if len(shape) > 2 and self._folds and name != "b":
+            if (rows_axis := as_one_axis(shape[:-1], strides[:-1])) is None:
+                return None
+            axes[0] = rows_axis
+        elif len(shape) > 2:
+            if (batch_axis := as_one_axis(shape[:-2], strides[:-2])) is None:
+                return None
+            offset = batch_axis[0]
+        found = None
+        for transposed in forms:
+            (step, rows), (ld, cols) = axes[:: -1 if self._swapped != transposed else 1]
+            ld = ld if cols > 1 else rows
+            if (step != 1 and rows != 1) or (ld < rows and not (ld == 0 and name == "c")):
+                continue
+            if is_strict and (alignment * 8 | (rows | ld | offset) * BITS[dtype]) % 128:
+                continue
+            # A vector has both forms. Kernels are fastest along a real contiguous axis.
+            if found is None or found.rows == 1 < rows:
+                found = Matrix(dtype, rows, cols, ld, offset, transposed, alignment)
+        return found
+
+    def _others(
+        self, modes: dict[str, str], lead: tuple[int, ...], n: int
+    ) -> tuple[tuple[str, object], ...]:
+        """The arrays that the descriptor points to, each of which has one layout that will do."""
+        more: dict[str, object] = {}
+        for name, array in self._arrays.items():
+            if name in ("a", "b", "c", "out"):
+                continue
+            outer, mode = lead if name in ("a_scale", "a_sum", "aux") else (n,), modes.get(name)
+            shape = outer if array.shape else ()
+            if name == "aux":
+                shape = (*outer, array.shape[-1] if array.dtype == "uint8" else round_up(n, 8))
+            elif mode == "128x128":
+                shape = (array.shape[0], round_up(array.shape[1] or 1, 4))
+            elif mode:
+                shape = (*outer, array.shape[-1] or 1)
+            strides = _last_outermost(shape) if mode == "1x128" else packed(shape)
+            is_loose = name == "bias" and not self._is_strict
+            if not (
+                array.is_plain
+                and (array.alignment == FULL_ALIGNMENT or is_loose)
+                and array.shape == shape
+                and tidy_strides(shape, array.strides) == tidy_strides(shape, strides)
+            ):
+                self._copy(name, shape, strides)
+            if name == "aux":
+                more[name] = shape[-1] * (8 if array.dtype == "uint8" else 1)
+            elif name != "bias" and not (
+                name in ("a_scale", "b_scale") and mode in (None, "lines")
+            ):
+                more[name] = mode
+        return tuple(sorted(more.items()))
 
 
-def _stored(matrix: _Strided, swapped: bool, alignment: int, *, may_transpose: bool) -> Matrix:
-    axes = list(zip(matrix.shape, matrix.strides, strict=True))[:: -1 if swapped else 1]
-    forms = []
-    for transposed in (False, True)[: 1 + may_transpose]:
-        (rows, step), (cols, ld) = axes[:: -1 if transposed else 1]
-        if cols <= 1 or not matrix.layout.nbytes:
-            ld = max(rows, 1)
-        is_repeated = ld == 0 and matrix.name == "c"
-        if (step == 1 or rows == 1 or not matrix.layout.nbytes) and (ld >= rows or is_repeated):
-            dtype, offset = matrix.layout.dtype, matrix.batch_offset
-            forms.append(Matrix(dtype, rows, cols, ld, offset, transposed, alignment))
-    if not forms:
-        lines = "rows or columns" if may_transpose else "rows" if swapped else "columns"
-        raise ValueError(f"{matrix.name} must have contiguous {lines}, but is {matrix.layout}")
-    # A vector has both forms. Kernels are fastest along a contiguous axis that is a real one.
-    return max(forms, key=lambda form: form.rows > 1)
-
-
-def _require_bias(bias: Layout, a: Layout, result: _Strided, swapped: bool) -> None:
-    dtype, columns = result.layout.dtype, result.shape[1]
-    if _is_float8(a) and dtype != "float16":
-        dtype = "bfloat16"
-    if not swapped:
-        raise ValueError(f"with a bias, out must have contiguous rows, but is {result.layout}")
-    if bias != (wanted := layout_of(dtype, (columns,), None)):
-        kind = TypeError if bias.dtype != dtype else ValueError
-        raise kind(f"bias must be {wanted}, an item for each column of the result, not {bias}")
-
-
-def _has_vector_scales(layouts: Mapping[str, Layout], rows: int, cols: int) -> bool:
-    scales = {name: layouts[name] for name in ("a_scale", "b_scale") if name in layouts}
-    for name, scale in scales.items():
-        if not _is_float8(layouts["a"]):
-            raise TypeError(f"{name} is for float8 matrices, and a is {layouts['a'].dtype}")
-        if scale.dtype != "float32":
-            raise TypeError(f"{name} must be of float32, not {scale.dtype}")
-    if all(prod(each.shape) == 1 for each in scales.values()):
-        return False
-    fitting = {"a_scale": [(rows,), (rows, 1)], "b_scale": [(cols,), (1, cols)]}
-    if len(scales) < 2 or any(
-        each.shape not in fitting[name] or not each.contiguous for name, each in scales.items()
-    ):
-        raise ValueError(
-            f"a_scale and b_scale must hold one number each, or be contiguous with shapes "
-            f"({rows}, 1) and (1, {cols}); they are {' and '.join(map(str, scales.values()))}"
-        )
-    return True
+def _last_outermost(shape: tuple[int, ...]) -> tuple[int, ...]:
+    return *packed(shape[:-1]), prod(shape[:-1])

@@ -1,118 +1,165 @@
-"""One matmul with its algorithm, as a plan of the library's own `matmul`."""
+"""One matmul on its route: a plan of the library's `matmul`, with any copies around it."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, TypeAlias
 
+from ..kernels.copying import copy
+from ..kernels.devices import device_of
 from ..runtime.arrays import buffers
+from ..runtime.arrays.frameworks import adopter_of
+from ..runtime.arrays.memory import NULL
+from ..runtime.arrays.views import Seen, Twist, View
 from ..runtime.attributes.quick import AddressCell
+from ..runtime.launch.cache import PlanCache
+from ..runtime.launch.calls import Launch
 from ..runtime.launch.guard import guard
+from ..runtime.launch.numbers import ByPointer
 from ..runtime.launch.plans import Plan
-from . import records, tuning
-from .backend import Descriptors
-from .operands import Signature, allocator
+from ..runtime.values.layouts import layout_of
+from . import descriptors
+from .algorithms import Choice
 from .problem import FULL_ALIGNMENT
+from .routes import Route, maker
 
-Scalars = tuple[Any, Any]  # alpha and beta
-
-
-class Choice(NamedTuple):
-    candidate: Any  # one of the heuristic's results; None if the result is empty
-    is_tuned: bool
+Scalars: TypeAlias = tuple[Any, Any]  # alpha and beta
 
 
-def choose(signature: Signature, given: Mapping[str, Any]) -> Choice:
-    """The algorithm that tuning has found, or else the heuristic's first."""
-    if not signature.layouts["out"].nbytes:
-        return Choice(None, False)
-    descriptors = Descriptors(signature.backend, signature.problem)
-    descriptors.point_to(given)
-    recorded = records.find(descriptors, tuning.CANDIDATES)
-    return Choice(recorded or descriptors.candidates(1)[0], recorded is not None)
+class Product(Plan):
+    """It takes its route's arrays in their order, if they are of the kinds that it was made for."""
+
+    __slots__ = ("allocate",)
+
+    allocate: Callable[[], Any]  # makes a result
 
 
-def tune(
-    signature: Signature, given: Mapping[str, Any], progress: tuning.Progress | None
-) -> Choice:
-    inputs = {name: each for name, each in given.items() if name != "out"}
-    require_fit(signature, inputs)
-    if not signature.layouts["out"].nbytes:
-        return Choice(None, True)
-    best = tuning.fastest(signature, inputs, progress)
-    records.add(signature, best)
-    return Choice(best, True)
+Products: TypeAlias = PlanCache[Product]
 
 
-class Product(NamedTuple):
-    """Its plan takes arrays in the order of the signature, if they are of the kinds first given."""
-
-    plan: Plan
-    allocate: Callable[[], Any]
-    is_tuned: bool
-
-    @property
-    def is_live(self) -> bool:
-        return self.plan.is_live
-
-    def retire(self) -> None:
-        self.plan.retire()
-
-
-def launch_first(
-    signature: Signature, choice: Choice, given: Mapping[str, Any], scalars: Scalars, stream: Any
-) -> tuple[Any, Product | None]:
-    """The result, and what can launch this again; nothing can if the result is empty."""
-    backend, layouts, problem = signature
-    allocate = allocator(type(given["a"]), layouts["out"], backend)
-    given = {**given, "out": allocate() if given["out"] is None else given["out"]}
-    require_fit(signature, given)
-    if choice.candidate is None:
-        return given["out"], None
-    descriptors = Descriptors(backend, problem)
-    descriptors.point_to(given)
-    arguments = *descriptors.arguments(given), *scalars, choice.candidate.algo, None, stream
-    plan = guard([backend.handle], partial(_plan_and_launch, descriptors, arguments, list(given)))
-    return given["out"], Product(plan, allocate, choice.is_tuned)
-
-
-def _plan_and_launch(
-    descriptors: Descriptors, arguments: tuple[Any, ...], order: list[str]
-) -> Plan:
-    call = descriptors.backend.api.matmul._checks_(*arguments)
-    taken = {each.name: each for each in call.buffers}
-    theirs = {name: f"desc's {attribute}" for name, attribute in descriptors.attributes.items()}
-    theirs |= {"out": "d"} | ({"a": "b", "b": "a"} if descriptors.problem.swapped else {})
-    call.buffers, call.kept = [taken[theirs.get(name, name)] for name in order], []
-    for name, each in zip(order, call.buffers, strict=True):
-        each.aligned_to(FULL_ALIGNMENT)  # so that the algorithm depends on the arrays alone
-        if attribute := descriptors.attributes.get(name):
-            each.cells.append(AddressCell(descriptors.desc, attribute))
-    plan = Plan(call)
-    plan.launch_checked(call)
-    return plan
+def multiply(
+    route: Route,
+    choose: Callable[[], Choice | None],
+    given: dict[str, Any],
+    views: dict[str, View],
+    scalars: Scalars,
+    stream: Any,
+    products: Products,
+    key: Any,
+) -> Any:
+    """Launch, and keep the plan: under this key, if it can take the caller's arrays as they are."""
+    allocate, is_fresh = maker(views["a"], route.result, route.backend), given["out"] is None
+    result, adopt = given["out"], adopter_of(given["a"].__class__) if is_fresh else None
+    if is_fresh:
+        given["out"] = result = allocate()
+        views["out"] = buffers.view(result, "out")
+    if route.problem is None or route.copies or adopt:
+        _require_fit(route, views)
+        key = route.backend, route.problem, *[type(each) for each in given.values()], key
+    if route.problem is not None:
+        passed, passed_views = staged(route, given, views, stream)
+        arrays = [*passed.values()]
+        if not any(each.launch(arrays, scalars, stream) for each in products.get(key, ())):
+            plan = partial(_launch_first, route, choose(), passed, passed_views, scalars, stream)
+            product = guard([route.backend.handle], partial(plan, is_fresh))
+            product.allocate = allocate
+            products.add(key, product)
+        for name in route.copies.keys() & route.written:
+            target, twist = _seen(route, name, views[name])
+            padded = passed_views[name].described
+            source = Seen(passed_views[name], layout_of(*target.layout[:2], padded.strides))
+            copy(_kernels(route), target, source, twist, stream)
+    return adopt(result) if adopt else result
 
 
-def require_fit(signature: Signature, given: Mapping[str, Any]) -> None:
-    """Say what does not fit under our own names, which the library's call would swap."""
-    backend, layouts, problem = signature
-    a, b = (problem.first, problem.second)[:: -1 if problem.swapped else 1]
-    matrices = {"a": a, "b": b, "c": problem.c, "out": problem.d, "bias": problem.d}
-    views = {}
-    for name, array in given.items():
-        view = buffers.take(array, backend.platform.name, name, writes=name == "out")
-        if view.layout != layouts[name]:
-            planned, found = layouts[name], view.layout or "an address"
-            raise ValueError(f"{name} must be {planned}, as it was planned, not {found}")
-        if view.device not in (None, backend.device):
-            raise ValueError(f"{name} must be on device {backend.device}, not {view.device}")
-        if (matrix := matrices.get(name)) and view.alignment < matrix.alignment:
-            raise ValueError(
-                f"{name} must be aligned to {matrix.alignment} bytes, as it was planned, "
-                f"not {view.alignment}"
-            )
-        views[name] = view
-    out = views.pop("out", None)
+def staged(
+    route: Route, given: dict[str, Any], views: dict[str, View], stream: Any
+) -> tuple[dict[str, Any], dict[str, View]]:
+    """The arrays that the library is to get, with their views."""
+    if route.copies:
+        given, views = dict(given), dict(views)
+    for name in route.copies.keys() & views.keys():
+        layout, original = route.copies[name].layout, views[name]
+        given[name] = maker(views["a"], layout, route.backend)()
+        views[name] = buffers.view(given[name], name)
+        if name not in route.written:
+            copy(_kernels(route), Seen(views[name], layout), *_seen(route, name, original), stream)
+    return given, views
+
+
+def _kernels(route: Route) -> Any:
+    return device_of(route.backend.platform.name, route.backend.device)
+
+
+def _seen(route: Route, name: str, view: View) -> tuple[Seen, Twist]:
+    """The caller's array in the shape of its copy, but for the padding."""
+    dtype, shape, strides, *_ = route.copies[name].given
+    flipped = tuple(at for at, each in enumerate(strides) if each < 0)
+    twist = (view.twist or Twist(()))._replace(flipped=flipped)
+    return Seen(view, layout_of(dtype, shape, tuple(map(abs, strides)))), twist
+
+
+def _require_fit(route: Route, views: Mapping[str, View]) -> None:
+    """What a plan would check of the caller's arrays, if it saw them."""
     for name, view in views.items():
-        is_out = name == "c" and out and (view.address, view.layout) == (out.address, out.layout)
-        if out is not None and buffers.overlap(out, view) and not is_out:
-            raise ValueError(f"out must not share memory with {name}, unless it is c itself")
+        buffers.require_usable(view, name, writes=name in route.written)
+        buffers.require_untracked(view, name)
+    for name in views.keys() & route.written:
+        for other, view in views.items():
+            is_itself = (view.address, view.layout) == (views[name].address, views[name].layout)
+            is_allowed = other == name or (is_itself and (name, other) == ("out", "c"))
+            if not is_allowed and buffers.overlap(views[name], view):
+                raise ValueError(f"{name} must not share memory with {other}")
+
+
+def checked(
+    route: Route,
+    choice: Choice | None,
+    given: Mapping[str, Any],
+    views: Mapping[str, View],
+    scalars: Scalars,
+    stream: Any,
+    workspace: int = 0,
+) -> Launch:
+    """The route has established what the wrapped `matmul` would check of sizes and types."""
+    backend, problem = route.backend, route.problem
+    assert problem is not None and choice is not None
+    call = Launch(backend.api.Handle, backend.handle, "handle", stream, "stream")
+    data = {}
+    for name, array in given.items():
+        use: Any = {"writes": name in route.written, "in_place": ("c",) * (name == "out")}
+        data[name] = call.buffer(array, name, view=views[name], **use)
+        data[name].aligned_to(FULL_ALIGNMENT)  # so that the algorithm depends on the arrays alone
+    pointers = descriptors.pointers_of(problem)
+    desc = (descriptors.operation if pointers else descriptors.shared_operation)(backend, problem)
+    for name, attribute in pointers.items():
+        data[name].cells.append(AddressCell(desc, attribute))
+    dtype = descriptors.scalar_type(backend, problem, as_read=True)
+    alpha, beta = (
+        ByPointer(dtype, "alpha").set(scalars[0]),
+        ByPointer(dtype, "beta").set(scalars[1]),
+    )
+    a, b, c, d = descriptors.layouts_of(backend, problem)
+    first, second = (data["b"], data["a"]) if problem.swapped else (data["a"], data["b"])
+    added = data.get("c", data["out"] if c is d else NULL)
+    scratch = workspace or call.scratch(choice.workspace_size)
+    operands = alpha, first, a, second, b, beta, added, c, data["out"], d
+    rest = choice.algo, scratch, choice.workspace_size, call.stream
+    return call.of(
+        backend.matmul, (backend.handle, desc, *operands, *rest), {"alpha": alpha, "beta": beta}
+    )
+
+
+def _launch_first(
+    route: Route,
+    choice: Choice | None,
+    given: Mapping[str, Any],
+    views: Mapping[str, View],
+    scalars: Scalars,
+    stream: Any,
+    is_fresh: bool,
+) -> Product:
+    call = checked(route, choice, given, views, scalars, stream)
+    call.buffers[2].is_fresh = is_fresh
+    product = Product(call)
+    product.launch_checked(call)
+    return product

@@ -6,13 +6,17 @@ import os
 import warnings
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..errors import Error
-from .backend import VENDORS, Descriptors
-from .operands import Signature
+from ..runtime.native.files import replace_file
+from .algorithms import Choice, candidates
+from .backend import VENDORS, Backend
+from .problem import Problem
+from .routes import Route
 
 FORMAT = 1
+CANDIDATES = 64
 MAX_FILE_BYTES = 64 << 20
 
 
@@ -26,39 +30,48 @@ class _Key(NamedTuple):
 # An algorithm is known by a digest, and looked for among the heuristic's. So nothing that a file
 # holds ever reaches the library.
 _winners: dict[_Key, str] = {}
+_choices: dict[_Key, Choice] = {}  # those that have been looked for
 
 
-def _key(descriptors: Descriptors | Signature) -> _Key:
-    return _Key(**descriptors.backend.identity, problem=json.dumps(descriptors.problem))
+def _key(backend: Backend, problem: Problem) -> _Key:
+    return _Key(**backend.identity, problem=_problem_text(problem))
 
 
-def _digest(candidate: Any) -> str:
-    return hashlib.sha256(candidate.algo._bytes_()).hexdigest()[:32]
+def _problem_text(problem: Problem) -> str:
+    return json.dumps(problem if problem.more else problem[:-1])
 
 
-def add(signature: Signature, winner: Any) -> None:
-    _winners[_key(signature)] = _digest(winner)
+def _digest(choice: Choice) -> str:
+    return hashlib.sha256(choice.algo._bytes_()).hexdigest()[:32]
 
 
-def find(descriptors: Descriptors, count: int) -> Any:
-    """The candidate that tuning has chosen for this problem, if there is one."""
-    digest = _winners.get(_key(descriptors)) if _winners else None
-    if digest is None:
+def add(backend: Backend, problem: Problem, winner: Choice) -> None:
+    _winners[_key(backend, problem)], _choices[_key(backend, problem)] = _digest(winner), winner
+
+
+def find(route: Route) -> Choice | None:
+    """The algorithm that tuning has chosen for this problem, if there is one."""
+    if not _winners or route.problem is None:
         return None
-    found = next((each for each in descriptors.candidates(count) if _digest(each) == digest), None)
-    if found is None:
-        del _winners[_key(descriptors)]
-        message = f"ignoring the tuned algorithm for {descriptors.problem}: it is no longer offered"
-        warnings.warn(message, stacklevel=4)
-    return found
+    if (digest := _winners.get(key := _key(route.backend, route.problem))) is None:
+        return None
+    if key not in _choices or _digest(_choices[key]) != digest:
+        offered = candidates(route.backend, route.problem, CANDIDATES)
+        if (found := next((each for each in offered if _digest(each) == digest), None)) is None:
+            _winners.pop(key, None)
+            message = f"ignoring the tuned algorithm for {route.problem}: it is no longer offered"
+            warnings.warn(message, stacklevel=3)
+            return None
+        _choices[key] = found
+    return _choices[key]
 
 
 def save_tuning(path: str | os.PathLike[str]) -> None:
     """Write all results that this process has tuned or loaded. The file is replaced at once."""
-    results = [{**key._asdict(), "algorithm": digest} for key, digest in sorted(_winners.items())]
-    draft = Path(f"{os.fspath(path)}.{os.getpid()}.tmp")
-    draft.write_text(json.dumps({"format": FORMAT, "results": results}, indent=1) + "\n")
-    draft.replace(path)
+    winners = sorted(_winners.copy().items())
+    results = [{**key._asdict(), "algorithm": digest} for key, digest in winners]
+    text = json.dumps({"format": FORMAT, "results": results}, indent=1)
+    replace_file(Path(path), f"{text}\n".encode())
 
 
 def load(path: str | os.PathLike[str]) -> int:

@@ -5,19 +5,22 @@ import sys
 import time
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
-from functools import cache
+from functools import cache, partial
 from statistics import median
 from typing import Any, TypeAlias
 
 from ..errors import StatusError
-from ..runtime.arrays import buffers
-from ..runtime.launch.prepared import prepare
-from .backend import Backend, Descriptors, NoAlgorithmError
-from .operands import Signature
+from ..runtime.arrays.views import View
+from ..runtime.launch.plans import Plan
+from ..runtime.values.layouts import layout_of
+from . import records
+from .algorithms import Choice, candidates
+from .backend import Backend, NoAlgorithmError
+from .problem import Problem
+from .product import checked, staged
+from .routes import Route
 
 Progress: TypeAlias = Callable[[int, int], object]
-
-CANDIDATES = 64
 
 _FINALISTS = 4
 _FINAL_ROUNDS = 7
@@ -28,44 +31,51 @@ _WORTHWHILE = 0.99  # a smaller gain over the heuristic's choice may be noise
 _QUIET_SECONDS = 2.0
 
 
-def fastest(signature: Signature, given: Mapping[str, Any], progress: Progress | None) -> Any:
-    """The best of the heuristic's results. They write to memory of our own, never to `given`."""
-    backend = signature.backend
-    return backend.platform.call_on(backend.device, _fastest, signature, given, progress)
+def tune(
+    route: Route, given: dict[str, Any], views: dict[str, View], progress: Progress | None
+) -> Choice:
+    """Find and record the best of the heuristic's results. They write to memory of our own."""
+    backend, problem = route.backend, route.problem
+    if problem is None:
+        return Choice(None, 0)
+    inputs = {name: view for name, view in views.items() if name not in route.written}
+    passed = staged(route, given, inputs, None)[1]
+    best = backend.platform.call_on(backend.device, _fastest, route, problem, passed, progress)
+    records.add(backend, problem, best)
+    return best
 
 
-def _fastest(signature: Signature, given: Mapping[str, Any], progress: Progress | None) -> Any:
-    backend, layouts, problem = signature
-    views = {name: buffers.view(array, name) for name, array in given.items()}
+def _fastest(
+    route: Route, problem: Problem, inputs: Mapping[str, View], progress: Progress | None
+) -> Choice:
+    backend, own = route.backend, {}
+    offered = candidates(backend, problem, records.CANDIDATES)
+    for name in route.arrays.keys() - inputs.keys():
+        copy, (dtype, shape, strides, *_) = route.copies.get(name), route.arrays[name]
+        layout = copy.layout if copy else layout_of(dtype, shape, strides)
+        own[name] = backend.memory.empty(layout.nbytes, "uint8")
+    workspace = backend.memory.empty(max(1, *(each.workspace_size for each in offered)), "uint8")
+    # Bare addresses need no ordering, which would be timed too.
+    addresses = {e: own[e].as_raw() if e in own else inputs[e].address for e in route.arrays}
+    views = {name: View(address) for name, address in addresses.items()}
+    scalars, launches = (1, int("c" in addresses)), {}
     with _Stopwatch(backend) as stopwatch:
-        out = backend.memory.empty(layouts["out"].nbytes, "uint8")
-        # Bare addresses need no ordering, which would be timed too.
-        addresses = {name: view.address for name, view in views.items()} | {"out": out.as_raw()}
-        descriptors = Descriptors(backend, problem)
-        descriptors.point_to(addresses)
-        candidates = descriptors.candidates(CANDIDATES)
-        workspace = backend.memory.empty(max(1, *(e.workspace_size for e in candidates)), "uint8")
-        options = {
-            "beta": int("c" in given),
-            "workspace": workspace.as_raw(),
-            "stream": stopwatch.stream,
-        }
-        launches = {}
-        for index, each in enumerate(candidates):
+        for index, each in enumerate(offered):
+            call = checked(
+                route, each, addresses, views, scalars, stopwatch.stream, workspace.as_raw()
+            )
+            launch = partial(Plan(call).launch, [*addresses.values()], scalars, call.given_stream)
             with suppress(StatusError):  # the heuristic may offer what the launch then declines
-                arguments = descriptors.arguments(addresses)
-                launch = prepare(backend.api.matmul, *arguments, algo=each.algo, **options)
-                launch()
-                launches[index] = launch
+                if launch():
+                    launches[index] = launch
         if not launches:
             raise NoAlgorithmError(f"none of {backend.library.title}'s algorithms ran {problem}")
-        winner = race(launches, stopwatch.time, progress or _Reporter(str(problem)))
-    return candidates[winner]
+        return offered[race(launches, stopwatch.time, progress or _Reporter(str(problem)))]
 
 
 def race(
-    launches: Mapping[int, Callable[[], None]],
-    timed: Callable[[Callable[[], None], int], float],
+    launches: Mapping[int, Callable[[], object]],
+    timed: Callable[[Callable[[], object], int], float],
     progress: Progress,
 ) -> int:
     """The key of the fastest launch. The first is the incumbent, which keeps a near tie."""
@@ -108,7 +118,7 @@ class _Stopwatch(ExitStack):
         self.callback(self._api.event_destroy, self._stop)
         self.callback(self.stream.synchronize)
 
-    def time(self, launch: Callable[[], None], repeats: int) -> float:
+    def time(self, launch: Callable[[], object], repeats: int) -> float:
         """The milliseconds that one launch takes on the device."""
         api, stream = self._api, self.stream.as_raw()
         # The stream sleeps while the launches are queued, so that the host's pace does not count.

@@ -58,4 +58,6 @@ functions:
       The bias and aux buffers must have the size and type that the epilogue needs: >-
         (not computeDesc.uses_bias or bias_fits(computeDesc, A, C, D))
         and (not computeDesc.uses_aux or aux_fits(computeDesc, D))
+      The bias must be aligned as algo needs d to be: >-
+        algo is None or not (computeDesc.uses_bias and D.strided) or bias_suits(computeDesc, algo)
       Each scale must have the size and type that its mode needs: scales_fit(computeDesc, D, k)

@@ -77,6 +77,17 @@ def first_choice(
     return None
 
 
+def _require_aligned(desc: MatmulDescriptor, name: str, nbytes: int) -> None:
+    """The library looks at few of these addresses, and a kernel faults on one that is not."""
+    require(buffer_of(desc, name).aligned_to(nbytes), f"{name} must be aligned to {nbytes} bytes")
+
+
+def bias_suits(desc: MatmulDescriptor, algo: MatmulAlgo) -> bool:
+    """Kernels read the bias in the pieces in which they write the result."""
+    _require_aligned(desc, "bias_pointer", min(algo.min_alignment_d_bytes, _ALIGNMENT))
+    return True
+
+
 def bias_fits(desc: MatmulDescriptor, a: MatrixLayout, c: MatrixLayout, d: MatrixLayout) -> bool:
     stride = desc.bias_batch_stride
     items = (d._batch - 1) * stride + d._matrix[desc.epilogue == Epilogue.BGRADB]
@@ -111,6 +122,7 @@ def aux_fits(desc: MatmulDescriptor, d: MatrixLayout) -> bool:
     message = "epilogue_aux_pointer must have the size and type that the epilogue needs"
     holds = buffer_of(desc, "epilogue_aux_pointer").holds(nbytes, dtype)
     require(holds, message, needed_bytes=nbytes, needed_type=dtype)
+    _require_aligned(desc, "epilogue_aux_pointer", _ALIGNMENT)
     return True
 
 
@@ -129,4 +141,6 @@ def scales_fit(desc: MatmulDescriptor, d: MatrixLayout, k: int) -> bool:
         needs = size_in_bytes(count, dtype or "uint8"), dtype
         message = f"{name}_scale_pointer must have the bytes and type that its mode needs"
         require(buffer.holds(*needs), message, needs=needs)
+        if count > 1 and dtype != "pointer":
+            _require_aligned(desc, f"{name}_scale_pointer", _ALIGNMENT)
     return True

@@ -71,3 +71,19 @@ functions:
   cudaEventSynchronize:
   cudaEventElapsedTime: {out: [ms]}
   cudaLaunchHostFunc: {parameters: {fn: {name: function, holds: address}, userData: {name: data}}}
+  cudaLibraryLoadData:
+    out: [library]
+    parameters:
+      library: {holds: address}
+      jitOptions: &none {value: null}
+      jitOptionsValues: *none
+      numJitOptions: &zero {value: 0}
+      libraryOptions: *none
+      libraryOptionValues: *none
+      numLibraryOptions: *zero
+  cudaLibraryGetKernel:
+    out: [pKernel]
+    parameters: {pKernel: {holds: address}, library: {holds: address}}
+
+raw_only:
+  cudaLaunchKernel: Its arguments are those of a plan.

@@ -44,3 +44,12 @@ functions:
   hipMalloc: {out: [ptr]}
   hipMallocAsync: {out: [dev_ptr]}
   hipStreamCreateWithFlags: {out: [stream]}
+  hipDeviceGetName:
+    parameters: {name: {out: true, length: 256, holds: str}, len: {value: 256}}
+  hipModuleLoadData: {out: [module], parameters: {module: {holds: address}}}
+  hipModuleGetFunction:
+    out: [function]
+    parameters: {function: {holds: address}, module: {holds: address}}
+
+raw_only:
+  hipModuleLaunchKernel: Its arguments are those of a plan.

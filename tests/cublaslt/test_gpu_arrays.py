@@ -1,13 +1,16 @@
 """Arrays and streams of PyTorch and CuPy: views, sharing, and the order of queued work."""
 
 import gc
+from contextlib import suppress
 
 import numpy as np
 import pytest
 
+import rocbind
 from rocbind import cublaslt
 from rocbind.cublaslt import Epilogue
 from rocbind.device import cuda
+from tests.support import run_python
 
 from .support import assert_computed, descriptor, download, random, unwritten
 
@@ -64,10 +67,60 @@ def test_an_expanded_tensor_is_a_repeated_matrix(handle, rng, torch):
     assert_computed(d, x @ y)
 
 
-def test_tensors_that_require_grad(handle, operands, torch):
+@pytest.mark.parametrize("name", ["a", "d", "desc's bias_pointer"])
+def test_a_tensor_that_requires_grad_is_refused_unless_grad_mode_is_off(
+    handle, operands, torch, name
+):
     a, b, d, product = operands
-    cublaslt.matmul(handle, descriptor(), torch.nn.Parameter(a), b.requires_grad_() * 1, None, d)
+    bias = torch.zeros(64, device="cuda")
+    desc = descriptor(epilogue=Epilogue.BIAS, bias_pointer=bias)
+    arguments = handle, desc, b.T, a.T, None, d.T
+    launch = rocbind.prepare(cublaslt.matmul, *arguments)
+    for attempt in (launch, lambda: cublaslt.matmul(*arguments)) * 2:
+        attempt()
+        tensor = {"a": arguments[2], "d": arguments[5]}.get(name, bias).requires_grad_()
+        for _ in range(2):
+            with pytest.raises(rocbind.GradientError, match=f"^{name} requires grad"):
+                attempt()
+            with torch.no_grad():
+                attempt()
+        tensor.requires_grad_(False)
     assert_computed(d, product)
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_each_write_raises_the_version_of_its_tensor_alone(handle, operands, torch, stream):
+    a, b, d, _ = operands
+    aux, stream = torch.empty_like(d).T, torch.cuda.Stream() if stream else None
+    saving = descriptor(epilogue=Epilogue.GELU_AUX, epilogue_aux_pointer=aux, epilogue_aux_ld=64)
+    for desc, change in (descriptor(), 0), (saving, 1):
+        for _ in range(3):
+            before = np.array([each._version for each in (a, b, d, aux)])
+            cublaslt.matmul(handle, desc, b.T, a.T, None, d.T, stream=stream)
+            assert [each._version for each in (a, b, d, aux)] == [
+                *np.add(before, (0, 0, 1, change))
+            ]
+
+
+@pytest.mark.parametrize("epilogue", ["BIAS", "GELU_AUX", "DGELU", "BGRADA"])
+@pytest.mark.parametrize("chooses", [False, True])
+def test_a_misaligned_pointer_in_the_descriptor_is_refused_or_right(
+    handle, torch, epilogue, chooses
+):
+    a, b, d = (torch.ones(512, 512, device="cuda", dtype=torch.half).T for _ in range(3))
+    memory, results = torch.ones(512 * 513, device="cuda", dtype=torch.half), []
+    name = "epilogue_aux_pointer" if "GELU" in epilogue else "bias_pointer"
+    desc = descriptor(epilogue=Epilogue[epilogue], epilogue_aux_ld=512, **{name: memory[:-8]})
+    layout, preference = cublaslt.MatrixLayout.from_array(d), cublaslt.MatmulPreference()
+    preference.max_workspace_bytes = 32 << 20
+    algo = cublaslt.matmul_algo_get_heuristic(handle, desc, *[layout] * 4, preference)[0].algo
+    for start in 0, 1, 2, 4:
+        setattr(desc, name, pointed := memory.fill_(1)[start : start - 8])
+        with suppress(ValueError, rocbind.StatusError):
+            cublaslt.matmul(handle, desc, a, b, None, d, algo=algo if chooses else None)
+            results.append(torch.cat([d.flatten(), pointed]))
+        torch.cuda.synchronize()
+    assert all(each.equal(results[0]) for each in results) and results
 
 
 def test_three_libraries_in_one_call(handle, rng):
@@ -200,3 +253,19 @@ def test_all_that_a_queued_call_used_may_be_dropped(rng, torch):
     successors = [unwritten((64, 64)) for _ in range(2)]
     assert np.isnan(download(successors[0])).all()
     assert_computed(d, x @ y)
+
+
+def test_work_on_another_device_leaves_the_current_one_without_a_context():
+    """There is one GPU, so a fake says that a second is the current one."""
+    child = run_python("""
+        from rocbind import cudadriver, cudart
+        from rocbind.device import cuda
+from tests.support import run_python
+
+        platform = cuda._platform
+        platform.device_count += 1
+        cudart.get_device = lambda: 0 if cudadriver.ctx_get_current() else 1
+        array = platform.call_on(0, cuda.to_device, [1.0, 2.0])
+        print(cudadriver.ctx_get_current(), array.to_numpy(), cudadriver.ctx_get_current())
+    """)
+    assert child.stdout == "0 [1. 2.] 0\n", child.stderr

@@ -37,11 +37,11 @@ def test_a_transposed_view_is_not_copied(launches):
 
 @pytest.mark.parametrize("compute_type", [None, "16F"])
 def test_a_batch_with_scalars_and_a_repeated_matrix(launches, compute_type):
-    a, b, c, stream = rows(3, M, K), rows(K, N), rows(3, M, N), rocm.Stream()
+    a, b, c, stream = rows(3, M, K), rows(K, N), rows(M, N), rocm.Stream()
     out = linalg.matmul(a, b, c=c, alpha=0.5, beta=-2, stream=stream, compute_type=compute_type)
     (launch,) = launches
     assert launch.has("4I4Q", N, M, 3, K, out, c, b, a)
-    assert launch.has("8I2f", N, M * N, N, M * N, N, 0, K, M * K, 0.5, -2)
+    assert launch.has("8I2f", N, M * N, N, 0, N, 0, K, M * K, 0.5, -2)
     assert launch.stream == stream.as_raw()
 
 

@@ -7,6 +7,7 @@ from rocbind.linalg import records
 @pytest.fixture(autouse=True)
 def nothing_planned_or_tuned(monkeypatch):
     monkeypatch.setattr(records, "_winners", {})
+    monkeypatch.setattr(records, "_choices", {})
     linalg.clear_cache()
 
 

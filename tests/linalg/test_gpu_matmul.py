@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from rocbind import linalg
-from rocbind.linalg import cache
+from rocbind.linalg import oneshot
 from tests.cublaslt.support import (
     LIBRARIES_AND_TYPES,
     assert_computed,
@@ -156,8 +156,8 @@ def test_compute_type(rng):
 
 
 def test_a_problem_with_no_algorithm(rng):
-    a, _ = random(rng, (32, 17), "float8_e5m2", library="torch")
-    with pytest.raises(linalg.NoAlgorithmError, match=r"no algorithm for \(32, 17\) @ \(17, 32\)"):
+    a, _ = random(rng, (32, 16), "float8_e5m2", library="torch")
+    with pytest.raises(linalg.NoAlgorithmError, match=r"no algorithm for \(32, 16\) @ \(16, 32\)"):
         linalg.matmul(a, a.T)
 
 
@@ -176,18 +176,18 @@ def test_refusals(rng, torch):
 
 
 def test_the_cache_is_bounded(rng, monkeypatch):
-    monkeypatch.setattr(cache._products, "_max_keys", 3)
+    monkeypatch.setattr(oneshot._products, "_max_keys", 3)
     for size in [*range(1, 7), 1]:
         a, x = random(rng, (size, size))
         assert_computed(linalg.matmul(a, a), x @ x)
-        assert len(cache._products) <= 3
+        assert len(oneshot._products) <= 3
 
 
 def test_each_kind_of_array_keeps_a_plan_of_its_own(rng):
     for library in ("torch", "cupy", "rocbind") * 2:
         a, x = random(rng, (8, 8), library=library)
         assert_computed(linalg.matmul(a, a), x @ x)
-    assert sum(map(len, cache._products.values())) == 3
+    assert sum(map(len, oneshot._products.values())) == 3
 
 
 def test_a_cupy_plan_refuses_a_transposed_square_and_follows_the_stream(rng):

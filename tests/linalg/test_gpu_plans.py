@@ -55,7 +55,11 @@ def test_an_array_of_another_layout_never_runs_under_a_plan(tensor, torch):
             plan(a, b, out=out)
         with pytest.raises(ValueError, match=r"a must be .*, as it was planned"):
             plan(other, b, out=out)
-    for other, message in [(a.cpu(), "host memory"), (a._neg_view(), "negated"), (out, "share")]:
+    for other, message in [
+        (a.cpu(), "host memory"),
+        (a._neg_view(), "as it was planned"),
+        (out, "share"),
+    ]:
         with pytest.raises(ValueError, match=message):
             plan(other, b, out=out)
     with pytest.raises(TypeError, match="the plan was made without it"):

@@ -1,6 +1,7 @@
 """Reading and writing the results of tuning. test_gpu_tuning.py uses them."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -64,3 +65,16 @@ def test_a_damaged_file_is_ignored_with_a_warning(path, content, cause):
 def test_a_missing_file_raises(path):
     with pytest.raises(FileNotFoundError):
         linalg.load_tuning(path)
+
+
+def test_threads_that_save_at_once_leave_a_whole_file(path):
+    path.write_text(text(*(result(problem=str(index)) for index in range(300))))
+    linalg.load_tuning(path)
+
+    def save_and_read(_):
+        linalg.save_tuning(path)
+        return len(json.loads(path.read_text())["results"])
+
+    with ThreadPoolExecutor(8) as pool:
+        assert set(pool.map(save_and_read, range(64))) == {300}
+    assert list(path.parent.iterdir()) == [path]

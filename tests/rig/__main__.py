@@ -1,7 +1,7 @@
 """usage: python -m tests.rig [-C FOLDER] COMMAND
 
   python [hipblaslt] RELEASE [ARGUMENT...]      run Python with that MIOpen, or that hipBLASLt
-  include miopen|cublaslt|hipblaslt [RELEASE]   print the folder of real headers
+  include miopen|cublaslt|hipblaslt [RELEASE]   print the folder of real headers; also nvrtc
   test [--pass PATTERN] [PYTEST ARGUMENT...]    what tests/run does
   regenerate [ARGUMENT...]                      what tests/regenerate does
 
@@ -13,6 +13,7 @@ import sys
 from pathlib import Path
 
 from . import CUBLASLT_VERSION, MIOPEN_RELEASES, RigError, checkout, cublaslt, hipblaslt, miopen
+from .cublaslt_wheels import nvrtc
 from .passes import run_tests
 from .regeneration import regenerate
 from .tools import require
@@ -35,6 +36,8 @@ def main(arguments: list[str]) -> int:
             print(miopen(*release or MIOPEN_RELEASES[:1]).include)
         case ["include", "cublaslt", *release] if len(release) <= 1:
             print(cublaslt(*release or [CUBLASLT_VERSION]).include)
+        case ["include", "nvrtc"]:
+            print(nvrtc() / "include")
         case ["test", *rest]:
             require("g++", "apt-get")  # Said now, and not after a long download.
             _enter_venv(arguments)

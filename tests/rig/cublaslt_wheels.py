@@ -5,6 +5,7 @@ import sys
 import tempfile
 import zipfile
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from . import cache
@@ -15,7 +16,8 @@ CUBLASLT_VERSIONS = ("13.11.0.59", "13.1.0.3", "12.8.4.1")
 CUBLASLT_VERSION = CUBLASLT_VERSIONS[0]
 
 _CUDA_WHEELS = ("nvidia-cuda-runtime==13.5.76", "nvidia-cuda-crt==13.5.79")
-_LIBRARIES = ("libcublasLt.so.", "libcudart.so.")
+_COMPILER_WHEEL = "nvidia-cuda-nvrtc==13.5.79"
+_LIBRARIES = ("libcublasLt.so.", "libcudart.so.", "libnvrtc")
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,13 @@ def cublaslt(version: str = CUBLASLT_VERSION) -> CublasLt:
     return CublasLt(version, cache.entry(name, lambda into: _fetch(version, into)))
 
 
+def nvrtc() -> Path:
+    """The folder with NVRTC's include/ and lib/. It compiles with no GPU."""
+    return cache.entry(
+        f"nvrtc/{cache.digest(_COMPILER_WHEEL)}", partial(_download, [_COMPILER_WHEEL])
+    )
+
+
 def _major(version: str) -> str:
     return version.split(".")[0]
 
@@ -51,11 +60,15 @@ def _fetch(version: str, folder: Path) -> None:
     announce(f"downloading cuBLASLt {version}")
     major = _major(version)
     project = f"nvidia-cublas-cu{major}" if major in ("11", "12") else "nvidia-cublas"
+    _download([f"{project}=={version}", *_CUDA_WHEELS], folder)
+
+
+def _download(wheels: list[str], folder: Path) -> None:
     with tempfile.TemporaryDirectory(dir=folder) as downloads:
         run(
             *(sys.executable, "-m", "pip", "download", "--quiet", "--dest", downloads),
             *("--no-deps", "--only-binary=:all:", "--no-cache-dir", "--disable-pip-version-check"),
-            *(f"{project}=={version}", *_CUDA_WHEELS),
+            *wheels,
         )
         for wheel in Path(downloads).glob("*.whl"):
             _extract(wheel, folder)

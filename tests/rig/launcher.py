@@ -49,6 +49,7 @@ def _python(release: str, debian_libraries: Path, standin: Path) -> str:
         "ROCBIND_TEST_STANDIN": "1",
         "MIOPEN_CUSTOM_CACHE_DIR": kernels / "code",
         "MIOPEN_USER_DB_PATH": kernels / "database",
+        "ROCBIND_CACHE_DIR": kernels / "own",
         **_DISABLED_SOLVERS,
     }
     library_path = f"{standin / 'lib'}:{debian_libraries}"

@@ -3,7 +3,7 @@
 import subprocess
 
 from .checkout import VENV
-from .cublaslt_wheels import cublaslt
+from .cublaslt_wheels import cublaslt, nvrtc
 from .hipblaslt_packages import hipblaslt
 from .miopen_packages import MIOPEN_RELEASES, miopen
 
@@ -13,6 +13,7 @@ def regenerate(arguments: list[str]) -> int:
     rocm, cuda = miopen(MIOPEN_RELEASES[0]).include, cublaslt().include
     headers = {"miopen": rocm, "hip": rocm, "cublaslt": cuda, "cudart": cuda}
     headers["hipblaslt"] = hipblaslt().include
+    headers |= {"hiprtc": rocm, "nvrtc": nvrtc() / "include", "cudadriver": cuda}
     generator = VENV / "bin/regenerate-bindings"
     statuses = [
         subprocess.run([generator, "--lib", library, "--headers", folder, *arguments]).returncode

@@ -46,6 +46,8 @@ def _sonames(libmiopen: Path) -> dict[str, str]:
     """The libraries to stand in for, under the names by which this release asks for them."""
     needed = re.findall(r"\(NEEDED\).*\[(.+)\]", run("readelf", "--dynamic", libmiopen))
     by_stem = {soname.split(".")[0]: soname for soname in [*needed, POPEN_LIBRARY]}
+    # rocbind's own kernels need hiprtc, also where MIOpen does not.
+    by_stem.setdefault("libhiprtc", by_stem["libamdhip64"].replace("amdhip64", "hiprtc"))
     return {stem: by_stem[stem] for stem in _LIBRARY_SOURCES if stem in by_stem}
 
 

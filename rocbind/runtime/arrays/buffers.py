@@ -4,6 +4,7 @@ from numbers import Integral
 from types import SimpleNamespace
 from typing import Any
 
+from ...errors import GradientError
 from ..values import check
 from ..values.dtypes import BITS
 from . import protocols
@@ -56,19 +57,28 @@ def take(
 ) -> View:
     """Take in an array that lies on a device of the platform, or a raw address."""
     found = view_or_address(buffer, name, stream)
-    layout = found.layout
-    if layout is None:
+    if found.layout is None:
         if not found.address:
             raise ValueError(f"{name} must not be null")
         return found
     require_platform(found, platform, name)
+    require_usable(found, name, writes=writes)
+    return found
+
+
+def require_untracked(view: View, name: str) -> None:
+    if view.is_tracked:
+        raise GradientError(name)
+
+
+def require_usable(found: View, name: str, *, writes: bool) -> None:
+    layout = found.described
     if not found.address and layout.nbytes:
         raise ValueError(f"{name} has no memory")
     if writes and not found.writable:
         raise ValueError(f"{name} is written, but is read-only, or does not say that it is not")
     if writes and layout.repeats:
         raise ValueError(f"{name} is written, but its elements overlap: it is {layout}")
-    return found
 
 
 def require_platform(view: View, platform: str, name: str) -> None:

@@ -57,10 +57,11 @@ class Api(Protocol):
 
 
 class Platform:
-    """One vendor's runtime. `api` is its generated package."""
+    """One vendor's runtime. `api` is its generated package, and `driver` that of its driver."""
 
-    def __init__(self, name: str, api: Api) -> None:
-        self.name, self.title, self.api = name, VENDORS[name], api
+    def __init__(self, name: str, api: Api, driver: Any = None) -> None:
+        self.name, self.title, self.api, self._driver = name, VENDORS[name], api, driver
+        self._contexts: dict[int, int] = {}
 
     @lazy
     def ordering(self) -> "Ordering":
@@ -117,11 +118,18 @@ class Platform:
         """Call the function while this device is the current one."""
         if self.device_count < 2 or (previous := self.api.get_device()) == device:
             return function(*arguments)
+        choose, chosen = self.api.set_device, device
+        if driver := self._driver:
+            # CUDA's `set_device` would give the previous device a context, of some hundred MB.
+            choose, previous = driver.ctx_set_current, driver.ctx_get_current()
+            if device not in self._contexts:
+                self._contexts[device] = driver.device_primary_ctx_retain(driver.device_get(device))
+            chosen = self._contexts[device]
         try:
-            self.api.set_device(device)
+            choose(chosen)
             return function(*arguments)
         finally:
-            self.api.set_device(previous)
+            choose(previous)
 
     def device_of(self, address: int) -> int | None:
         """The device whose memory holds an address, if any does."""

@@ -84,3 +84,18 @@ class View:
     @property
     def alignment(self) -> int:
         return self.address & -self.address or 1 << 63
+
+
+class Seen:
+    """The memory of an array that has been read, as an array of another layout."""
+
+    __slots__ = ("_rocbind_view", "layout", "nbytes")
+
+    def __init__(self, view: View, layout: Layout) -> None:
+        self.layout, self.nbytes = layout, layout.nbytes
+        self._rocbind_view = View(
+            *(view.address, layout, view.platform, view.device, view.stream, view.owner),
+            writable=view.writable,
+            framework=view.framework,
+            block=view.block,
+        )

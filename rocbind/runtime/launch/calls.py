@@ -32,11 +32,20 @@ class Call:
         self.buffers: list[Memory] = []
 
     def buffer(
-        self, buffer: object, name: str, *, writes: bool = False, in_place: Collection[str] = ()
+        self,
+        buffer: object,
+        name: str,
+        *,
+        writes: bool = False,
+        in_place: Collection[str] = (),
+        view: View | None = None,
     ) -> Memory:
-        view = buffers.take(
-            buffer, self.platform.name, name, writes=writes, stream=self.given_stream
-        )
+        """`view` is that of a caller who has read it, and knows that it is on this platform."""
+        if view is None:
+            platform, stream = self.platform.name, self.given_stream
+            view = buffers.take(buffer, platform, name, writes=writes, stream=stream)
+        elif view.layout is not None:
+            buffers.require_usable(view, name, writes=writes)
         self.buffers.append(Memory(buffer, view, name, writes, in_place))
         return self.buffers[-1]
 

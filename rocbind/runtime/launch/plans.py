@@ -6,7 +6,6 @@ from itertools import repeat
 from operator import attrgetter, itemgetter
 from typing import TYPE_CHECKING, Any
 
-from ...errors import GradientError
 from ..arrays import buffers, streams
 from ..arrays.frameworks.base import Allocator, Framework
 from ..arrays.memory import Memory
@@ -109,8 +108,7 @@ class Plan:
     def launch_checked(self, call: "Launch") -> None:
         """Launch on the very buffers that were checked, under the same hold of the locks."""
         for each in call.buffers:
-            if each.view.is_tracked:
-                raise GradientError(each.name)
+            buffers.require_untracked(each.view, each.name)
         sources = [each.source for each in call.buffers[: len(call.buffers) - len(self._kept)]]
         views = [each.view for each in call.buffers]
         if not self.launch(sources, self._scalars, call.given_stream, True, views):

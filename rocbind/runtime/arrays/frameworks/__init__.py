@@ -1,7 +1,9 @@
 """All that is known about each array framework. None is ever imported here."""
 
 import sys
+from collections.abc import Callable, Collection
 from functools import lru_cache
+from typing import Any
 
 from .base import Framework
 
@@ -18,4 +20,41 @@ def framework_of(cls: type) -> Framework | None:
         from .cupy import CuPy
 
         return CuPy(cupy)
+    if (jax := sys.modules.get("jax")) is not None and issubclass(cls, jax.core.Tracer):
+        raise TypeError("a traced array has no memory: jax.jit, grad and vmap are not served")
     return None
+
+
+@lru_cache(maxsize=256)
+def adopter_of(cls: type) -> Callable[[Any], Any] | None:
+    """JAX has no current stream and lends no memory, so it gets results of ours, through DLPack."""
+    jax = sys.modules.get("jax")
+    return jax.dlpack.from_dlpack if jax is not None and issubclass(cls, jax.Array) else None
+
+
+def is_tracing() -> bool:
+    """Whether torch.compile is reading the caller. If it ignores this, it breaks its graph."""
+    return False
+
+
+vars(is_tracing)["_torchdynamo_inline"] = lambda: True
+
+
+def _adapter(arrays: Collection[Any]) -> Any:
+    """PyTorch's, if these are all tensors."""
+    torch = sys.modules.get("torch")
+    are_tensors = torch is not None and all(isinstance(each, torch.Tensor) for each in arrays)
+    return framework_of(torch.Tensor) if torch and are_tensors else None
+
+
+def needs_operator(arrays: Collection[Any]) -> bool:
+    """Whether PyTorch's dispatcher has to see a call on these arrays."""
+    adapter = _adapter(arrays)
+    return bool(adapter and (adapter.modes()[1] or any(map(adapter.is_dispatched, arrays))))
+
+
+def needs_pytorch(arrays: Collection[Any]) -> bool:
+    """Likewise its dispatcher, autocast or autograd."""
+    adapter = _adapter(arrays)
+    is_recorded = adapter and any(map(adapter.is_recorded, arrays))
+    return bool(adapter and (is_recorded or adapter.modes()[0] or needs_operator(arrays)))

@@ -29,8 +29,11 @@ class Framework:
     def device_reader(self) -> Callable[[], int]:
         raise NotImplementedError
 
-    def maker(self, layout: Layout, device: int) -> Callable[[], Any]:
-        """Makes arrays of this dense layout."""
+    def has_type(self, dtype: str) -> bool:
+        raise NotImplementedError
+
+    def maker(self, layout: Layout, device: int, call_on: Any) -> Callable[[], Any]:
+        """Makes arrays of this dense layout. `call_on` is the platform's."""
         raise NotImplementedError
 
     def allocator(self, stream: int, is_capturing: Callable[[int], object]) -> Allocator | None:

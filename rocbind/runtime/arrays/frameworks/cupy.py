@@ -36,17 +36,19 @@ class CuPy(Framework):
         read: Callable[[], int] = self._cupy.cuda.runtime.getDevice
         return read
 
-    def maker(self, layout: Layout, device: int) -> Callable[[], Any]:
+    def has_type(self, dtype: str) -> bool:
+        try:
+            return bool(self._cupy.dtype(dtype).itemsize)
+        except TypeError:
+            return False
+
+    def maker(self, layout: Layout, device: int, call_on: Any) -> Callable[[], Any]:
         dtype = self._cupy.dtype(layout.dtype)
         strides = tuple(dtype.itemsize * each for each in layout.strides)
         order = () if layout.contiguous else (None, strides)
         empty = partial(self._cupy.ndarray, layout.shape, dtype, *order)
-
-        def on_its_device() -> Any:
-            with self._cupy.cuda.Device(device):
-                return empty()
-
-        return empty if self._cupy.cuda.runtime.getDeviceCount() == 1 else on_its_device
+        is_alone = self._cupy.cuda.runtime.getDeviceCount() == 1
+        return empty if is_alone else partial(call_on, device, empty)
 
     def allocator(self, stream: int, is_capturing: Callable[[int], object]) -> Allocator | None:
         if stream and is_capturing(stream):  # its pool would lend a graph's memory out again

@@ -47,9 +47,12 @@ class PyTorch(Framework):
         except (TypeError, RuntimeError):  # before 2.5 it takes one tensor
             self.mark_written = lambda tensors: [*map(public, tensors)]
 
+    def is_recorded(self, tensor: Any) -> bool:
+        return bool(tensor.requires_grad and self._torch.is_grad_enabled())
+
     def is_tracked(self, tensor: Any) -> bool:
-        """Whether autograd has to know of what is computed from it."""
-        if tensor.requires_grad and self._torch.is_grad_enabled():
+        """Whether autograd, backward or forward, has to know of what is computed from it."""
+        if self.is_recorded(tensor):
             return True
         return not self.is_ordinary() and self._forward_mode.unpack_dual(tensor).tangent is not None
 
@@ -124,7 +127,10 @@ class PyTorch(Framework):
         read: Callable[[], int] = _private(self._torch, "_C._cuda_getDevice", public)
         return read
 
-    def maker(self, layout: Layout, device: int) -> Callable[[], Any]:
+    def has_type(self, dtype: str) -> bool:
+        return hasattr(self._torch, dtype)
+
+    def maker(self, layout: Layout, device: int, call_on: Any) -> Callable[[], Any]:
         dtype, given = getattr(self._torch, layout.dtype), (layout.shape, layout.strides)
         if self._empty is not None:
             return partial(self._empty, *given, dtype)

@@ -53,6 +53,11 @@ hipError_t hipRuntimeGetVersion(int* version) { return answer(version, HIP_VERSI
 
 hipError_t hipDriverGetVersion(int* version) { return answer(version, HIP_VERSION); }
 
+hipError_t hipDeviceGetName(char* name, int size, hipDevice_t device) {
+    snprintf(name, size, "stand-in %s", architecture());
+    return check_device(device);
+}
+
 hipError_t hipGetDeviceCount(int* count) {
     TRY(answer(count, device_count()));
     return check_device(0);

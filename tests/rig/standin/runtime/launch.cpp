@@ -91,6 +91,14 @@ extern "C" hipError_t hipExtModuleLaunchKernel(
     return stop ? hipEventRecord(stop, stream) : hipSuccess;
 }
 
+hipError_t hipModuleLaunchKernel(hipFunction_t kernel, unsigned groups_x, unsigned groups_y,
+                                 unsigned groups_z, unsigned x, unsigned y, unsigned z,
+                                 unsigned shared, hipStream_t stream, void** separate,
+                                 void** extra) {
+    return hipExtModuleLaunchKernel(kernel, groups_x * x, groups_y * y, groups_z * z, x, y, z,
+                                    shared, stream, separate, extra, nullptr, nullptr, 0);
+}
+
 // Groups run one after another, so they cannot wait for each other.
 hipError_t hipModuleLaunchCooperativeKernel(hipFunction_t, unsigned, unsigned, unsigned, unsigned,
                                             unsigned, unsigned, unsigned, hipStream_t, void**) {

@@ -1,0 +1,105 @@
+"""A problem in the library's descriptors."""
+
+from functools import lru_cache
+from typing import Any
+
+from .backend import Backend
+from .meaning import is_float8, side_type
+from .problem import Matrix, Problem
+
+_POINTERS = dict.fromkeys(("bias", "bias_grad", "a_sum", "b_sum"), "bias_pointer")
+_POINTERS |= {"aux": "epilogue_aux_pointer", "out_scale": "d_scale_pointer"}
+_POINTERS |= {"amax": "amax_d_pointer"}
+_SCALE_MODES = {"lines": "OUTER_VEC_32F", "1x128": "VEC128_32F", "128x128": "BLK128X128_32F"}
+
+
+def pointers_of(problem: Problem) -> dict[str, str]:
+    """The descriptor's attribute for each array that it points to."""
+    if not (problem.bias or problem.scaled or problem.more):
+        return {}
+    letters = "ba" if problem.swapped else "ab"
+    scales = {"a_scale": f"{letters[0]}_scale_pointer", "b_scale": f"{letters[1]}_scale_pointer"}
+    names = (*["bias"] * problem.bias, *problem.scaled, *dict(problem.more))
+    return {name: (_POINTERS | scales)[name] for name in names}
+
+
+def layouts_of(backend: Backend, problem: Problem) -> list[Any]:
+    """Those of C's four matrices."""
+    d = _layout(backend, problem.d, problem.batch)
+    c = problem.c
+    if c is None and backend.is_cuda and is_float8(problem.d.dtype):  # which it cannot read
+        c = problem.d._replace(dtype="bfloat16")
+    first, second = (_layout(backend, each, problem.batch) for each in problem[1:3])
+    return [first, second, d if c is None else _layout(backend, c, problem.batch), d]
+
+
+@lru_cache(maxsize=256)
+def _layout(backend: Backend, matrix: Matrix, batch: int) -> Any:
+    layout = backend.api.MatrixLayout(backend.types.member(matrix.dtype), *matrix[1:4])
+    if batch > 1:
+        layout.batch_count, layout.strided_batch_offset = batch, matrix.batch_offset
+    return layout
+
+
+def shared_operation(backend: Backend, problem: Problem) -> Any:
+    """For questions, and for launches that set no pointer. Its pointers are mere alignments."""
+    first, second, d = (Matrix(e.dtype, 0, 0, 0, 0, *e[5:]) for e in (*problem[1:3], problem.d))
+    return _shared_operation(backend, Problem(0, first, second, None, d, *problem[5:]))
+
+
+@lru_cache(maxsize=256)
+def _shared_operation(backend: Backend, problem: Problem) -> Any:
+    desc = operation(backend, problem)
+    for name, attribute in pointers_of(problem).items():
+        setattr(desc, attribute, 4096 + (problem.d.alignment % 16 if name == "bias" else 0))
+    return desc
+
+
+def operation(backend: Backend, problem: Problem) -> Any:
+    api, more = backend.api, dict(problem.more)
+    compute = api.ComputeType.__members__.get(f"COMPUTE_{problem.compute_type}")
+    if compute is None:
+        valid = ", ".join(name.removeprefix("COMPUTE_") for name in api.ComputeType.__members__)
+        raise ValueError(f"compute_type must be one of {valid}, not {problem.compute_type!r}")
+    desc = api.MatmulDescriptor(compute, backend.types.member(scalar_type(backend, problem)))
+    desc.transpose_a = api.Operation.T if problem.first.transposed else api.Operation.N
+    desc.transpose_b = api.Operation.T if problem.second.transposed else api.Operation.N
+    epilogue, pointers = _epilogue(problem), pointers_of(problem)
+    modes = {
+        e: more.get(e) or "lines" for e in problem.scaled if problem.vector_scales or e in more
+    }
+    # hipBLASLt saves ReLU's input where we promise its bits, and has no kernel for these blocks.
+    if not backend.is_cuda and ("RELU_AUX" in epilogue or "DRELU" in epilogue or "a_scale" in more):
+        raise backend.lacks(problem)
+    desc.epilogue = api.Epilogue[epilogue]
+    for name, mode in modes.items():
+        attribute = pointers[name].replace("pointer", "mode")
+        setattr(desc, attribute, api.MatmulMatrixScale[_SCALE_MODES[str(mode)]])
+    if "aux" in more:
+        desc.epilogue_aux_ld = more["aux"]
+    if is_float8(problem.first.dtype):  # where the two libraries assume different types
+        side = backend.types.member(side_type(problem.first.dtype, problem.d.dtype))
+        if "bias_pointer" in pointers.values():
+            desc.bias_data_type = side
+        if "GELU_AUX" in epilogue and is_float8(problem.d.dtype):
+            desc.epilogue_aux_data_type = side
+    return desc
+
+
+def _epilogue(problem: Problem) -> str:
+    more, (activation, _, backward) = dict(problem.more), (problem.activation or "").partition("_")
+    if "a_sum" in more or "b_sum" in more:
+        return "BGRADB" if "a_sum" in more else "BGRADA"
+    if backward:
+        return f"D{activation.upper()}" + "_BGRAD" * ("bias_grad" in more)
+    steps = activation.upper(), "AUX" * ("aux" in more), "BIAS" * problem.bias
+    return "_".join(filter(None, steps)) or "DEFAULT"
+
+
+def scalar_type(backend: Backend, problem: Problem, *, as_read: bool = False) -> str:
+    bits, kind = int(problem.compute_type[:2]), problem.compute_type[2]
+    if problem.d.dtype.startswith("complex"):
+        return f"complex{2 * bits}"
+    if not (backend.is_cuda or as_read):  # hipBLASLt reads 16 bits, but has no such scale type
+        bits = max(bits, 32)
+    return f"{'int' if kind == 'I' else 'float'}{bits}"

@@ -1,0 +1,122 @@
+"""The one-shot matmul, and the plans that it keeps."""
+
+import os
+from collections.abc import Hashable
+from typing import Any, Unpack
+
+from ..runtime.arrays.frameworks import is_tracing, needs_pytorch
+from ..runtime.arrays.streams import StreamLike
+from ..runtime.arrays.views import ArrayLike
+from ..runtime.launch.cache import PlanCache
+from . import records, tuning
+from .algorithms import Choice
+from .arguments import ArrayT, More, scalars_of, split
+from .meaning import Activation
+from .product import Products, Scalars, multiply
+from .routes import Options, route_of, strided, views_of
+
+MAX_SHAPES = 4096
+
+_ONE = 1
+_PLAIN = (_ONE, 0)
+_products: Products = PlanCache(MAX_SHAPES)
+_find = _products.get
+
+
+def matmul(
+    a: ArrayT,
+    b: ArrayLike,
+    *,
+    out: Any = None,
+    c: ArrayLike | None = None,
+    alpha: complex = 1,
+    beta: complex | None = None,
+    bias: ArrayLike | None = None,
+    activation: Activation | None = None,
+    stream: StreamLike | None = None,
+    **more: Unpack[More],
+) -> ArrayT:
+    """Compute `activation(alpha * a @ b + beta * c + bias)`.
+
+    out: where the result goes; it may be `c`. Without it, an array of the kind of `a` is made.
+    beta: 1 if `c` is given.
+    bias: an item for each column of the result.
+    a_scale, b_scale: float32 arrays by which float8 matrices are multiplied.
+    out_scale, amax: what a float8 result is multiplied by, and where its largest magnitude goes.
+    aux: what an activation saves, and what its backward form reads.
+    bias_grad, a_sum, b_sum: where the sums of the result's rows, or along the summed axis, go.
+    dtype: that of the result; by default that of `a`, bfloat16 for float8, and int32 for int8.
+    compute_type: the library's name for the precision, such as "32F_FAST_TF32".
+    autotune: time the library's candidates, unless that has been done for this problem.
+    """
+    scalars = _PLAIN
+    if alpha is not _ONE or beta is not None or c is not None:
+        scalars = scalars_of(alpha, beta, c is not None)
+    key: Hashable = None
+    products: Any = ()
+    if not (is_traced := is_tracing()):
+        extras: tuple[Any, ...] = ()
+        variant: Hashable = out is None
+        if more:
+            named, *rest = split(activation, {"c": c, "bias": bias, **more})
+            extras, variant = (*named.values(),), (variant, *named, *rest)
+        elif not (c is None and bias is None and activation is None):
+            extras = (() if c is None else (c,)) + (() if bias is None else (bias,))
+            variant = (variant, c is None, bias is None, activation)
+        try:
+            products = _find(key := (a.nbytes, b.nbytes, variant), ())  # type: ignore[union-attr]
+        except (AttributeError, TypeError, RuntimeError):  # `compute` finds what is wrong, if any
+            key = None
+        for product in products:
+            result: ArrayT = product.allocate() if out is None else out
+            if product.launch((a, b, result) + extras, scalars, stream):  # noqa: RUF005, which is slower
+                return result
+    named, options, autotune = split(activation, {"c": c, "bias": bias, **more})
+    given = {"a": a, "b": b, "out": out, **named}
+    present = {name: each for name, each in given.items() if each is not None or name != "out"}
+    if is_traced or needs_pytorch(present.values()):
+        from . import pytorch
+
+        settings = {"alpha": scalars[0], "beta": scalars[1], **options._asdict()}
+        result = pytorch.matmul(present, settings | {"autotune": autotune}, stream)
+    else:
+        result = compute(given, scalars, options, autotune, stream, key)
+    return result
+
+
+def compute(
+    given: dict[str, Any],
+    scalars: Scalars,
+    options: Options,
+    autotune: bool,
+    stream: Any,
+    key: Any,
+) -> Any:
+    backend, views = views_of(given, stream)
+    arrays = tuple([(name, strided(view)) for name, view in views.items()])
+    route = route_of(backend, arrays, options, False)
+    if key is None:
+        key = None, None, arrays, given["out"] is None, options, autotune
+
+    def choose() -> Choice | None:
+        if (found := records.find(route)) is None and autotune:
+            found = tuning.tune(route, given, views, None)
+            _products.forget(lambda other: other[:2] in (key[:2], (backend, route.problem)))
+        return found or route.choice
+
+    return multiply(route, choose, given, views, scalars, stream, _products, key)
+
+
+def clear_cache() -> None:
+    """Drop the plans that `matmul` keeps."""
+    _products.forget(bool)
+
+
+def load_tuning(path: str | os.PathLike[str]) -> int:
+    """Have new plans use the results in a file, and return their number.
+
+    A damaged file, and results for another version of the library, are ignored with a warning.
+    """
+    count = records.load(path)
+    clear_cache()
+    return count
