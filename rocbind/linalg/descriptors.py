@@ -12,6 +12,8 @@ _POINTERS |= {"aux": "epilogue_aux_pointer", "out_scale": "d_scale_pointer"}
 _POINTERS |= {"amax": "amax_d_pointer"}
 _SCALE_MODES = {"lines": "OUTER_VEC_32F", "1x128": "VEC128_32F", "128x128": "BLK128X128_32F"}
 
+_shared: dict[object, Any] = {}
+
 
 def pointers_of(problem: Problem) -> dict[str, str]:
     """The descriptor's attribute for each array that it points to."""
@@ -25,12 +27,11 @@ def pointers_of(problem: Problem) -> dict[str, str]:
 
 def layouts_of(backend: Backend, problem: Problem) -> list[Any]:
     """Those of C's four matrices."""
-    d = _layout(backend, problem.d, problem.batch)
-    c = problem.c
+    batch, c, d = problem.batch, problem.c, _layout(backend, problem.d, problem.batch)
     if c is None and backend.is_cuda and is_float8(problem.d.dtype):  # which it cannot read
         c = problem.d._replace(dtype="bfloat16")
-    first, second = (_layout(backend, each, problem.batch) for each in problem[1:3])
-    return [first, second, d if c is None else _layout(backend, c, problem.batch), d]
+    first, second = _layout(backend, problem.first, batch), _layout(backend, problem.second, batch)
+    return [first, second, d if c is None else _layout(backend, c, batch), d]
 
 
 @lru_cache(maxsize=256)
@@ -43,15 +44,22 @@ def _layout(backend: Backend, matrix: Matrix, batch: int) -> Any:
 
 def shared_operation(backend: Backend, problem: Problem) -> Any:
     """For questions, and for launches that set no pointer. Its pointers are mere alignments."""
-    first, second, d = (Matrix(e.dtype, 0, 0, 0, 0, *e[5:]) for e in (*problem[1:3], problem.d))
-    return _shared_operation(backend, Problem(0, first, second, None, d, *problem[5:]))
-
-
-@lru_cache(maxsize=256)
-def _shared_operation(backend: Backend, problem: Problem) -> Any:
-    desc = operation(backend, problem)
-    for name, attribute in pointers_of(problem).items():
-        setattr(desc, attribute, 4096 + (problem.d.alignment % 16 if name == "bias" else 0))
+    _, first, second, _, d = problem[:5]
+    form = (
+        backend,
+        first.dtype,
+        first.transposed,
+        second.transposed,
+        d.dtype,
+        d.alignment,
+        problem[5:],
+    )
+    if (desc := _shared.get(form)) is None:
+        desc = operation(backend, problem)
+        for name, attribute in pointers_of(problem).items():
+            setattr(desc, attribute, 4096 + (d.alignment % 16 if name == "bias" else 0))
+        if "aux" not in dict(problem.more):  # whose size it holds; the other forms are few
+            _shared[form] = desc
     return desc
 
 

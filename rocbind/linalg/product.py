@@ -1,7 +1,6 @@
 """One matmul on its route: a plan of the library's `matmul`, with any copies around it."""
 
 from collections.abc import Callable, Mapping
-from functools import partial
 from typing import Any, TypeAlias
 
 from ..kernels.copying import copy
@@ -13,7 +12,6 @@ from ..runtime.arrays.views import Seen, Twist, View
 from ..runtime.attributes.quick import AddressCell
 from ..runtime.launch.cache import PlanCache
 from ..runtime.launch.calls import Launch
-from ..runtime.launch.guard import guard
 from ..runtime.launch.numbers import ByPointer
 from ..runtime.launch.plans import Plan
 from ..runtime.values.layouts import layout_of
@@ -59,9 +57,12 @@ def multiply(
         passed, passed_views = staged(route, given, views, stream)
         arrays = [*passed.values()]
         if not any(each.launch(arrays, scalars, stream) for each in products.get(key, ())):
-            plan = partial(_launch_first, route, choose(), passed, passed_views, scalars, stream)
-            product = guard([route.backend.handle], partial(plan, is_fresh))
+            call = checked(route, choose(), passed, passed_views, scalars, stream)
+            call.buffers[2].is_fresh = is_fresh
+            product = Product(call)
             product.allocate = allocate
+            if not product.launch(arrays, scalars, stream):
+                raise ValueError("an array changed while the call was being checked")
             products.add(key, product)
         for name in route.copies.keys() & route.written:
             target, twist = _seen(route, name, views[name])
@@ -127,6 +128,7 @@ def checked(
     data = {}
     for name, array in given.items():
         use: Any = {"writes": name in route.written, "in_place": ("c",) * (name == "out")}
+        buffers.require_untracked(views[name], name)
         data[name] = call.buffer(array, name, view=views[name], **use)
         data[name].aligned_to(FULL_ALIGNMENT)  # so that the algorithm depends on the arrays alone
     pointers = descriptors.pointers_of(problem)
@@ -147,19 +149,3 @@ def checked(
     return call.of(
         backend.matmul, (backend.handle, desc, *operands, *rest), {"alpha": alpha, "beta": beta}
     )
-
-
-def _launch_first(
-    route: Route,
-    choice: Choice | None,
-    given: Mapping[str, Any],
-    views: Mapping[str, View],
-    scalars: Scalars,
-    stream: Any,
-    is_fresh: bool,
-) -> Product:
-    call = checked(route, choice, given, views, scalars, stream)
-    call.buffers[2].is_fresh = is_fresh
-    product = Product(call)
-    product.launch_checked(call)
-    return product

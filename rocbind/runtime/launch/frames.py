@@ -22,22 +22,30 @@ def frame_of(types: Sequence[Any], values: Sequence[Any]) -> tuple[Any, ...]:
     """What can change is given a cell in the frame. What the values point to must outlive it."""
     apart, stack_type = _arrangement(tuple(types))
     stack, arguments = stack_type(), []
-    for index, (ctype, value) in enumerate(zip(types, values, strict=True)):
-        is_memory = isinstance(value, Memory) and value is not NULL
-        if index < apart and not (is_memory or isinstance(value, ByValue)):
+    words = (c_uint64 * (len(types) - apart)).from_buffer(stack) if apart < len(types) else None
+    for index, value in enumerate(values):
+        ctype, cls = types[index], type(value)
+        if (cls is Memory and value is not NULL) or cls is ByValue:
+            cell = ctype() if index < apart else ctype.from_buffer(stack, 8 * (index - apart))
+            if cls is Memory:
+                value.cells.append(cell)
+            else:
+                cell.value, value.cell = value.cell.value, cell
+            if index < apart:
+                arguments.append(cell)
+        elif words is None or index < apart:
             arguments.append(ctype.from_param(getattr(value, "_as_parameter_", value)))
-            continue
-        cell = ctype() if index < apart else ctype.from_buffer(stack, 8 * (index - apart))
-        arguments += [cell] * (index < apart)
-        if is_memory:
-            value.cells.append(cell)
-        elif isinstance(value, ByValue):
-            cell.value, value.cell = value.cell.value, cell
         else:
-            value = getattr(value, "_as_parameter_", value)
-            is_number = value is None or isinstance(value, int)
-            cell.value = value if is_number else ctypes.cast(value, c_void_p).value
-    return (*arguments, *[stack] * (apart < len(types)))
+            words[index - apart] = _word(getattr(value, "_as_parameter_", value))
+    return (*arguments,) if words is None else (*arguments, stack)
+
+
+def _word(value: Any) -> int:
+    if type(value) is c_void_p:
+        return value.value or 0
+    if value is None or isinstance(value, int):
+        return value or 0
+    return ctypes.cast(value, c_void_p).value or 0
 
 
 @cache

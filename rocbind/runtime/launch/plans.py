@@ -1,7 +1,7 @@
 """A launch whose checks have passed. Every launch of every library goes through `Plan.launch`."""
 
-from collections.abc import Callable, Collection, Sequence
-from ctypes import c_void_p
+from collections.abc import Callable, Collection, Iterable, Sequence
+from ctypes import Array, c_void_p
 from itertools import repeat
 from operator import attrgetter, itemgetter
 from typing import TYPE_CHECKING, Any
@@ -50,7 +50,7 @@ class Plan:
         self.call: Callable[..., Any] = function.bare
         self.success: tuple[Any, ...] = function.success
         self.arguments = frame_of(function.plain_argtypes, call.arguments)
-        self._owned = [part for each in call.arguments for part in _owned(each, watched)]
+        self._owned = _owned(call.arguments, watched)
         self._take_buffers(call)
         self._stream_cell = call.stream.cells[0] if call.stream.cells else c_void_p()
         self._scratch = [(each.size(0), each.cells, zeroed) for each, zeroed in call.scratches]
@@ -266,11 +266,14 @@ class Plan:
             any(giving_back)
 
 
-def _owned(argument: object, watched: Collection[Resource]) -> list[object]:
-    """What must be kept for an argument to stay valid. The caller keeps what is watched."""
-    if isinstance(argument, Descriptor):
-        return [] if argument._resource_ in watched else [argument]
-    if isinstance(argument, Memory):
-        return []
-    pointed = getattr(argument, "__dict__", {}).pop("owners", ())
-    return [argument, *(part for each in pointed for part in _owned(each, watched))]
+def _owned(arguments: Iterable[Any], watched: Collection[Resource]) -> list[object]:
+    """What must be kept for the arguments to stay valid. The caller keeps what is watched."""
+    owned = []
+    for each in arguments:
+        if not (
+            type(each) is Memory or (isinstance(each, Descriptor) and each._resource_ in watched)
+        ):
+            owned.append(each)
+        if isinstance(each, Array):
+            owned += _owned(vars(each).pop("owners", ()), watched)
+    return owned

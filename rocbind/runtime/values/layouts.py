@@ -30,6 +30,8 @@ def layout_of(dtype: str, shape: tuple[int, ...], strides: tuple[int, ...] | Non
     if dtype not in BITS:
         raise TypeError(f"arrays of {dtype} are not supported")
     shape, row_major = tuple(shape), shapes.packed(shape)
+    if strides in (None, row_major) and min(shape, default=1) > 0:
+        return Layout(dtype, shape, row_major, size_in_bytes(prod(shape), dtype), True, True, False)
     strides = row_major if strides is None or 0 in shape else shapes.tidy_strides(shape, strides)
     if min(shape + strides, default=0) < 0:
         raise ValueError("sizes and strides must not be negative")
