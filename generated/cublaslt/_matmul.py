@@ -66,6 +66,8 @@ def _check_cublasLtMatmul(
         )
     if c_desc._matrix[:: desc._c_step] != d_desc._matrix:
         raise _rt.refusal("c must have the shape of d", c=c_desc, desc=desc, d=d_desc)
+    if not (a_desc._element != "int8" or c_desc.ld or _rt.prod(c_desc._matrix) <= 1):
+        raise _rt.refusal("With int8, c must not repeat a column by an ld of 0", a=a_desc, c=c_desc)
     if not (
         not c_data.is_at(d_data)
         or 0 in d_desc._shape
@@ -236,6 +238,7 @@ def matmul(
     a, as transpose_a reads it, must have the rows of d.
     b, as transpose_b reads it, must have k rows and the columns of d.
     c must have the shape of d.
+    With int8, c must not repeat a column by an ld of 0.
     To be d itself, c must have its layout.
     a, b, c and d must be aligned to their elements.
     a, b, c and d must be aligned as algo needs; lower the preference's min_alignment.

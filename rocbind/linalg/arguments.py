@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, TypedDict, TypeVar
 
 from ..runtime.arrays.views import ArrayLike
-from .product import Scalars
+from .product import PLAIN, Scalars
 from .routes import Options
 
 if TYPE_CHECKING:
@@ -32,6 +32,7 @@ class More(MoreArrays, total=False):
     autotune: bool
 
 
+_REAL = (int, float)
 EXTRAS = ("c", "bias", *MoreArrays.__annotations__)
 _KEYWORDS = (*EXTRAS, "dtype", "compute_type", "autotune")
 
@@ -51,4 +52,9 @@ def split(
 def scalars_of(alpha: complex, beta: complex | None, has_c: bool) -> Scalars:
     if beta and not has_c:
         raise ValueError("beta scales c, so c must be given")
-    return alpha, int(has_c) if beta is None else beta
+    scalars = alpha, int(has_c) if beta is None else beta
+    return (
+        PLAIN
+        if type(alpha) in _REAL and type(scalars[1]) in _REAL and scalars == PLAIN
+        else scalars
+    )

@@ -1,8 +1,10 @@
 """A problem in the library's descriptors."""
 
+from ctypes import c_uint64, c_void_p
 from functools import lru_cache
 from typing import Any
 
+from ..runtime.attributes.quick import AddressCell
 from .backend import Backend
 from .meaning import is_float8, side_type
 from .problem import Matrix, Problem
@@ -12,7 +14,10 @@ _POINTERS |= {"aux": "epilogue_aux_pointer", "out_scale": "d_scale_pointer"}
 _POINTERS |= {"amax": "amax_d_pointer"}
 _SCALE_MODES = {"lines": "OUTER_VEC_32F", "1x128": "VEC128_32F", "128x128": "BLK128X128_32F"}
 
+_WORDS_OF_A_DESCRIPTOR = 32  # in every release that has a model
+
 _shared: dict[object, Any] = {}
+_offsets: dict[object, int | None] = {}
 
 
 def pointers_of(problem: Problem) -> dict[str, str]:
@@ -111,3 +116,28 @@ def scalar_type(backend: Backend, problem: Problem, *, as_read: bool = False) ->
     if not (backend.is_cuda or as_read):  # hipBLASLt reads 16 bits, but has no such scale type
         bits = max(bits, 32)
     return f"{'int' if kind == 'I' else 'float'}{bits}"
+
+
+def cell_of(backend: Backend, desc: Any, attribute: str) -> Any:
+    """A plan's cell for a pointer attribute of a descriptor that only the plan uses."""
+    cell = AddressCell(desc, attribute)
+    if (backend, attribute) not in _offsets:
+        _offsets[backend, attribute] = _offset(desc, attribute, cell) if backend.is_cuda else None
+    offset = _offsets[backend, attribute]
+    return cell if offset is None else c_void_p.from_address(desc._as_parameter_.value + offset)
+
+
+def _offset(desc: Any, attribute: str, cell: Any) -> int | None:
+    """Where the descriptor holds the pointer, if to set it is only to store it there.
+
+    cuBLASLt's descriptors are plain structs, and the call that sets one costs a tenth of a launch.
+    """
+    words, contents = (
+        (c_uint64 * _WORDS_OF_A_DESCRIPTOR).from_address(desc._as_parameter_.value),
+        [],
+    )
+    for cell.value in (first := 0x5A5A_5A5A_5A00), (second := 0x3C3C_3C3C_3C10):
+        contents.append(words[:])
+    changed = [at for at, pair in enumerate(zip(*contents, strict=True)) if pair[0] != pair[1]]
+    is_stored = [(contents[0][at], contents[1][at]) for at in changed] == [(first, second)]
+    return 8 * changed[0] if is_stored else None

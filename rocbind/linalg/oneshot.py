@@ -8,19 +8,18 @@ from ..runtime.arrays.frameworks import is_tracing, needs_pytorch
 from ..runtime.arrays.streams import StreamLike
 from ..runtime.arrays.views import ArrayLike
 from ..runtime.launch.cache import PlanCache
-from . import records, tuning
+from . import dense, records, tuning
 from .algorithms import Choice
 from .arguments import ArrayT, More, scalars_of, split
 from .meaning import Activation
-from .product import Products, Scalars, multiply
+from .product import PLAIN, Launchers, Scalars, multiply
 from .routes import Options, route_of, strided, views_of
 
 MAX_SHAPES = 4096
 
 _ONE = 1
-_PLAIN = (_ONE, 0)
-_products: Products = PlanCache(MAX_SHAPES)
-_find = _products.get
+_launchers: Launchers = PlanCache(MAX_SHAPES)
+_find = _launchers.get
 
 
 def matmul(
@@ -49,27 +48,37 @@ def matmul(
     compute_type: the library's name for the precision, such as "32F_FAST_TF32".
     autotune: time the library's candidates, unless that has been done for this problem.
     """
-    scalars = _PLAIN
+    scalars = PLAIN
     if alpha is not _ONE or beta is not None or c is not None:
         scalars = scalars_of(alpha, beta, c is not None)
+    result: ArrayT
     key: Hashable = None
-    products: Any = ()
     if not (is_traced := is_tracing()):
         extras: tuple[Any, ...] = ()
         variant: Hashable = out is None
         if more:
             named, *rest = split(activation, {"c": c, "bias": bias, **more})
             extras, variant = (*named.values(),), (variant, *named, *rest)
-        elif not (c is None and bias is None and activation is None):
-            extras = (() if c is None else (c,)) + (() if bias is None else (bias,))
-            variant = (variant, c is None, bias is None, activation)
+        elif c is not None:
+            extras, variant = (
+                (c,) if bias is None else (c, bias),
+                (variant, bias is None, activation),
+            )
+        elif bias is not None:
+            extras, variant = (bias,), (variant, activation)
+        elif activation is not None:
+            variant = (variant, None, activation)
         try:
-            products = _find(key := (a.nbytes, b.nbytes, variant), ())  # type: ignore[union-attr]
+            launchers = _find(key := (a.nbytes, b.nbytes, variant), ())  # type: ignore[union-attr]
         except (AttributeError, TypeError, RuntimeError):  # `compute` finds what is wrong, if any
-            key = None
-        for product in products:
-            result: ArrayT = product.allocate() if out is None else out
-            if product.launch((a, b, result) + extras, scalars, stream):  # noqa: RUF005, which is slower
+            key, launchers = None, ()
+        for launch in launchers:
+            if (result := launch(a, b, out, extras, scalars, stream)) is not None:
+                return result
+        if key and scalars is PLAIN and c is None and stream is None and not more:
+            made = dense.launcher(a, b, out, bias, activation)
+            if made and (result := made(a, b, out, extras, scalars, None)) is not None:
+                _launchers.add(key, made)
                 return result
     named, options, autotune = split(activation, {"c": c, "bias": bias, **more})
     given = {"a": a, "b": b, "out": out, **named}
@@ -94,22 +103,22 @@ def compute(
 ) -> Any:
     backend, views = views_of(given, stream)
     arrays = tuple([(name, strided(view)) for name, view in views.items()])
-    route = route_of(backend, arrays, options, False)
+    route = route_of(backend, arrays, options)
     if key is None:
         key = None, None, arrays, given["out"] is None, options, autotune
 
     def choose() -> Choice | None:
-        if (found := records.find(route)) is None and autotune:
+        if (found := records.find(backend, route.problem)) is None and autotune:
             found = tuning.tune(route, given, views, None)
-            _products.forget(lambda other: other[:2] in (key[:2], (backend, route.problem)))
+            _launchers.forget(lambda other: other[:2] in (key[:2], (backend, route.problem)))
         return found or route.choice
 
-    return multiply(route, choose, given, views, scalars, stream, _products, key)
+    return multiply(route, choose, given, views, scalars, stream, _launchers, key)
 
 
 def clear_cache() -> None:
     """Drop the plans that `matmul` keeps."""
-    _products.forget(bool)
+    _launchers.forget(bool)
 
 
 def load_tuning(path: str | os.PathLike[str]) -> int:

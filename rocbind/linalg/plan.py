@@ -6,12 +6,12 @@ from ..runtime.arrays.frameworks import is_tracing, needs_pytorch
 from ..runtime.arrays.streams import StreamLike
 from ..runtime.arrays.views import ArrayLike, View
 from ..runtime.launch.cache import PlanCache
-from . import records, tuning
+from . import dense, records, tuning
 from .arguments import ArrayT, More, MoreArrays, scalars_of, split
 from .backend import Backend
 from .meaning import Activation, Strided, result_type
 from .oneshot import matmul
-from .product import Products, Scalars, multiply
+from .product import PLAIN, Launchers, Scalars, multiply
 from .routes import Route, route_of, strided, views_of
 
 _MATRICES = ("a", "b", "out", "c", "bias")  # whose alignment the algorithm was chosen for
@@ -32,7 +32,7 @@ class Matmul:
     `a`, `b` and `out`, as the defaults of its calls.
     """
 
-    __slots__ = ("_defaults", "_extras", "_options", "_products", "_route", "_tuned")
+    __slots__ = ("_defaults", "_extras", "_launchers", "_options", "_route", "_tuned")
 
     def __init__(
         self,
@@ -54,11 +54,11 @@ class Matmul:
             return
         backend, views = views_of({"a": a, "b": b, "out": out, **self._extras}, stream)
         arrays = tuple((name, strided(view)) for name, view in views.items())
-        self._route = route_of(backend, arrays, self._options, True)
+        self._route = route_of(backend, arrays, self._options)
         if self._route.result.dtype != result_type(arrays[0][1].dtype):  # as `out` has shown
             self._options = self._options._replace(dtype=self._route.result.dtype)
-        self._tuned = records.find(self._route)
-        self._products: Products = PlanCache(16)
+        self._tuned = records.find(backend, self._route.problem)
+        self._launchers: Launchers = PlanCache(16)
         if autotune and not self.is_tuned:
             self.autotune(a, b)
 
@@ -70,10 +70,10 @@ class Matmul:
         `changes` replace, this once, what the plan was made with.
         """
         extras, scalars, stream = self._changed(changes) if changes else self._defaults
+        result: ArrayT
         if not (is_traced := is_tracing()):
-            for product in self._products.get(out is None, ()):
-                result: ArrayT = product.allocate() if out is None else out
-                if product.launch((a, b, result) + extras, scalars, stream):  # noqa: RUF005, which is slower
+            for launch in self._launchers.get(out is None, ()):
+                if (result := launch(a, b, out, extras, scalars, stream)) is not None:
                     return result
         given = {"a": a, "b": b, "out": out, **dict(zip(self._extras, extras, strict=True))}
         if is_traced or needs_pytorch([each for each in given.values() if each is not None]):
@@ -89,12 +89,16 @@ class Matmul:
         planned = self._route.arrays["out"]
         if "out" not in views and planned[:3] != self._route.result[:3]:
             raise TypeError(f"out must be given, as the plan was made for {_shown(planned)}")
-        route, products = self._route_for(backend, views), self._products
-        choice = self._tuned if route.problem == self._route.problem else None
-        return multiply(
-            *(route, lambda: choice or route.choice, given, views, scalars, stream),
-            *(products, given["out"] is None),
-        )
+        route, key = self._route_for(backend, views), given["out"] is None
+        choice = (self._tuned if route.problem == self._route.problem else None) or route.choice
+        a, b, out, *extras = given.values()
+        is_usual = scalars is PLAIN and stream is None and self._options[1:] == (None, None)
+        if is_usual and self._extras.keys() <= {"bias"}:
+            made = dense.launcher(a, b, out, given.get("bias"), self._options.activation, choice)
+            if made and (result := made(a, b, out, tuple(extras), scalars, None)) is not None:
+                self._launchers.add(key, made)
+                return result
+        return multiply(route, lambda: choice, given, views, scalars, stream, self._launchers, key)
 
     def _route_for(self, backend: Backend, views: dict[str, View]) -> Route:
         """Its own, but for copies of scales that are less aligned than those it was planned for."""
@@ -117,7 +121,7 @@ class Matmul:
                 arrays[name] = found
         if arrays == self._route.arrays:
             return self._route
-        return route_of(backend, tuple(arrays.items()), self._options, True)
+        return route_of(backend, tuple(arrays.items()), self._options)
 
     def _changed(self, changes: Any) -> tuple[tuple[Any, ...], Scalars, Any]:
         _, (alpha, beta), stream = self._defaults
@@ -141,7 +145,7 @@ class Matmul:
         given = {"a": a, "b": b, "out": None, **self._extras}
         backend, views = views_of(given, None)
         self._tuned = tuning.tune(self._route_for(backend, views), given, views, progress)
-        self._products = PlanCache(16)
+        self._launchers = PlanCache(16)
 
     @property
     def is_tuned(self) -> bool:

@@ -182,7 +182,9 @@ class _Arranger:
         for transposed in forms:
             (step, rows), (ld, cols) = axes[:: -1 if self._swapped != transposed else 1]
             ld = ld if cols > 1 else rows
-            if (step != 1 and rows != 1) or (ld < rows and not (ld == 0 and name == "c")):
+            # cuBLASLt's kernels for integers read past a c whose one column is repeated.
+            is_repeated = ld == 0 and name == "c" and "int" not in dtype
+            if (step != 1 and rows != 1) or (ld < rows and not is_repeated):
                 continue
             if is_strict and (alignment * 8 | (rows | ld | offset) * BITS[dtype]) % 128:
                 continue

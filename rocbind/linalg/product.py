@@ -9,7 +9,6 @@ from ..runtime.arrays import buffers
 from ..runtime.arrays.frameworks import adopter_of
 from ..runtime.arrays.memory import NULL
 from ..runtime.arrays.views import Seen, Twist, View
-from ..runtime.attributes.quick import AddressCell
 from ..runtime.launch.cache import PlanCache
 from ..runtime.launch.calls import Launch
 from ..runtime.launch.numbers import ByPointer
@@ -23,15 +22,12 @@ from .routes import Route, maker
 Scalars: TypeAlias = tuple[Any, Any]  # alpha and beta
 
 
-class Product(Plan):
-    """It takes its route's arrays in their order, if they are of the kinds that it was made for."""
+# Takes a, b, out, the other arrays, the scalars and the stream. Gives the result, or None if these
+# are not like those that it was made for.
+Launcher: TypeAlias = Callable[[Any, Any, Any, tuple[Any, ...], Scalars, Any], Any]
+Launchers: TypeAlias = PlanCache[Launcher]
 
-    __slots__ = ("allocate",)
-
-    allocate: Callable[[], Any]  # makes a result
-
-
-Products: TypeAlias = PlanCache[Product]
+PLAIN: Scalars = (1, 0)
 
 
 def multiply(
@@ -41,7 +37,7 @@ def multiply(
     views: dict[str, View],
     scalars: Scalars,
     stream: Any,
-    products: Products,
+    launchers: Launchers,
     key: Any,
 ) -> Any:
     """Launch, and keep the plan: under this key, if it can take the caller's arrays as they are."""
@@ -55,21 +51,30 @@ def multiply(
         key = route.backend, route.problem, *[type(each) for each in given.values()], key
     if route.problem is not None:
         passed, passed_views = staged(route, given, views, stream)
-        arrays = [*passed.values()]
-        if not any(each.launch(arrays, scalars, stream) for each in products.get(key, ())):
+        a, b, out, *extras = passed.values()
+        arguments = a, b, out, tuple(extras), scalars, stream
+        # Those under the caller's key have been tried, unless the arrays do not tell their sizes.
+        others = launchers.get(key, ()) if type(key) is tuple and len(key) > 3 else ()
+        if all(each(*arguments) is None for each in others):
             call = checked(route, choose(), passed, passed_views, scalars, stream)
             call.buffers[2].is_fresh = is_fresh
-            product = Product(call)
-            product.allocate = allocate
-            if not product.launch(arrays, scalars, stream):
+            if (launch := _launcher(Plan(call), allocate))(*arguments) is None:
                 raise ValueError("an array changed while the call was being checked")
-            products.add(key, product)
+            launchers.add(key, launch)
         for name in route.copies.keys() & route.written:
             target, twist = _seen(route, name, views[name])
             padded = passed_views[name].described
             source = Seen(passed_views[name], layout_of(*target.layout[:2], padded.strides))
             copy(_kernels(route), target, source, twist, stream)
     return adopt(result) if adopt else result
+
+
+def _launcher(plan: Plan, allocate: Callable[[], Any]) -> Launcher:
+    def launch(a: Any, b: Any, out: Any, extras: Any, scalars: Scalars, stream: Any) -> Any:
+        result = allocate() if out is None else out
+        return result if plan.launch((a, b, result, *extras), scalars, stream) else None
+
+    return launch
 
 
 def staged(
@@ -134,7 +139,7 @@ def checked(
     pointers = descriptors.pointers_of(problem)
     desc = (descriptors.operation if pointers else descriptors.shared_operation)(backend, problem)
     for name, attribute in pointers.items():
-        data[name].cells.append(AddressCell(desc, attribute))
+        data[name].cells.append(descriptors.cell_of(backend, desc, attribute))
     dtype = descriptors.scalar_type(backend, problem, as_read=True)
     alpha, beta = (
         ByPointer(dtype, "alpha").set(scalars[0]),

@@ -13,7 +13,6 @@ from ..runtime.native.files import replace_file
 from .algorithms import Choice, candidates
 from .backend import VENDORS, Backend
 from .problem import Problem
-from .routes import Route
 
 FORMAT = 1
 CANDIDATES = 64
@@ -49,17 +48,21 @@ def add(backend: Backend, problem: Problem, winner: Choice) -> None:
     _winners[_key(backend, problem)], _choices[_key(backend, problem)] = _digest(winner), winner
 
 
-def find(route: Route) -> Choice | None:
+def has_any() -> bool:
+    return bool(_winners)
+
+
+def find(backend: Backend, problem: Problem | None) -> Choice | None:
     """The algorithm that tuning has chosen for this problem, if there is one."""
-    if not _winners or route.problem is None:
+    if not _winners or problem is None:
         return None
-    if (digest := _winners.get(key := _key(route.backend, route.problem))) is None:
+    if (digest := _winners.get(key := _key(backend, problem))) is None:
         return None
     if key not in _choices or _digest(_choices[key]) != digest:
-        offered = candidates(route.backend, route.problem, CANDIDATES)
+        offered = candidates(backend, problem, CANDIDATES)
         if (found := next((each for each in offered if _digest(each) == digest), None)) is None:
             _winners.pop(key, None)
-            message = f"ignoring the tuned algorithm for {route.problem}: it is no longer offered"
+            message = f"ignoring the tuned algorithm for {problem}: it is no longer offered"
             warnings.warn(message, stacklevel=3)
             return None
         _choices[key] = found

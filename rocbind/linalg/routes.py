@@ -10,7 +10,7 @@ from ..device.stream import Stream
 from ..runtime.arrays import buffers, streams
 from ..runtime.arrays.views import View
 from ..runtime.values.layouts import Layout
-from .algorithms import Choice, first_choice, nearby_choice
+from .algorithms import Choice, candidates
 from .backend import VENDORS, Backend, NoAlgorithmError, backend_of
 from .meaning import Strided, in_full, result_layout, written_by
 from .problem import FULL_ALIGNMENT, Copy, Problem, arrange
@@ -76,10 +76,7 @@ def strided(view: View) -> Strided:
 
 
 @lru_cache(maxsize=1024)
-def route_of(
-    backend: Backend, given: tuple[tuple[str, Strided], ...], options: Options, is_exact: bool
-) -> Route:
-    """Unless `is_exact`, the algorithm may be one that was chosen for a few more rows."""
+def route_of(backend: Backend, given: tuple[tuple[str, Strided], ...], options: Options) -> Route:
     arrays, (activation, dtype, compute_type) = dict(given), options
     dtype = dtype and dtype_name(str(dtype).removeprefix("torch.") if _is_torch(dtype) else dtype)
     result = result_layout(arrays["a"], arrays["b"], dtype or None)
@@ -93,14 +90,13 @@ def route_of(
     if not result.nbytes:
         in_full(arrays, activation)
         return Route(*start, None, {}, None)
-    choose = first_choice if is_exact else nearby_choice
     problem, copies = arrange(arrays, activation, compute_type, is_strict=False)
     try:
-        return Route(*start, problem, copies, choose(backend, problem))
+        return Route(*start, problem, copies, candidates(backend, problem, 1)[0])
     except NoAlgorithmError:
         padded, copies = arrange(arrays, activation, compute_type, is_strict=True)
         with suppress(NoAlgorithmError):
-            return Route(*start, padded, copies, choose(backend, padded))
+            return Route(*start, padded, copies, candidates(backend, padded, 1)[0])
         raise backend.lacks(problem) from None
 
 

@@ -41,6 +41,8 @@ functions:
       b, as transpose_b reads it, must have k rows and the columns of d: >-
         B.matrix[::computeDesc.b_step] == (k, D.matrix[1])
       c must have the shape of d: C.matrix[::computeDesc.c_step] == D.matrix
+      # Its kernels would read past it.
+      With int8, c must not repeat a column by an ld of 0: A.element != 'int8' or C.ld or prod(C.matrix) <= 1
       To be d itself, c must have its layout: >-
         not C.is_at(D) or 0 in D.shape
         or (C.element, C.order, C.strides) == (D.element, D.order, D.strides)

@@ -260,7 +260,6 @@ def test_work_on_another_device_leaves_the_current_one_without_a_context():
     child = run_python("""
         from rocbind import cudadriver, cudart
         from rocbind.device import cuda
-from tests.support import run_python
 
         platform = cuda._platform
         platform.device_count += 1
@@ -269,3 +268,13 @@ from tests.support import run_python
         print(cudadriver.ctx_get_current(), array.to_numpy(), cudadriver.ctx_get_current())
     """)
     assert child.stdout == "0 [1. 2.] 0\n", child.stderr
+
+
+def test_a_repeated_c_is_refused_where_the_kernels_would_read_past_it(handle, torch):
+    a, b = (torch.ones(64, 64, device="cuda", dtype=torch.int8) for _ in range(2))
+    c, d = (torch.ones(64, 64, device="cuda", dtype=torch.int32).T for _ in range(2))
+    desc = descriptor("COMPUTE_32I", "R_32I", transpose_a=cublaslt.Operation.T)
+    cublaslt.matmul(handle, desc, a.T, b.T, c, d, beta=1)
+    assert (d == 65).all()
+    with pytest.raises(ValueError, match="c must not repeat a column"):
+        cublaslt.matmul(handle, desc, a.T, b.T, c[:, :1].expand(64, 64), d, beta=1)

@@ -1,5 +1,7 @@
 """What the library cannot read is copied, and the result is NumPy's."""
 
+import itertools
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -127,11 +129,14 @@ def test_copies_keep_the_stream_and_can_be_captured_and_tuned(rng, torch):
     assert not out[:, 1::2].any()
 
 
-def test_every_number_of_rows_is_right_and_repeats_whatever_came_before(torch):
-    a, b = (torch.randn(each, device="cuda").bfloat16() for each in [(700, 264), (264, 136)])
-    bias, counts = b[0].clone(), [*range(1, 80), *range(80, 700, 13)]
-    results = {rows: linalg.matmul(a[:rows], b, bias=bias) for rows in counts}
-    linalg.clear_cache()
-    for rows in reversed(counts):
-        assert linalg.matmul(a[:rows], b, bias=bias).equal(results[rows])
-        assert_computed(results[rows], download(a[:rows]) @ download(b) + download(bias))
+@pytest.mark.parametrize(
+    "dtype", ["float16", "bfloat16", "float32", "float64", "complex64", "int8"]
+)
+def test_a_row_of_c_is_repeated_for_any_number_of_rows(torch, dtype):
+    def whole(dtype, *shape):
+        return torch.randint(-2, 3, shape, device="cuda").to(getattr(torch, dtype))
+
+    for m, k, n in itertools.product([1, 24, 300, 4100], [7, 16, 64], [3, 40, 256]):
+        a, b, c = whole(dtype, m, k), whole(dtype, n, k).T, whole(dtype.replace("t8", "t32"), n)
+        exact = [each.to(torch.complex128) for each in (a, b, c)]
+        assert (linalg.matmul(a, b, c=c) == exact[0] @ exact[1] + exact[2]).all(), (m, k, n)

@@ -176,18 +176,18 @@ def test_refusals(rng, torch):
 
 
 def test_the_cache_is_bounded(rng, monkeypatch):
-    monkeypatch.setattr(oneshot._products, "_max_keys", 3)
+    monkeypatch.setattr(oneshot._launchers, "_max_keys", 3)
     for size in [*range(1, 7), 1]:
         a, x = random(rng, (size, size))
         assert_computed(linalg.matmul(a, a), x @ x)
-        assert len(oneshot._products) <= 3
+        assert len(oneshot._launchers) <= 3
 
 
 def test_each_kind_of_array_keeps_a_plan_of_its_own(rng):
     for library in ("torch", "cupy", "rocbind") * 2:
         a, x = random(rng, (8, 8), library=library)
         assert_computed(linalg.matmul(a, a), x @ x)
-    assert sum(map(len, oneshot._products.values())) == 3
+    assert sum(map(len, oneshot._launchers.values())) == 3
 
 
 def test_a_cupy_plan_refuses_a_transposed_square_and_follows_the_stream(rng):
@@ -218,3 +218,37 @@ def test_work_follows_the_current_stream(rng, torch):
         torch.cuda._sleep(200_000_000)
         late.copy_(a)
         assert_computed(linalg.matmul(late, b, out=out), x @ y)
+
+
+@pytest.mark.parametrize("library", ["torch", "cupy"])
+@pytest.mark.parametrize("order", ORDERS)
+@pytest.mark.parametrize("with_bias", [False, True])
+def test_a_linear_layer_of_changing_sizes_takes_no_general_plan(
+    rng, monkeypatch, library, order, with_bias
+):
+    def new(*shape, order="row"):
+        return random(rng, shape, "float16", order, library)
+
+    monkeypatch.setattr(oneshot, "compute", None)
+    for rows, k, n in [((), 8, 2), ((1,), 4096, 4096), ((3, 5), 40, 24), ((130,), 7, 9)] * 2:
+        for out in None, new(*rows, n)[0], None:
+            (a, x), (b, y), (bias, z) = new(*rows, k), new(k, n, order=order), new(n)
+            result = linalg.matmul(
+                a, b, out=out, bias=bias if with_bias else None, activation="relu"
+            )
+            assert_computed(result, np.maximum(x @ y + with_bias * z, 0))
+
+
+def test_a_linear_layers_launch_declines_what_it_was_not_made_for(torch):
+    memory = torch.randn(5, 64 * 64 + 8, device="cuda").half()
+    a, b, out, other = (each[:-8].view(64, 64) for each in memory[:4])
+    bias, shifted = memory[4, :64], memory[3, 1:-7].view(64, 64)
+    for _ in range(2):
+        linalg.matmul(a, b, out=out, bias=bias)
+    for name, changes in {"a": {"out": a}, "b": {"out": b[:]}, "bias": {"bias": out[5]}}.items():
+        with pytest.raises(ValueError, match=f"out must not share memory with {name}"):
+            linalg.matmul(**{"a": a, "b": b, "out": out, "bias": bias} | changes)
+    for changes in {"a": shifted}, {"out": shifted}, {"bias": shifted[0]}, {"a": other.T}, {"b": a}:
+        given = {"a": a, "b": b, "out": out, "bias": bias} | changes
+        expected = download(given["a"]) @ download(given["b"]) + download(given["bias"])
+        assert_computed(linalg.matmul(**given), expected)

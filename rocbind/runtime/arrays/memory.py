@@ -6,6 +6,9 @@ from ..values.dtypes import can_hold
 from ..values.layouts import Layout
 from .views import View
 
+# A view of memory that has been freed gives its offset for an address. No offset is this large.
+LOWEST_ADDRESS = 1 << 40
+
 
 class Memory:
     """It notes how much of its address the checks have read, so a plan knows which others pass."""

@@ -66,7 +66,7 @@ def take(stream: Any, platform: str, name: str) -> StreamRef | None:
         address = stream.cuda_stream
     elif hasattr(stream, "ptr") and hasattr(stream, "wait_event"):  # CuPy's events have a ptr too
         address = stream.ptr
-    elif hasattr(stream, "native_handle") and stream.device.type == "cuda":  # a torch.Stream
+    elif hasattr(type(stream), "native_handle") and stream.device.type == "cuda":  # a torch.Stream
         address = stream.native_handle
     elif isinstance(stream, Integral):
         return StreamRef(translate(check.address(stream, name), platform))

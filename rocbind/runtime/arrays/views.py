@@ -1,6 +1,6 @@
 """An array of any library, as a call sees it."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from ..values.layouts import Layout
@@ -41,7 +41,17 @@ class View:
     """Where an array is, how it lies, and when it is ready. A raw address has no layout."""
 
     __slots__ = (
-        *("address", "block", "device", "framework", "is_tracked", "key", "layout", "owner"),
+        *(
+            "address",
+            "block",
+            "device",
+            "framework",
+            "is_tracked",
+            "key",
+            "layout",
+            "modes",
+            "owner",
+        ),
         *("platform", "stream", "twist", "writable"),
     )
 
@@ -58,8 +68,7 @@ class View:
         framework: Any = None,
         block: Any = None,
         twist: Twist | None = None,
-        is_tracked: bool = False,
-        modes: Hashable = None,
+        modes: tuple[int, ...] = (),
     ) -> None:
         self.address = address
         self.layout = layout
@@ -71,8 +80,9 @@ class View:
         self.framework = framework  # if there is one, `stream` is its current stream
         self.block = block  # of our pool, if the memory is ours
         self.twist = twist
-        self.is_tracked = is_tracked  # by autograd
-        # All but the address that a call's checks can depend on. The modes are the framework's.
+        self.modes = modes  # of the framework; each is zero unless it is on
+        self.is_tracked = False  # by autograd
+        # All but the address that a call's checks can depend on.
         self.key = (layout, platform, device, writable, type(framework), modes)
 
     @property

@@ -40,6 +40,17 @@ def frame_of(types: Sequence[Any], values: Sequence[Any]) -> tuple[Any, ...]:
     return (*arguments,) if words is None else (*arguments, stack)
 
 
+def frame_of_words(words: Sequence[int], varying: Sequence[int]) -> tuple[Any, list[c_void_p]]:
+    """The same for arguments that are all integers, with the cells of those that vary."""
+    apart, stack_type = _arrangement((c_void_p,) * len(words))
+    stack, arguments = stack_type(*words[apart:]), [*map(c_void_p.from_param, words[:apart])]
+    cells = []
+    for at in varying:
+        cells.append(c_void_p() if at < apart else c_void_p.from_buffer(stack, 8 * (at - apart)))
+        arguments[at : at + 1] = cells[-1:] * (at < apart)
+    return (*arguments, *[stack] * (apart < len(words))), cells
+
+
 def _word(value: Any) -> int:
     if type(value) is c_void_p:
         return value.value or 0

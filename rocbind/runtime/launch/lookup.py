@@ -78,7 +78,8 @@ def _check_and_launch(
     try:
         plan.launch_checked(call)
         if is_kept := is_lasting and is_same and key is not None:
-            call.handle._resource_.launches.add(key, plan)
+            for dropped in call.handle._resource_.launches.add(key, plan):
+                dropped.retire()
     finally:
         if not is_kept:
             plan.retire()

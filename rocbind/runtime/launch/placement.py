@@ -6,15 +6,13 @@ from itertools import combinations
 from operator import itemgetter
 from typing import Any, TypeAlias
 
-from ..arrays.memory import Memory
+from ..arrays.memory import LOWEST_ADDRESS, Memory
 
 # Takes the buffers and what reads the address of one, and puts the addresses in their cells.
 # False means that the checks must judge them.
 Filler: TypeAlias = Callable[[Sequence[Any], Callable[[Any], int]], bool]
 
 _NOWHERE = [c_void_p()]
-# A view of memory that has been freed gives its offset for an address. No offset is this large.
-_LOW = 1 << 40
 
 
 def filler(buffers: Sequence[Memory]) -> Filler:
@@ -25,7 +23,7 @@ def filler(buffers: Sequence[Memory]) -> Filler:
     tied: list[tuple[int, int, int]] = []
     for index, each in enumerate(buffers):
         mask, address = -1 if each.is_null else each.bits_read, each.view.address
-        rule = mask, address & mask, min(_LOW, (address + 1) // 2)
+        rule = mask, address & mask, min(LOWEST_ADDRESS, (address + 1) // 2)
         cells += [(index, cell, *rule) for cell in each.cells or _NOWHERE]
     sizes = [each.layout.nbytes or 1 if each.layout else 1 for each in buffers]
     for (one, first), (other, second) in combinations(enumerate(buffers), 2):
@@ -70,7 +68,7 @@ def filler(buffers: Sequence[Memory]) -> Filler:
         first, second, third = items
         if (addresses := (x := read(first), y := read(second), z := read(third))) == filled:
             return True
-        is_low = x < _LOW or y < _LOW or z < _LOW
+        is_low = x < LOWEST_ADDRESS or y < LOWEST_ADDRESS or z < LOWEST_ADDRESS
         if is_low or (x | y | z) & all_masks or low < z - x < high_x or low < z - y < high_y:
             return fill(items, read)
         filled = None

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from ctypes import Array, c_void_p
-from itertools import repeat
-from operator import attrgetter, itemgetter
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 from ..arrays import buffers, streams
-from ..arrays.frameworks.base import Allocator, Framework
+from ..arrays.frameworks.base import Allocator, Framework, Ordinary
 from ..arrays.memory import Memory
 from ..arrays.streams import StreamRef
 from ..arrays.views import View
@@ -18,13 +17,15 @@ from ..objects.resources import Resource, locks_of
 from .frames import frame_of
 from .numbers import Number
 from .placement import filler, picker
+from .scratch import call_with_scratch
 
 if TYPE_CHECKING:
     from .calls import Launch
 
 # A comprehension is a call of Python before 3.12, and these are not.
 _address, _framework, _source = map(attrgetter, ("address", "framework", "source"))
-_kept_address, _first = attrgetter("view.address"), itemgetter(0)
+_kept_address = attrgetter("view.address")
+_NEVER: Ordinary = ({"": 0}, "", 1)
 
 
 class Plan:
@@ -36,10 +37,10 @@ class Plan:
 
     __slots__ = (
         *("_current_device", "_current_stream", "_device", "_fill", "_fits", "_framework"),
-        *("_function", "_is_direct", "_is_gated", "_is_idle", "_keys", "_kept", "_lock", "_locks"),
+        *("_function", "_direct", "_is_gated", "_is_idle", "_keys", "_kept", "_lock", "_locks"),
         *("_mark_written", "_numbers", "_owned", "_read_address", "_registers", "_scalars"),
         *("_scratch", "_state", "_stream_cell", "_written", "arguments", "call", "is_live"),
-        *("pick", "success"),
+        *("_has_numbers_alone", "pick", "success"),
     )
 
     pick: Callable[[Sequence[Any]], Sequence[Any]]  # its arrays, out of those of a plain call
@@ -57,6 +58,7 @@ class Plan:
         scalars = enumerate(call.scalars.values())
         self._numbers = [(index, each) for index, each in scalars if isinstance(each, Number)]
         self._scalars: Sequence[Any] | None = None
+        self._has_numbers_alone = len(self._numbers) == len(call.scalars)  # so it holds no array
         # Where launches may share objects, the plan's own lock serves: a change waits for that.
         self._lock, exclusive = new_lock(), [*watched, call.handle._resource_]
         if function.library.threads == "shared_inputs":
@@ -79,7 +81,7 @@ class Plan:
         self._current_device = call.platform.current_device if has_others else None
         # Arrays of one framework, on its current stream, need no ordering.
         self._fits: Callable[..., bool] | None = None
-        self._is_direct: Callable[[], object] = bool
+        self._direct: Ordinary = _NEVER  # when the fewest steps will do
         self._framework: Framework = taken[0].view.framework if taken else None  # type: ignore[assignment]
         if self._framework and all(
             type(each.view.framework) is type(self._framework) and each.view.owner is each.source
@@ -91,7 +93,7 @@ class Plan:
             self._current_stream = framework.stream_reader(self._device)
             self._current_device = framework.device_reader() if has_others else None
             if not (kept or self._state.holds_stream):
-                self._is_direct = framework.is_ordinary
+                self._direct = framework.ordinary
 
     def _kept_buffers(self) -> list[Memory]:
         return [kept[slot] if at is None else kept[slot][at] for kept, slot, at in self._kept]
@@ -138,7 +140,8 @@ class Plan:
             is_mine, self._is_idle = self._is_idle, False
             if not is_mine:
                 return False
-            if stream is None and views is None and self._is_direct():
+            state, name, usual = self._direct
+            if stream is None and views is None and state[name] == usual:
                 if not (self._fits(*arrays) and self._fill(arrays, self._read_address)):  # type: ignore[misc]
                     return False
             elif (taken := self._take_in(arrays, stream, views)) is None:
@@ -150,7 +153,7 @@ class Plan:
                 for index, number in self._numbers:
                     if scalars[index] is not number.given:
                         number.set(scalars[index])
-                self._scalars = scalars if len(self._numbers) == len(scalars) else None
+                self._scalars = scalars if self._has_numbers_alone else None
             if views is not None:
                 status = self._call_in_order(views, stream)
             else:
@@ -217,11 +220,12 @@ class Plan:
         return views
 
     def _call_in_framework(self, stream: StreamRef) -> Any:
-        if not self._scratch:
-            return self._call(stream, None)
-        is_capturing = self._state.platform.api.stream_is_capturing
-        allocator = self._framework.allocator(stream.address, is_capturing)
-        return self._call(stream, allocator) if allocator else self._call_in_order([], stream)
+        allocator = None
+        if self._scratch:
+            is_capturing = self._state.platform.api.stream_is_capturing
+            if not (allocator := self._framework.allocator(stream.address, is_capturing)):
+                return self._call_in_order([], stream)
+        return self._call(stream, allocator)
 
     def _call_in_order(self, views: list[View], stream: StreamRef | None) -> Any:
         """Call C after the work that produces the arrays, and keep them until it has ended."""
@@ -245,25 +249,13 @@ class Plan:
         return status
 
     def _call(self, stream: StreamRef, allocator: Allocator | None) -> Any:
-        address = stream.address
         if self._state.holds_stream:
             self._state.follow(stream)
-        self._stream_cell.value = address
+        self._stream_cell.value = address = stream.address
         if allocator is None:
             return self.call(*self.arguments)
-        # As in `holding`, one call takes all the blocks and one gives them back.
-        blocks: list[Any] = []
-        giving_back = map(allocator[1], blocks) if allocator[1] else ()
-        try:
-            blocks.extend(map(allocator[0], map(_first, self._scratch), repeat(address)))
-            for (nbytes, cells, zeroed), block in zip(self._scratch, blocks, strict=False):
-                for cell in cells:
-                    cell.value = int(block)
-                if zeroed:
-                    self._state.platform.api.memset_async(int(block), 0, nbytes, address)
-            return self.call(*self.arguments)
-        finally:
-            any(giving_back)
+        api = self._state.platform.api
+        return call_with_scratch(self.call, self.arguments, self._scratch, allocator, address, api)
 
 
 def _owned(arguments: Iterable[Any], watched: Collection[Resource]) -> list[object]:

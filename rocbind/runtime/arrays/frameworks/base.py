@@ -1,6 +1,6 @@
 """What a launch needs of a framework that has a current stream and an allocator."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 from ...values.layouts import Layout
@@ -9,15 +9,20 @@ from ..views import View
 # Takes bytes on a stream's address, as something that `int` reads. Then what gives that back,
 # unless dropping it does.
 Allocator: TypeAlias = tuple[Callable[[int, int], Any], Callable[[Any], object] | None]
+# A mapping, a key, and the value that it has while a matcher's word is enough.
+Ordinary: TypeAlias = tuple[Mapping[str, object], str, object]
 
 
 class Framework:
     key: Callable[[Any], Hashable]  # equal for arrays that a launch may take for each other
     address_of: Callable[[Any], int]
-    # Whether a matcher's word is enough at this moment.
-    is_ordinary: Callable[[], object] = staticmethod(True.__bool__)
+    arrays: type
+    ordinary: Ordinary = ({"": 0}, "", 0)
     # Tells the framework that these arrays are being written.
     mark_written: Callable[[Sequence[Any]], object] | None = None
+
+    def is_ordinary(self) -> bool:
+        return self.ordinary[0][self.ordinary[1]] == self.ordinary[2]
 
     def read(self, array: Any) -> View:
         raise NotImplementedError

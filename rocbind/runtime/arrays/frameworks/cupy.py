@@ -17,7 +17,7 @@ class CuPy(Framework):
     def __init__(self, cupy: Any) -> None:
         self._cupy, self._platform = cupy, "rocm" if cupy.cuda.runtime.is_hip else "cuda"
         self.key = attrgetter("dtype", "shape", "strides", "data.device_id")
-        self.address_of = attrgetter("data.ptr")
+        self.arrays, self.address_of = cupy.ndarray, attrgetter("data.ptr")
 
     def read(self, array: Any) -> View:
         offset, strides, twist = unflipped(array.shape, array.strides)

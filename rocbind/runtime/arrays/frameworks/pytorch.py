@@ -27,7 +27,7 @@ def _private(holder: Any, path: str, public: Any) -> Any:
 class PyTorch(Framework):
     def __init__(self, torch: Any) -> None:
         self._torch, self._platform = torch, "rocm" if torch.version.hip else "cuda"
-        self.key, self.address_of = self._key, torch.Tensor.data_ptr
+        self.arrays, self.key, self.address_of = torch.Tensor, self._key, torch.Tensor.data_ptr
         self._current_stream: Callable[[int], int] = _private(
             torch,
             "_C._cuda_getCurrentRawStream",
@@ -37,8 +37,9 @@ class PyTorch(Framework):
         self._count_modes = _private(torch, "_C._len_torch_dispatch_stack", int)
         self._forward_mode = torch.autograd.forward_ad
         # No guard sees a tangent, so none may exist. Without this name, a tensor is always asked.
-        self.is_ordinary = partial(
-            vars(self._forward_mode).items().__contains__, ("_current_level", -1)
+        state = vars(self._forward_mode)
+        self.ordinary = (
+            (state, "_current_level", -1) if "_current_level" in state else ({"": 0}, "", 1)
         )
         public = torch.autograd.graph.increment_version
         self.mark_written = _private(torch, "_C._increment_version", public)
@@ -67,33 +68,35 @@ class PyTorch(Framework):
     def read(self, tensor: Any) -> View:
         if tensor.layout is not self._torch.strided or tensor.is_nested:
             raise ValueError("the memory of a sparse or nested tensor cannot be used")
-        if self.is_dispatched(tensor):
+        if type(tensor) is not self.arrays and self.is_dispatched(tensor):
             raise ValueError(f"a {type(tensor).__name__} has no plain memory; pass a plain tensor")
         layout = layout_of(_dtype_name(tensor.dtype), tensor.shape, tensor.stride())
         if not tensor.is_cuda:
             return View(0, layout, "host")
-        address, device = self._address(tensor, layout), tensor.get_device()
-        is_twisted = tensor.is_conj() or tensor.is_neg()
-        return View(
-            *(address, layout, self._platform, device, StreamRef(self._current_stream(device))),
-            owner=tensor,
-            framework=self,
-            twist=Twist((), tensor.is_conj(), tensor.is_neg()) if is_twisted else None,
-            is_tracked=self.is_tracked(tensor),
-            modes=self.modes(),
-        )
-
-    def _address(self, tensor: Any, layout: Layout) -> int:
         try:
             address, storage = tensor.data_ptr(), tensor.untyped_storage()
             start, nbytes = storage.data_ptr(), storage.nbytes()
         except RuntimeError:
-            raise ValueError(
-                "it has no memory of its own, as inside a torch.func transform"
-            ) from None
+            raise ValueError("it has no memory of its own, as inside torch.func") from None
         if layout.nbytes and not (start and address + layout.nbytes <= start + nbytes):
             raise ValueError("it has no memory: its storage has been freed or cut short")
-        return int(address)
+        device, conjugated, negated = tensor.get_device(), tensor.is_conj(), tensor.is_neg()
+        view = View(
+            address,
+            layout,
+            self._platform,
+            device,
+            None,
+            tensor,
+            framework=self,
+            modes=self.modes(),
+        )
+        view.stream, view.is_tracked = (
+            StreamRef(self._current_stream(device)),
+            self.is_tracked(tensor),
+        )
+        view.twist = Twist((), conjugated, negated) if conjugated or negated else None
+        return view
 
     def _key(self, tensor: Any) -> Hashable:
         try:
