@@ -36,6 +36,7 @@ def cases() -> dict[str, Case]:
             multiply(a, b)
 
     # Each side has shapes of its own, as the library's cache would serve whoever came second.
+    # Their rounds are short, as whoever first needs a kernel spends milliseconds on loading it.
     def all_new(multiply: Callable[..., object], side: int, index: int) -> None:
         m, k, n = 8 * (20 + index % 37), 16 * (8 + index % 41), 16 * (8 + index % 43) + 8 * side
         multiply(flat[: m * k].view(m, k), flat[-k * n :].view(k, n))
@@ -60,11 +61,11 @@ def cases() -> dict[str, Case]:
         "a shape never seen": Case(
             lambda i: linalg.matmul(rows[: 700 + 2 * i], w),
             lambda i: torch.mm(rows[: 701 + 2 * i], w),
-            calls=100,
-            rounds=11,
+            calls=10,
+            rounds=111,
         ),
         "all three sizes never seen": Case(
-            partial(all_new, linalg.matmul, 0), partial(all_new, torch.mm, 1), calls=100, rounds=7
+            partial(all_new, linalg.matmul, 0), partial(all_new, torch.mm, 1), calls=10, rounds=71
         ),
         "(64, 1, K) @ (K, N)": Case(
             lambda i: linalg.matmul(tokens, weight.T), lambda i: tokens @ weight.T, calls=50

@@ -19,7 +19,7 @@ Times = dict[str, list[float]]
 
 
 def _on_linalg(layer: torch.nn.Linear, x: torch.Tensor) -> torch.Tensor:
-    return linalg.matmul(x, layer.weight.T, bias=layer.bias)
+    return linalg.linear(x, layer.weight, layer.bias)
 
 
 FORWARDS = {"ours": _on_linalg, "PyTorch": torch.nn.Linear.forward}

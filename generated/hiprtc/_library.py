@@ -14,7 +14,8 @@ library = _rt.Library(
         roots=("/opt/rocm",),
     ),
     releases={
-        "7.2": (),
+        "6.4": (6, 4),
+        "7.2": (7, 2),
     },
     status=_rt.Status(success=(0,), enum="Status", text="hiprtcGetErrorString"),
     platform=_rt.platform_of("rocm", _rocm),

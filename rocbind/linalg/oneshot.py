@@ -4,7 +4,7 @@ import os
 from collections.abc import Hashable
 from typing import Any, Unpack
 
-from ..runtime.arrays.frameworks import is_tracing, needs_pytorch
+from ..runtime.arrays.frameworks import framework_of, is_tracing, needs_pytorch
 from ..runtime.arrays.streams import StreamLike
 from ..runtime.arrays.views import ArrayLike
 from ..runtime.launch.cache import PlanCache
@@ -12,7 +12,7 @@ from . import dense, records, tuning
 from .algorithms import Choice
 from .arguments import ArrayT, More, scalars_of, split
 from .meaning import Activation
-from .product import PLAIN, Launchers, Scalars, multiply
+from .product import PLAIN, Launcher, Launchers, Scalars, multiply
 from .routes import Options, route_of, strided, views_of
 
 MAX_SHAPES = 4096
@@ -91,6 +91,54 @@ def matmul(
     else:
         result = compute(given, scalars, options, autotune, stream, key)
     return result
+
+
+def linear(
+    x: ArrayT, weight: Any, bias: ArrayLike | None = None, activation: Activation | None = None
+) -> ArrayT:
+    """Compute `activation(x @ weight.T + bias)`, as a linear layer does.
+
+    It is `matmul` without the cost of `weight.T`, which in PyTorch is a fifth of a small call.
+    """
+    result: ArrayT
+    if not is_tracing():
+        extras = () if bias is None else (bias,)
+        try:
+            key = x.nbytes, weight.nbytes, activation, bias is None  # type: ignore[union-attr]
+            launchers = _find(key, ())
+        except (AttributeError, TypeError, RuntimeError):
+            return _linear(x, weight, bias, activation)
+        for launch in launchers:
+            if (result := launch(x, weight, None, extras, PLAIN, None)) is not None:
+                return result
+        made = dense.launcher(x, weight, None, bias, activation, transposes_b=True)
+        made = made or _forwarder((x, weight, *extras), activation)
+        if made and (result := made(x, weight, None, extras, PLAIN, None)) is not None:
+            _launchers.add(key, made)
+            return result
+    return _linear(x, weight, bias, activation)
+
+
+def _forwarder(arrays: tuple[Any, ...], activation: Any) -> Launcher | None:
+    """Spares arrays like these, which `dense` declines, from being offered to it again."""
+    framework = framework_of(arrays[0].__class__)
+    if framework is None or not all(isinstance(each, framework.arrays) for each in arrays):
+        return None
+    fits = framework.matcher(arrays)
+
+    def launch(x: Any, weight: Any, out: None, extras: Any, *_: Any) -> Any:
+        bias = extras[0] if extras else None
+        return _linear(x, weight, bias, activation) if fits(x, weight, *extras) else None
+
+    return launch
+
+
+def _linear(x: ArrayT, weight: Any, bias: Any, activation: Any) -> ArrayT:
+    if getattr(weight, "ndim", None) != 2:
+        shown = f"{weight.ndim} axes" if hasattr(weight, "ndim") else f"a {type(weight).__name__}"
+        raise ValueError(f"weight must be an array with two axes, not {shown}")
+    transposed = weight.T if hasattr(weight, "T") else weight.transpose()
+    return matmul(x, transposed, bias=bias, activation=activation)
 
 
 def compute(

@@ -13,6 +13,10 @@ library:
     wheel_folders: [_rocm_sdk_core/lib, torch/lib]
     root_variables: [ROCM_PATH]
     roots: [/opt/rocm]
+  version:
+    header: hip/hip_version.h
+    macros: [HIP_VERSION_MAJOR, HIP_VERSION_MINOR]
+    names_release: true
 
 functions:
   <twin: [hiprtcVersion, "*Program", "*Log*"]

@@ -141,8 +141,9 @@ def test_real_headers_give_the_committed_packages_from_any_folder(tmp_path):
 
 def test_the_headers_of_an_older_release_choose_the_libraries_and_give_the_same_bytes(tmp_path):
     stdout = succeed("--headers", real_miopen("6.4.3").root, "--out", tmp_path)
-    assert [row[:2] for row in rows(stdout)] == [["hip", "6.4"], ["miopen", "6.4.3"]]
-    assert_committed(tmp_path, ["hip", "miopen"])
+    expected = [["hip", "6.4"], ["hiprtc", "6.4"], ["miopen", "6.4.3"]]
+    assert [row[:2] for row in rows(stdout)] == expected
+    assert_committed(tmp_path, ["hip", "hiprtc", "miopen"])
 
 
 def test_installed_looks_where_the_vendor_installs(tmp_path, monkeypatch):

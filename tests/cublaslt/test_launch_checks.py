@@ -30,6 +30,7 @@ def handle(monkeypatch):
         raise Accepted
 
     monkeypatch.setattr(lookup, "Plan", stop)
+    monkeypatch.setattr(cublaslt, "matmul_algo_get_heuristic", lambda *given, count: [])
     monkeypatch.setattr(cuda._platform, "device_of", lambda address: 0)
     return cublaslt.Handle.from_raw(1)
 

@@ -252,3 +252,34 @@ def test_a_linear_layers_launch_declines_what_it_was_not_made_for(torch):
         given = {"a": a, "b": b, "out": out, "bias": bias} | changes
         expected = download(given["a"]) @ download(given["b"]) + download(given["bias"])
         assert_computed(linalg.matmul(**given), expected)
+
+
+@pytest.mark.parametrize("library", ["torch", "cupy", "rocbind"])
+@pytest.mark.parametrize("order", ORDERS)
+@pytest.mark.parametrize("dtype", ["float16", "float64"])
+def test_linear_is_matmul_by_the_transposed_weight(rng, library, order, dtype):
+    for rows, k, n in [((), 8, 1), ((3, 5), 24, 24), ((2,), 4096, 16), ((9,), 7, 3)] * 2:
+        (a, x), (bias, z) = (random(rng, e, dtype, "row", library) for e in ((*rows, k), (n,)))
+        weight, y = random(rng, (n, k), dtype, order, library)
+        assert_computed(linalg.linear(a, weight), x @ y.T)
+        if dtype == "float16":
+            assert_computed(linalg.linear(a, weight, bias, "relu"), np.maximum(x @ y.T + z, 0))
+
+
+def test_linear_and_matmul_keep_their_plans_apart(torch):
+    x, weight = torch.randn(2, 16, 16, device="cuda", dtype=torch.float64)
+    for _ in range(2):
+        torch.testing.assert_close(linalg.linear(x, weight), x @ weight.T)
+        torch.testing.assert_close(linalg.matmul(x, weight), x @ weight)
+    with pytest.raises(ValueError, match="weight must be an array with two axes, not 3 axes"):
+        linalg.linear(x, weight[None])
+
+
+@pytest.mark.parametrize("dtype", ["float16", "float32"])
+def test_one_token_of_each_sequence_needs_no_general_plan(rng, monkeypatch, dtype):
+    monkeypatch.setattr(oneshot, "compute", None)
+    weight, y = random(rng, (24, 16), dtype, library="torch")
+    for length in [*range(2, 22), 2]:
+        hidden, x = random(rng, (4, length, 16), dtype, library="torch")
+        assert_computed(linalg.linear(hidden[:, 0], weight), x[:, 0] @ y.T)
+        assert_computed(linalg.linear(hidden[:, -1:], weight), x[:, -1:] @ y.T)

@@ -60,6 +60,20 @@ def test_gradients_of_every_input_on_a_warm_plan(torch, activation, planned):
         leaf.requires_grad_(False)
 
 
+def test_a_layer_that_has_served_for_inference_still_trains(torch):
+    x, weight, bias = randn(torch, (9, 16), (24, 16), (24,))
+    for leaf in weight, bias, x:
+        leaf.requires_grad_()
+        for _ in range(2):
+            with torch.no_grad():
+                assert not linalg.linear(x, weight, bias).requires_grad
+            with torch.autocast("cuda", torch.bfloat16), torch.no_grad():
+                assert linalg.linear(x, weight, bias).dtype == torch.bfloat16
+        found = torch.autograd.grad(linalg.linear(x, weight, bias).sum(), leaf)
+        torch.testing.assert_close(found, torch.autograd.grad((x @ weight.T + bias).sum(), leaf))
+        leaf.requires_grad_(False)
+
+
 def test_overwriting_what_autograd_has_saved_is_noticed(torch):
     w, x, other = randn(torch, (8, 8), (8, 8), (8, 8))
     w.requires_grad_()
@@ -105,7 +119,7 @@ def test_twenty_training_steps_follow_pytorchs_loss(torch, way):
 
     class Linear(torch.nn.Linear):
         def forward(self, x):
-            return linalg.matmul(x, self.weight.T, bias=self.bias)
+            return linalg.linear(x, self.weight, self.bias)
 
     torch.manual_seed(0)
     sizes = {"hidden_size": 64, "intermediate_size": 128, "num_attention_heads": 4}

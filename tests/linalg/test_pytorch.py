@@ -75,6 +75,18 @@ def test_a_layer_follows_pytorch_eager_and_compiled(torch, activation, backend):
         assert found[1].is_contiguous()
 
 
+@pytest.mark.parametrize("backend", [None, "aot_eager"])
+def test_linear_follows_pytorchs(torch, backend):
+    linear = linalg.linear
+    ours = torch.compile(linear, backend=backend, fullgraph=True) if backend else linear
+    given = leaves(torch, (2, 3, 4), (5, 4), (5,))
+    for count in 2, 3, 3:
+        found, expected = ours(*given[:count]), torch.nn.functional.linear(*given[:count])
+        torch.testing.assert_close(found, expected)
+        found, expected = (torch.autograd.grad(e.sum(), given[:count]) for e in (found, expected))
+        torch.testing.assert_close(found, expected)
+
+
 def test_compiling_matmul_itself_a_plan_and_out(torch):
     a, b, c = (each.detach() for each in leaves(torch, (3, 4), (4, 5), (3, 5)))
     options = {"backend": "aot_eager", "fullgraph": True}

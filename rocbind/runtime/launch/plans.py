@@ -1,8 +1,9 @@
-"""A launch whose checks have passed. Every launch of every library goes through `Plan.launch`."""
+"""A launch whose checks have passed. Plain and prepared calls all go through `Plan.launch`."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from ctypes import Array, c_void_p
-from operator import attrgetter
+from itertools import repeat
+from operator import attrgetter, itemgetter
 from typing import TYPE_CHECKING, Any
 
 from ..arrays import buffers, streams
@@ -17,14 +18,13 @@ from ..objects.resources import Resource, locks_of
 from .frames import frame_of
 from .numbers import Number
 from .placement import filler, picker
-from .scratch import call_with_scratch
 
 if TYPE_CHECKING:
     from .calls import Launch
 
 # A comprehension is a call of Python before 3.12, and these are not.
 _address, _framework, _source = map(attrgetter, ("address", "framework", "source"))
-_kept_address = attrgetter("view.address")
+_kept_address, _nbytes = attrgetter("view.address"), itemgetter(0)
 _NEVER: Ordinary = ({"": 0}, "", 1)
 
 
@@ -254,8 +254,19 @@ class Plan:
         self._stream_cell.value = address = stream.address
         if allocator is None:
             return self.call(*self.arguments)
-        api = self._state.platform.api
-        return call_with_scratch(self.call, self.arguments, self._scratch, allocator, address, api)
+        # As in `holding`, one call takes all the blocks and one gives them back.
+        blocks: list[Any] = []
+        giving_back = map(allocator[1], blocks) if allocator[1] else ()
+        try:
+            blocks.extend(map(allocator[0], map(_nbytes, self._scratch), repeat(address)))
+            for (nbytes, cells, zeroed), block in zip(self._scratch, blocks, strict=False):
+                for cell in cells:
+                    cell.value = int(block)
+                if zeroed:
+                    self._state.platform.api.memset_async(int(block), 0, nbytes, address)
+            return self.call(*self.arguments)
+        finally:
+            any(giving_back)
 
 
 def _owned(arguments: Iterable[Any], watched: Collection[Resource]) -> list[object]:

@@ -11,6 +11,9 @@ from ..views import View
 Allocator: TypeAlias = tuple[Callable[[int, int], Any], Callable[[Any], object] | None]
 # A mapping, a key, and the value that it has while a matcher's word is enough.
 Ordinary: TypeAlias = tuple[Mapping[str, object], str, object]
+# Tells whether other arrays are like the first but for their addresses. Then, if that is not
+# always enough, what tells when it is not.
+Guards: TypeAlias = tuple[Callable[..., bool], Callable[[], bool] | None]
 
 
 class Framework:
@@ -45,8 +48,12 @@ class Framework:
         """Its allocator, if that is safe for scratch on this stream, which is its current one."""
         raise NotImplementedError
 
-    def matcher(self, arrays: Sequence[Any]) -> Callable[..., bool]:
-        """Tells whether other arrays are like these, but for their addresses."""
+    def guards(self, arrays: Sequence[Any]) -> Guards:
         key, types = self.key, [*map(type, arrays)]
         keys = [*map(key, arrays)]
-        return lambda *others: [*map(type, others)] == types and [*map(key, others)] == keys
+        return lambda *others: [*map(type, others)] == types and [*map(key, others)] == keys, None
+
+    def matcher(self, arrays: Sequence[Any]) -> Callable[..., bool]:
+        """The two guards as one."""
+        fits, is_barred = self.guards(arrays)
+        return (lambda *others: not is_barred() and fits(*others)) if is_barred else fits

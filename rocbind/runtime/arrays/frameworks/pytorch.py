@@ -3,14 +3,16 @@
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from functools import cache, partial
-from operator import is_, itemgetter
+from operator import attrgetter, is_, itemgetter
 from typing import Any
 
 from ...native.lazy import lazy
 from ...values.layouts import Layout, layout_of
 from ..streams import PER_THREAD, StreamRef
 from ..views import Twist, View
-from .base import Allocator, Framework
+from .base import Allocator, Framework, Guards
+
+_requires_grad = attrgetter("requires_grad")
 
 
 @cache
@@ -105,22 +107,17 @@ class PyTorch(Framework):
             return object()
         return object() if view.is_tracked else (view.key, view.twist)
 
-    def matcher(self, tensors: Sequence[Any]) -> Callable[..., bool]:
+    def guards(self, tensors: Sequence[Any]) -> Guards:
         """By what torch.compile checks its inputs with, which refuses a tensor that comes twice."""
-        ids = [*map(id, tensors)]
-        firsts = [*map(ids.index, ids)]
-        unique = [tensors[each] for each in dict.fromkeys(firsts)]
+        unique = dict(zip(map(id, tensors), tensors, strict=True)).values()
         try:
             fits = self._guards(*unique, dynamic_dims_sizes=None, dynamic_dims_strides=None).check
         except TypeError:
-            return super().matcher(tensors)
+            return super().guards(tensors)
         if len(unique) < len(tensors):
+            firsts = [*map([*map(id, tensors)].index, map(id, tensors))]
             fits = partial(_fit_with_repeats, fits, itemgetter(*firsts), [*dict.fromkeys(firsts)])
-        if any(each.requires_grad for each in unique):
-            is_recording, fit = self._torch.is_grad_enabled, fits
-            return lambda *others: not is_recording() and fit(*others)
-        matches: Callable[..., bool] = fits
-        return matches
+        return fits, self._torch.is_grad_enabled if any(map(_requires_grad, unique)) else None
 
     def stream_reader(self, device: int) -> Callable[[], int]:
         return partial(self._current_stream, device)
