@@ -273,11 +273,11 @@ def matrix_transform(
         _key: Any = (
             _check_cublasLtMatrixTransform,
             desc._serial_,
-            getattr(a, "nbytes", type(a)),
-            None if b is None else getattr(b, "nbytes", type(b)),
-            getattr(c, "nbytes", type(c)),
-            None if _alpha is None else getattr(_alpha, "nbytes", type(_alpha)),
-            None if _beta is None else getattr(_beta, "nbytes", type(_beta)),
+            getattr(a, "nbytes", ""),
+            None if b is None else getattr(b, "nbytes", ""),
+            getattr(c, "nbytes", ""),
+            None if _alpha is None else getattr(_alpha, "nbytes", ""),
+            None if _beta is None else getattr(_beta, "nbytes", ""),
             beta == 0 if _beta is None else None,
         )
     except Exception:  # the checks will say why

@@ -169,12 +169,12 @@ def matmul(
             _check_hipblasLtMatmul,
             desc._serial_,
             None if algo is None else algo._serial_,
-            getattr(a, "nbytes", type(a)),
-            getattr(b, "nbytes", type(b)),
-            None if c is None else getattr(c, "nbytes", type(c)),
-            getattr(d, "nbytes", type(d)),
-            None if _alpha is None else getattr(_alpha, "nbytes", type(_alpha)),
-            None if workspace is None else getattr(workspace, "nbytes", type(workspace)),
+            getattr(a, "nbytes", ""),
+            getattr(b, "nbytes", ""),
+            None if c is None else getattr(c, "nbytes", ""),
+            getattr(d, "nbytes", ""),
+            None if _alpha is None else getattr(_alpha, "nbytes", ""),
+            None if workspace is None else getattr(workspace, "nbytes", ""),
             beta == 0 if isinstance(beta, _rt.REAL) else _rt.NO_KEY,
         )
     except Exception:  # the checks will say why

@@ -206,8 +206,8 @@ class ActivationDescriptor(_rt.Descriptor):
             _key: Any = (
                 _check_miopenActivationForward,
                 self._serial_,
-                getattr(x, "nbytes", type(x)),
-                getattr(y, "nbytes", type(y)),
+                getattr(x, "nbytes", ""),
+                getattr(y, "nbytes", ""),
             )
         except Exception:  # the checks will say why
             _key = _rt.NO_KEY
@@ -253,10 +253,10 @@ class ActivationDescriptor(_rt.Descriptor):
             _key: Any = (
                 _check_miopenActivationBackward,
                 self._serial_,
-                getattr(y, "nbytes", type(y)),
-                getattr(dy, "nbytes", type(dy)),
-                getattr(x, "nbytes", type(x)),
-                getattr(dx, "nbytes", type(dx)),
+                getattr(y, "nbytes", ""),
+                getattr(dy, "nbytes", ""),
+                getattr(x, "nbytes", ""),
+                getattr(dx, "nbytes", ""),
             )
         except Exception:  # the checks will say why
             _key = _rt.NO_KEY

@@ -137,9 +137,9 @@ def reduce_calculation_forward(
     try:
         _key: Any = (
             _check_miopenReduceCalculationForward,
-            getattr(x, "nbytes", type(x)),
-            getattr(y, "nbytes", type(y)),
-            None if workspace is None else getattr(workspace, "nbytes", type(workspace)),
+            getattr(x, "nbytes", ""),
+            getattr(y, "nbytes", ""),
+            None if workspace is None else getattr(workspace, "nbytes", ""),
             _rt.frozen((nan_propagation, dim, op)),
         )
     except Exception:  # the checks will say why
@@ -220,9 +220,9 @@ def reduce_extreme_forward(
     try:
         _key: Any = (
             _check_miopenReduceExtremeForward,
-            getattr(x, "nbytes", type(x)),
-            None if y is None else getattr(y, "nbytes", type(y)),
-            getattr(indices, "nbytes", type(indices)),
+            getattr(x, "nbytes", ""),
+            None if y is None else getattr(y, "nbytes", ""),
+            getattr(indices, "nbytes", ""),
             _rt.frozen((dim, op)),
         )
     except Exception:  # the checks will say why
@@ -315,9 +315,9 @@ def kthvalue_forward(
     try:
         _key: Any = (
             _check_miopenKthvalueForward,
-            getattr(input, "nbytes", type(input)),
-            getattr(output, "nbytes", type(output)),
-            getattr(indices, "nbytes", type(indices)),
+            getattr(input, "nbytes", ""),
+            getattr(output, "nbytes", ""),
+            getattr(indices, "nbytes", ""),
             _rt.frozen((dim, keep_dim)),
         )
     except Exception:  # the checks will say why

@@ -165,12 +165,12 @@ def batch_normalization_forward_inference(
     try:
         _key: Any = (
             _check_miopenBatchNormalizationForwardInference,
-            getattr(x, "nbytes", type(x)),
-            getattr(y, "nbytes", type(y)),
-            getattr(scale, "nbytes", type(scale)),
-            getattr(bias, "nbytes", type(bias)),
-            getattr(mean, "nbytes", type(mean)),
-            getattr(variance, "nbytes", type(variance)),
+            getattr(x, "nbytes", ""),
+            getattr(y, "nbytes", ""),
+            getattr(scale, "nbytes", ""),
+            getattr(bias, "nbytes", ""),
+            getattr(mean, "nbytes", ""),
+            getattr(variance, "nbytes", ""),
             _rt.frozen((mode,)),
         )
     except Exception:  # the checks will say why
@@ -324,12 +324,12 @@ def batch_normalization_forward_inference_v2(
     try:
         _key: Any = (
             _check_miopenBatchNormalizationForwardInference_V2,
-            getattr(x, "nbytes", type(x)),
-            getattr(y, "nbytes", type(y)),
-            getattr(scale, "nbytes", type(scale)),
-            getattr(bias, "nbytes", type(bias)),
-            getattr(mean, "nbytes", type(mean)),
-            getattr(variance, "nbytes", type(variance)),
+            getattr(x, "nbytes", ""),
+            getattr(y, "nbytes", ""),
+            getattr(scale, "nbytes", ""),
+            getattr(bias, "nbytes", ""),
+            getattr(mean, "nbytes", ""),
+            getattr(variance, "nbytes", ""),
             _rt.frozen((mode,)),
         )
     except Exception:  # the checks will say why
@@ -503,12 +503,12 @@ def batch_norm_forward_inference_activation(
         _key: Any = (
             _check_miopenBatchNormForwardInferenceActivation,
             activation._serial_,
-            getattr(x, "nbytes", type(x)),
-            getattr(y, "nbytes", type(y)),
-            getattr(scale, "nbytes", type(scale)),
-            getattr(bias, "nbytes", type(bias)),
-            getattr(mean, "nbytes", type(mean)),
-            getattr(variance, "nbytes", type(variance)),
+            getattr(x, "nbytes", ""),
+            getattr(y, "nbytes", ""),
+            getattr(scale, "nbytes", ""),
+            getattr(bias, "nbytes", ""),
+            getattr(mean, "nbytes", ""),
+            getattr(variance, "nbytes", ""),
             _rt.frozen((mode,)),
         )
     except Exception:  # the checks will say why
@@ -706,18 +706,14 @@ def batch_normalization_forward_training(
     try:
         _key: Any = (
             _check_miopenBatchNormalizationForwardTraining,
-            getattr(x, "nbytes", type(x)),
-            getattr(y, "nbytes", type(y)),
-            getattr(scale, "nbytes", type(scale)),
-            getattr(bias, "nbytes", type(bias)),
-            None if running_mean is None else getattr(running_mean, "nbytes", type(running_mean)),
-            None
-            if running_variance is None
-            else getattr(running_variance, "nbytes", type(running_variance)),
-            None if saved_mean is None else getattr(saved_mean, "nbytes", type(saved_mean)),
-            None
-            if saved_inv_variance is None
-            else getattr(saved_inv_variance, "nbytes", type(saved_inv_variance)),
+            getattr(x, "nbytes", ""),
+            getattr(y, "nbytes", ""),
+            getattr(scale, "nbytes", ""),
+            getattr(bias, "nbytes", ""),
+            None if running_mean is None else getattr(running_mean, "nbytes", ""),
+            None if running_variance is None else getattr(running_variance, "nbytes", ""),
+            None if saved_mean is None else getattr(saved_mean, "nbytes", ""),
+            None if saved_inv_variance is None else getattr(saved_inv_variance, "nbytes", ""),
             _rt.frozen((mode,)),
         )
     except Exception:  # the checks will say why
@@ -942,18 +938,14 @@ def batch_normalization_forward_training_v2(
     try:
         _key: Any = (
             _check_miopenBatchNormalizationForwardTraining_V2,
-            getattr(x, "nbytes", type(x)),
-            getattr(y, "nbytes", type(y)),
-            getattr(scale, "nbytes", type(scale)),
-            getattr(bias, "nbytes", type(bias)),
-            None if running_mean is None else getattr(running_mean, "nbytes", type(running_mean)),
-            None
-            if running_variance is None
-            else getattr(running_variance, "nbytes", type(running_variance)),
-            None if saved_mean is None else getattr(saved_mean, "nbytes", type(saved_mean)),
-            None
-            if saved_inv_variance is None
-            else getattr(saved_inv_variance, "nbytes", type(saved_inv_variance)),
+            getattr(x, "nbytes", ""),
+            getattr(y, "nbytes", ""),
+            getattr(scale, "nbytes", ""),
+            getattr(bias, "nbytes", ""),
+            None if running_mean is None else getattr(running_mean, "nbytes", ""),
+            None if running_variance is None else getattr(running_variance, "nbytes", ""),
+            None if saved_mean is None else getattr(saved_mean, "nbytes", ""),
+            None if saved_inv_variance is None else getattr(saved_inv_variance, "nbytes", ""),
             _rt.frozen((mode,)),
         )
     except Exception:  # the checks will say why
@@ -1198,18 +1190,14 @@ def batch_norm_forward_training_activation(
         _key: Any = (
             _check_miopenBatchNormForwardTrainingActivation,
             activation._serial_,
-            getattr(x, "nbytes", type(x)),
-            getattr(y, "nbytes", type(y)),
-            getattr(scale, "nbytes", type(scale)),
-            getattr(bias, "nbytes", type(bias)),
-            None if running_mean is None else getattr(running_mean, "nbytes", type(running_mean)),
-            None
-            if running_variance is None
-            else getattr(running_variance, "nbytes", type(running_variance)),
-            None if saved_mean is None else getattr(saved_mean, "nbytes", type(saved_mean)),
-            None
-            if saved_inv_variance is None
-            else getattr(saved_inv_variance, "nbytes", type(saved_inv_variance)),
+            getattr(x, "nbytes", ""),
+            getattr(y, "nbytes", ""),
+            getattr(scale, "nbytes", ""),
+            getattr(bias, "nbytes", ""),
+            None if running_mean is None else getattr(running_mean, "nbytes", ""),
+            None if running_variance is None else getattr(running_variance, "nbytes", ""),
+            None if saved_mean is None else getattr(saved_mean, "nbytes", ""),
+            None if saved_inv_variance is None else getattr(saved_inv_variance, "nbytes", ""),
             _rt.frozen((mode,)),
         )
     except Exception:  # the checks will say why
@@ -1445,16 +1433,14 @@ def batch_normalization_backward(
     try:
         _key: Any = (
             _check_miopenBatchNormalizationBackward,
-            getattr(x, "nbytes", type(x)),
-            getattr(dy, "nbytes", type(dy)),
-            getattr(dx, "nbytes", type(dx)),
-            getattr(scale, "nbytes", type(scale)),
-            getattr(dscale, "nbytes", type(dscale)),
-            getattr(dbias, "nbytes", type(dbias)),
-            None if saved_mean is None else getattr(saved_mean, "nbytes", type(saved_mean)),
-            None
-            if saved_inv_variance is None
-            else getattr(saved_inv_variance, "nbytes", type(saved_inv_variance)),
+            getattr(x, "nbytes", ""),
+            getattr(dy, "nbytes", ""),
+            getattr(dx, "nbytes", ""),
+            getattr(scale, "nbytes", ""),
+            getattr(dscale, "nbytes", ""),
+            getattr(dbias, "nbytes", ""),
+            None if saved_mean is None else getattr(saved_mean, "nbytes", ""),
+            None if saved_inv_variance is None else getattr(saved_inv_variance, "nbytes", ""),
             _rt.frozen((mode,)),
         )
     except Exception:  # the checks will say why
@@ -1701,16 +1687,14 @@ def batch_normalization_backward_v2(
     try:
         _key: Any = (
             _check_miopenBatchNormalizationBackward_V2,
-            getattr(x, "nbytes", type(x)),
-            getattr(dy, "nbytes", type(dy)),
-            getattr(dx, "nbytes", type(dx)),
-            getattr(scale, "nbytes", type(scale)),
-            getattr(dscale, "nbytes", type(dscale)),
-            getattr(dbias, "nbytes", type(dbias)),
-            None if saved_mean is None else getattr(saved_mean, "nbytes", type(saved_mean)),
-            None
-            if saved_inv_variance is None
-            else getattr(saved_inv_variance, "nbytes", type(saved_inv_variance)),
+            getattr(x, "nbytes", ""),
+            getattr(dy, "nbytes", ""),
+            getattr(dx, "nbytes", ""),
+            getattr(scale, "nbytes", ""),
+            getattr(dscale, "nbytes", ""),
+            getattr(dbias, "nbytes", ""),
+            None if saved_mean is None else getattr(saved_mean, "nbytes", ""),
+            None if saved_inv_variance is None else getattr(saved_inv_variance, "nbytes", ""),
             _rt.frozen((mode,)),
         )
     except Exception:  # the checks will say why
@@ -1983,17 +1967,15 @@ def batch_norm_backward_activation(
         _key: Any = (
             _check_miopenBatchNormBackwardActivation,
             activation._serial_,
-            getattr(x, "nbytes", type(x)),
-            getattr(dy, "nbytes", type(dy)),
-            getattr(dx, "nbytes", type(dx)),
-            getattr(scale, "nbytes", type(scale)),
-            getattr(bias, "nbytes", type(bias)),
-            getattr(dscale, "nbytes", type(dscale)),
-            getattr(dbias, "nbytes", type(dbias)),
-            None if saved_mean is None else getattr(saved_mean, "nbytes", type(saved_mean)),
-            None
-            if saved_inv_variance is None
-            else getattr(saved_inv_variance, "nbytes", type(saved_inv_variance)),
+            getattr(x, "nbytes", ""),
+            getattr(dy, "nbytes", ""),
+            getattr(dx, "nbytes", ""),
+            getattr(scale, "nbytes", ""),
+            getattr(bias, "nbytes", ""),
+            getattr(dscale, "nbytes", ""),
+            getattr(dbias, "nbytes", ""),
+            None if saved_mean is None else getattr(saved_mean, "nbytes", ""),
+            None if saved_inv_variance is None else getattr(saved_inv_variance, "nbytes", ""),
             _rt.frozen((mode,)),
         )
     except Exception:  # the checks will say why

@@ -993,10 +993,10 @@ class ConvolutionDescriptor(_rt.Descriptor):
             _key: Any = (
                 _check_miopenConvolutionForward,
                 self._serial_,
-                getattr(x, "nbytes", type(x)),
-                getattr(w, "nbytes", type(w)),
-                getattr(y, "nbytes", type(y)),
-                None if workspace is None else getattr(workspace, "nbytes", type(workspace)),
+                getattr(x, "nbytes", ""),
+                getattr(w, "nbytes", ""),
+                getattr(y, "nbytes", ""),
+                None if workspace is None else getattr(workspace, "nbytes", ""),
                 _rt.frozen((algo,)),
             )
         except Exception:  # the checks will say why
@@ -1228,10 +1228,10 @@ class ConvolutionDescriptor(_rt.Descriptor):
             _key: Any = (
                 _check_miopenConvolutionForwardImmediate,
                 self._serial_,
-                getattr(w, "nbytes", type(w)),
-                getattr(x, "nbytes", type(x)),
-                getattr(y, "nbytes", type(y)),
-                None if workspace is None else getattr(workspace, "nbytes", type(workspace)),
+                getattr(w, "nbytes", ""),
+                getattr(x, "nbytes", ""),
+                getattr(y, "nbytes", ""),
+                None if workspace is None else getattr(workspace, "nbytes", ""),
                 _rt.frozen((solution_id,)),
             )
         except Exception:  # the checks will say why
@@ -1399,10 +1399,10 @@ class ConvolutionDescriptor(_rt.Descriptor):
             _key: Any = (
                 _check_miopenConvolutionBackwardData,
                 self._serial_,
-                getattr(dy, "nbytes", type(dy)),
-                getattr(w, "nbytes", type(w)),
-                getattr(dx, "nbytes", type(dx)),
-                None if workspace is None else getattr(workspace, "nbytes", type(workspace)),
+                getattr(dy, "nbytes", ""),
+                getattr(w, "nbytes", ""),
+                getattr(dx, "nbytes", ""),
+                None if workspace is None else getattr(workspace, "nbytes", ""),
                 _rt.frozen((algo,)),
             )
         except Exception:  # the checks will say why
@@ -1646,10 +1646,10 @@ class ConvolutionDescriptor(_rt.Descriptor):
             _key: Any = (
                 _check_miopenConvolutionBackwardDataImmediate,
                 self._serial_,
-                getattr(dy, "nbytes", type(dy)),
-                getattr(w, "nbytes", type(w)),
-                getattr(dx, "nbytes", type(dx)),
-                None if workspace is None else getattr(workspace, "nbytes", type(workspace)),
+                getattr(dy, "nbytes", ""),
+                getattr(w, "nbytes", ""),
+                getattr(dx, "nbytes", ""),
+                None if workspace is None else getattr(workspace, "nbytes", ""),
                 _rt.frozen((solution_id,)),
             )
         except Exception:  # the checks will say why
@@ -1817,10 +1817,10 @@ class ConvolutionDescriptor(_rt.Descriptor):
             _key: Any = (
                 _check_miopenConvolutionBackwardWeights,
                 self._serial_,
-                getattr(dy, "nbytes", type(dy)),
-                getattr(x, "nbytes", type(x)),
-                getattr(dw, "nbytes", type(dw)),
-                None if workspace is None else getattr(workspace, "nbytes", type(workspace)),
+                getattr(dy, "nbytes", ""),
+                getattr(x, "nbytes", ""),
+                getattr(dw, "nbytes", ""),
+                None if workspace is None else getattr(workspace, "nbytes", ""),
                 _rt.frozen((algo,)),
             )
         except Exception:  # the checks will say why
@@ -2064,10 +2064,10 @@ class ConvolutionDescriptor(_rt.Descriptor):
             _key: Any = (
                 _check_miopenConvolutionBackwardWeightsImmediate,
                 self._serial_,
-                getattr(dy, "nbytes", type(dy)),
-                getattr(x, "nbytes", type(x)),
-                getattr(dw, "nbytes", type(dw)),
-                None if workspace is None else getattr(workspace, "nbytes", type(workspace)),
+                getattr(dy, "nbytes", ""),
+                getattr(x, "nbytes", ""),
+                getattr(dw, "nbytes", ""),
+                None if workspace is None else getattr(workspace, "nbytes", ""),
                 _rt.frozen((solution_id,)),
             )
         except Exception:  # the checks will say why

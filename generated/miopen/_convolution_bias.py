@@ -66,8 +66,8 @@ def convolution_forward_bias(
     try:
         _key: Any = (
             _check_miopenConvolutionForwardBias,
-            getattr(b, "nbytes", type(b)),
-            getattr(y, "nbytes", type(y)),
+            getattr(b, "nbytes", ""),
+            getattr(y, "nbytes", ""),
         )
     except Exception:  # the checks will say why
         _key = _rt.NO_KEY
@@ -138,8 +138,8 @@ def convolution_backward_bias(
     try:
         _key: Any = (
             _check_miopenConvolutionBackwardBias,
-            getattr(dy, "nbytes", type(dy)),
-            getattr(db, "nbytes", type(db)),
+            getattr(dy, "nbytes", ""),
+            getattr(db, "nbytes", ""),
         )
     except Exception:  # the checks will say why
         _key = _rt.NO_KEY
@@ -267,11 +267,11 @@ def convolution_bias_activation_forward(
             _check_miopenConvolutionBiasActivationForward,
             convolution._serial_,
             activation._serial_,
-            getattr(x, "nbytes", type(x)),
-            getattr(w, "nbytes", type(w)),
-            getattr(z, "nbytes", type(z)),
-            getattr(bias, "nbytes", type(bias)),
-            getattr(y, "nbytes", type(y)),
+            getattr(x, "nbytes", ""),
+            getattr(w, "nbytes", ""),
+            getattr(z, "nbytes", ""),
+            getattr(bias, "nbytes", ""),
+            getattr(y, "nbytes", ""),
             _rt.frozen((algo,)),
         )
     except Exception:  # the checks will say why

@@ -290,10 +290,10 @@ class CTCLossDescriptor(_rt.Descriptor):
             _key: Any = (
                 _check_miopenCTCLoss,
                 self._serial_,
-                getattr(probs, "nbytes", type(probs)),
-                getattr(losses, "nbytes", type(losses)),
-                getattr(gradients, "nbytes", type(gradients)),
-                None if workspace is None else getattr(workspace, "nbytes", type(workspace)),
+                getattr(probs, "nbytes", ""),
+                getattr(losses, "nbytes", ""),
+                getattr(gradients, "nbytes", ""),
+                None if workspace is None else getattr(workspace, "nbytes", ""),
                 _rt.frozen((labels, label_lengths, input_lengths, algo)),
             )
         except Exception:  # the checks will say why

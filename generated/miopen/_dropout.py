@@ -383,11 +383,9 @@ class DropoutDescriptor(_rt.Descriptor):
             _key: Any = (
                 _check_miopenDropoutForward,
                 self._serial_,
-                getattr(x, "nbytes", type(x)),
-                getattr(y, "nbytes", type(y)),
-                None
-                if reserve_space is None
-                else getattr(reserve_space, "nbytes", type(reserve_space)),
+                getattr(x, "nbytes", ""),
+                getattr(y, "nbytes", ""),
+                None if reserve_space is None else getattr(reserve_space, "nbytes", ""),
             )
         except Exception:  # the checks will say why
             _key = _rt.NO_KEY
@@ -428,11 +426,9 @@ class DropoutDescriptor(_rt.Descriptor):
             _key: Any = (
                 _check_miopenDropoutBackward,
                 self._serial_,
-                getattr(dy, "nbytes", type(dy)),
-                getattr(dx, "nbytes", type(dx)),
-                None
-                if reserve_space is None
-                else getattr(reserve_space, "nbytes", type(reserve_space)),
+                getattr(dy, "nbytes", ""),
+                getattr(dx, "nbytes", ""),
+                None if reserve_space is None else getattr(reserve_space, "nbytes", ""),
             )
         except Exception:  # the checks will say why
             _key = _rt.NO_KEY

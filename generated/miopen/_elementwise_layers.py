@@ -63,8 +63,8 @@ def glu_forward(
     try:
         _key: Any = (
             _check_miopenGLUForward,
-            getattr(input, "nbytes", type(input)),
-            getattr(output, "nbytes", type(output)),
+            getattr(input, "nbytes", ""),
+            getattr(output, "nbytes", ""),
             _rt.frozen((dim,)),
         )
     except Exception:  # the checks will say why
@@ -151,9 +151,9 @@ def glu_backward(
     try:
         _key: Any = (
             _check_miopenGLUBackward,
-            getattr(input, "nbytes", type(input)),
-            getattr(output_grad, "nbytes", type(output_grad)),
-            getattr(input_grad, "nbytes", type(input_grad)),
+            getattr(input, "nbytes", ""),
+            getattr(output_grad, "nbytes", ""),
+            getattr(input_grad, "nbytes", ""),
             _rt.frozen((dim,)),
         )
     except Exception:  # the checks will say why
@@ -246,10 +246,10 @@ def rope_forward(
     try:
         _key: Any = (
             _check_miopenRoPEForward,
-            getattr(x, "nbytes", type(x)),
-            getattr(cos, "nbytes", type(cos)),
-            getattr(sin, "nbytes", type(sin)),
-            getattr(y, "nbytes", type(y)),
+            getattr(x, "nbytes", ""),
+            getattr(cos, "nbytes", ""),
+            getattr(sin, "nbytes", ""),
+            getattr(y, "nbytes", ""),
         )
     except Exception:  # the checks will say why
         _key = _rt.NO_KEY
@@ -335,10 +335,10 @@ def rope_backward(
     try:
         _key: Any = (
             _check_miopenRoPEBackward,
-            getattr(dy, "nbytes", type(dy)),
-            getattr(cos, "nbytes", type(cos)),
-            getattr(sin, "nbytes", type(sin)),
-            getattr(dx, "nbytes", type(dx)),
+            getattr(dy, "nbytes", ""),
+            getattr(cos, "nbytes", ""),
+            getattr(sin, "nbytes", ""),
+            getattr(dx, "nbytes", ""),
         )
     except Exception:  # the checks will say why
         _key = _rt.NO_KEY
@@ -491,12 +491,12 @@ def prelu_backward(
     try:
         _key: Any = (
             _check_miopenPReLUBackward,
-            getattr(input, "nbytes", type(input)),
-            getattr(weight, "nbytes", type(weight)),
-            getattr(doutput, "nbytes", type(doutput)),
-            getattr(dinput, "nbytes", type(dinput)),
-            getattr(dweight, "nbytes", type(dweight)),
-            None if workspace is None else getattr(workspace, "nbytes", type(workspace)),
+            getattr(input, "nbytes", ""),
+            getattr(weight, "nbytes", ""),
+            getattr(doutput, "nbytes", ""),
+            getattr(dinput, "nbytes", ""),
+            getattr(dweight, "nbytes", ""),
+            None if workspace is None else getattr(workspace, "nbytes", ""),
         )
     except Exception:  # the checks will say why
         _key = _rt.NO_KEY

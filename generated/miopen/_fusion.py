@@ -552,8 +552,8 @@ class FusionPlanDescriptor(_rt.Descriptor):
                 _check_miopenExecuteFusionPlan,
                 self._serial_,
                 args._serial_,
-                getattr(x, "nbytes", type(x)),
-                getattr(y, "nbytes", type(y)),
+                getattr(x, "nbytes", ""),
+                getattr(y, "nbytes", ""),
             )
         except Exception:  # the checks will say why
             _key = _rt.NO_KEY
@@ -596,9 +596,9 @@ class FusionPlanDescriptor(_rt.Descriptor):
                 _check_miopenExecuteFusionPlan_v2,
                 self._serial_,
                 args._serial_,
-                getattr(x, "nbytes", type(x)),
-                getattr(y, "nbytes", type(y)),
-                None if workspace is None else getattr(workspace, "nbytes", type(workspace)),
+                getattr(x, "nbytes", ""),
+                getattr(y, "nbytes", ""),
+                None if workspace is None else getattr(workspace, "nbytes", ""),
             )
         except Exception:  # the checks will say why
             _key = _rt.NO_KEY

@@ -92,8 +92,8 @@ def cat_forward(
     try:
         _key: Any = (
             _check_miopenCatForward,
-            getattr(xs, "nbytes", type(xs)),
-            getattr(y, "nbytes", type(y)),
+            getattr(xs, "nbytes", ""),
+            getattr(y, "nbytes", ""),
             _rt.frozen((dim,)),
         )
     except Exception:  # the checks will say why
@@ -269,10 +269,10 @@ def getitem_backward(
     try:
         _key: Any = (
             _check_miopenGetitemBackward,
-            getattr(dy, "nbytes", type(dy)),
-            getattr(indices, "nbytes", type(indices)),
-            getattr(dx, "nbytes", type(dx)),
-            getattr(error, "nbytes", type(error)),
+            getattr(dy, "nbytes", ""),
+            getattr(indices, "nbytes", ""),
+            getattr(dx, "nbytes", ""),
+            getattr(error, "nbytes", ""),
             _rt.frozen((dims, slices)),
         )
     except Exception:  # the checks will say why

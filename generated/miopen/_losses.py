@@ -142,10 +142,10 @@ def soft_margin_loss_forward(
     try:
         _key: Any = (
             _check_miopenSoftMarginLossForward,
-            getattr(input, "nbytes", type(input)),
-            getattr(target, "nbytes", type(target)),
-            getattr(output, "nbytes", type(output)),
-            None if workspace is None else getattr(workspace, "nbytes", type(workspace)),
+            getattr(input, "nbytes", ""),
+            getattr(target, "nbytes", ""),
+            getattr(output, "nbytes", ""),
+            None if workspace is None else getattr(workspace, "nbytes", ""),
             _rt.frozen((reduction,)),
         )
     except Exception:  # the checks will say why
@@ -229,10 +229,10 @@ def soft_margin_loss_backward(
     try:
         _key: Any = (
             _check_miopenSoftMarginLossBackward,
-            getattr(input, "nbytes", type(input)),
-            getattr(target, "nbytes", type(target)),
-            getattr(doutput, "nbytes", type(doutput)),
-            getattr(dinput, "nbytes", type(dinput)),
+            getattr(input, "nbytes", ""),
+            getattr(target, "nbytes", ""),
+            getattr(doutput, "nbytes", ""),
+            getattr(dinput, "nbytes", ""),
             _rt.frozen((reduction,)),
         )
     except Exception:  # the checks will say why
@@ -396,11 +396,11 @@ def multi_margin_loss_forward(
     try:
         _key: Any = (
             _check_miopenMultiMarginLossForward,
-            getattr(input, "nbytes", type(input)),
-            getattr(target, "nbytes", type(target)),
-            getattr(weight, "nbytes", type(weight)),
-            getattr(output, "nbytes", type(output)),
-            None if workspace is None else getattr(workspace, "nbytes", type(workspace)),
+            getattr(input, "nbytes", ""),
+            getattr(target, "nbytes", ""),
+            getattr(weight, "nbytes", ""),
+            getattr(output, "nbytes", ""),
+            None if workspace is None else getattr(workspace, "nbytes", ""),
             _rt.frozen((reduction, p, margin)),
         )
     except Exception:  # the checks will say why

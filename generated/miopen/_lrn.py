@@ -265,9 +265,9 @@ class LRNDescriptor(_rt.Descriptor):
             _key: Any = (
                 _check_miopenLRNForward,
                 self._serial_,
-                getattr(x, "nbytes", type(x)),
-                getattr(y, "nbytes", type(y)),
-                None if workspace is None else getattr(workspace, "nbytes", type(workspace)),
+                getattr(x, "nbytes", ""),
+                getattr(y, "nbytes", ""),
+                None if workspace is None else getattr(workspace, "nbytes", ""),
                 _rt.frozen((do_backward,)),
             )
         except Exception:  # the checks will say why
@@ -317,11 +317,11 @@ class LRNDescriptor(_rt.Descriptor):
             _key: Any = (
                 _check_miopenLRNBackward,
                 self._serial_,
-                getattr(y, "nbytes", type(y)),
-                getattr(dy, "nbytes", type(dy)),
-                getattr(x, "nbytes", type(x)),
-                getattr(dx, "nbytes", type(dx)),
-                getattr(workspace, "nbytes", type(workspace)),
+                getattr(y, "nbytes", ""),
+                getattr(dy, "nbytes", ""),
+                getattr(x, "nbytes", ""),
+                getattr(dx, "nbytes", ""),
+                getattr(workspace, "nbytes", ""),
             )
         except Exception:  # the checks will say why
             _key = _rt.NO_KEY

@@ -121,12 +121,12 @@ def layer_norm_forward(
     try:
         _key: Any = (
             _check_miopenLayerNormForward,
-            getattr(x, "nbytes", type(x)),
-            getattr(weight, "nbytes", type(weight)),
-            getattr(bias, "nbytes", type(bias)),
-            getattr(y, "nbytes", type(y)),
-            getattr(mean, "nbytes", type(mean)),
-            getattr(rstd, "nbytes", type(rstd)),
+            getattr(x, "nbytes", ""),
+            getattr(weight, "nbytes", ""),
+            getattr(bias, "nbytes", ""),
+            getattr(y, "nbytes", ""),
+            getattr(mean, "nbytes", ""),
+            getattr(rstd, "nbytes", ""),
             _rt.frozen((mode, normalized_dim)),
         )
     except Exception:  # the checks will say why
@@ -260,13 +260,13 @@ def add_layer_norm_forward(
     try:
         _key: Any = (
             _check_miopenAddLayerNormForward,
-            getattr(x, "nbytes", type(x)),
-            getattr(x2, "nbytes", type(x2)),
-            getattr(weight, "nbytes", type(weight)),
-            getattr(bias, "nbytes", type(bias)),
-            getattr(y, "nbytes", type(y)),
-            getattr(mean, "nbytes", type(mean)),
-            getattr(rstd, "nbytes", type(rstd)),
+            getattr(x, "nbytes", ""),
+            getattr(x2, "nbytes", ""),
+            getattr(weight, "nbytes", ""),
+            getattr(bias, "nbytes", ""),
+            getattr(y, "nbytes", ""),
+            getattr(mean, "nbytes", ""),
+            getattr(rstd, "nbytes", ""),
             _rt.frozen((mode, normalized_dim)),
         )
     except Exception:  # the checks will say why
@@ -536,15 +536,15 @@ def layer_norm_backward(
     try:
         _key: Any = (
             _check_miopenLayerNormBackward,
-            getattr(dy, "nbytes", type(dy)),
-            getattr(x, "nbytes", type(x)),
-            getattr(weight, "nbytes", type(weight)),
-            getattr(mean, "nbytes", type(mean)),
-            getattr(rstd, "nbytes", type(rstd)),
-            getattr(dx, "nbytes", type(dx)),
-            getattr(dw, "nbytes", type(dw)),
-            getattr(db, "nbytes", type(db)),
-            None if workspace is None else getattr(workspace, "nbytes", type(workspace)),
+            getattr(dy, "nbytes", ""),
+            getattr(x, "nbytes", ""),
+            getattr(weight, "nbytes", ""),
+            getattr(mean, "nbytes", ""),
+            getattr(rstd, "nbytes", ""),
+            getattr(dx, "nbytes", ""),
+            getattr(dw, "nbytes", ""),
+            getattr(db, "nbytes", ""),
+            None if workspace is None else getattr(workspace, "nbytes", ""),
             _rt.frozen((mode, normalized_dim)),
         )
     except Exception:  # the checks will say why
@@ -643,10 +643,10 @@ def t5_layer_norm_forward(
     try:
         _key: Any = (
             _check_miopenT5LayerNormForward,
-            getattr(x, "nbytes", type(x)),
-            getattr(weight, "nbytes", type(weight)),
-            getattr(y, "nbytes", type(y)),
-            getattr(rstd, "nbytes", type(rstd)),
+            getattr(x, "nbytes", ""),
+            getattr(weight, "nbytes", ""),
+            getattr(y, "nbytes", ""),
+            getattr(rstd, "nbytes", ""),
             _rt.frozen((mode,)),
         )
     except Exception:  # the checks will say why
@@ -849,13 +849,13 @@ def t5_layer_norm_backward(
     try:
         _key: Any = (
             _check_miopenT5LayerNormBackward,
-            getattr(dy, "nbytes", type(dy)),
-            getattr(x, "nbytes", type(x)),
-            getattr(weight, "nbytes", type(weight)),
-            getattr(rstd, "nbytes", type(rstd)),
-            getattr(dx, "nbytes", type(dx)),
-            getattr(dw, "nbytes", type(dw)),
-            None if workspace is None else getattr(workspace, "nbytes", type(workspace)),
+            getattr(dy, "nbytes", ""),
+            getattr(x, "nbytes", ""),
+            getattr(weight, "nbytes", ""),
+            getattr(rstd, "nbytes", ""),
+            getattr(dx, "nbytes", ""),
+            getattr(dw, "nbytes", ""),
+            None if workspace is None else getattr(workspace, "nbytes", ""),
             _rt.frozen((mode,)),
         )
     except Exception:  # the checks will say why
@@ -980,12 +980,12 @@ def group_norm_forward(
     try:
         _key: Any = (
             _check_miopenGroupNormForward,
-            getattr(x, "nbytes", type(x)),
-            getattr(weight, "nbytes", type(weight)),
-            getattr(bias, "nbytes", type(bias)),
-            getattr(y, "nbytes", type(y)),
-            getattr(mean, "nbytes", type(mean)),
-            getattr(rstd, "nbytes", type(rstd)),
+            getattr(x, "nbytes", ""),
+            getattr(weight, "nbytes", ""),
+            getattr(bias, "nbytes", ""),
+            getattr(y, "nbytes", ""),
+            getattr(mean, "nbytes", ""),
+            getattr(rstd, "nbytes", ""),
             _rt.frozen((mode, num_groups)),
         )
     except Exception:  # the checks will say why

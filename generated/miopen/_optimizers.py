@@ -232,16 +232,14 @@ def fused_adam(
     try:
         _key: Any = (
             _check_miopenFusedAdam,
-            getattr(param, "nbytes", type(param)),
-            getattr(grad, "nbytes", type(grad)),
-            getattr(exp_avg, "nbytes", type(exp_avg)),
-            getattr(exp_avg_sq, "nbytes", type(exp_avg_sq)),
-            None
-            if max_exp_avg_sq is None
-            else getattr(max_exp_avg_sq, "nbytes", type(max_exp_avg_sq)),
-            None if step_counter is None else getattr(step_counter, "nbytes", type(step_counter)),
-            None if grad_scale is None else getattr(grad_scale, "nbytes", type(grad_scale)),
-            None if found_inf is None else getattr(found_inf, "nbytes", type(found_inf)),
+            getattr(param, "nbytes", ""),
+            getattr(grad, "nbytes", ""),
+            getattr(exp_avg, "nbytes", ""),
+            getattr(exp_avg_sq, "nbytes", ""),
+            None if max_exp_avg_sq is None else getattr(max_exp_avg_sq, "nbytes", ""),
+            None if step_counter is None else getattr(step_counter, "nbytes", ""),
+            None if grad_scale is None else getattr(grad_scale, "nbytes", ""),
+            None if found_inf is None else getattr(found_inf, "nbytes", ""),
             _rt.frozen((amsgrad, maximize, adamw)),
             beta1 < 1 if isinstance(beta1, _rt.REAL) else _rt.NO_KEY,
             beta2 < 1 if isinstance(beta2, _rt.REAL) else _rt.NO_KEY,
@@ -469,13 +467,13 @@ def transformers_adamw(
     try:
         _key: Any = (
             _check_miopenTransformersAdamW,
-            getattr(param, "nbytes", type(param)),
-            getattr(grad, "nbytes", type(grad)),
-            getattr(exp_avg, "nbytes", type(exp_avg)),
-            getattr(exp_avg_sq, "nbytes", type(exp_avg_sq)),
-            None if step_counter is None else getattr(step_counter, "nbytes", type(step_counter)),
-            None if grad_scale is None else getattr(grad_scale, "nbytes", type(grad_scale)),
-            None if found_inf is None else getattr(found_inf, "nbytes", type(found_inf)),
+            getattr(param, "nbytes", ""),
+            getattr(grad, "nbytes", ""),
+            getattr(exp_avg, "nbytes", ""),
+            getattr(exp_avg_sq, "nbytes", ""),
+            None if step_counter is None else getattr(step_counter, "nbytes", ""),
+            None if grad_scale is None else getattr(grad_scale, "nbytes", ""),
+            None if found_inf is None else getattr(found_inf, "nbytes", ""),
             _rt.frozen((correct_bias,)),
             beta1 < 1 if isinstance(beta1, _rt.REAL) else _rt.NO_KEY,
             beta2 < 1 if isinstance(beta2, _rt.REAL) else _rt.NO_KEY,
@@ -877,30 +875,20 @@ def fused_adam_with_output(
     try:
         _key: Any = (
             _check_miopenFusedAdamWithOutput,
-            getattr(param_in, "nbytes", type(param_in)),
-            getattr(param_out, "nbytes", type(param_out)),
-            getattr(grad_in, "nbytes", type(grad_in)),
-            getattr(exp_avg_in, "nbytes", type(exp_avg_in)),
-            getattr(exp_avg_out, "nbytes", type(exp_avg_out)),
-            getattr(exp_avg_sq_in, "nbytes", type(exp_avg_sq_in)),
-            getattr(exp_avg_sq_out, "nbytes", type(exp_avg_sq_out)),
-            None
-            if param_out_float16 is None
-            else getattr(param_out_float16, "nbytes", type(param_out_float16)),
-            None
-            if max_exp_avg_sq_in is None
-            else getattr(max_exp_avg_sq_in, "nbytes", type(max_exp_avg_sq_in)),
-            None
-            if max_exp_avg_sq_out is None
-            else getattr(max_exp_avg_sq_out, "nbytes", type(max_exp_avg_sq_out)),
-            None
-            if step_counter_in is None
-            else getattr(step_counter_in, "nbytes", type(step_counter_in)),
-            None
-            if step_counter_out is None
-            else getattr(step_counter_out, "nbytes", type(step_counter_out)),
-            None if grad_scale is None else getattr(grad_scale, "nbytes", type(grad_scale)),
-            None if found_inf is None else getattr(found_inf, "nbytes", type(found_inf)),
+            getattr(param_in, "nbytes", ""),
+            getattr(param_out, "nbytes", ""),
+            getattr(grad_in, "nbytes", ""),
+            getattr(exp_avg_in, "nbytes", ""),
+            getattr(exp_avg_out, "nbytes", ""),
+            getattr(exp_avg_sq_in, "nbytes", ""),
+            getattr(exp_avg_sq_out, "nbytes", ""),
+            None if param_out_float16 is None else getattr(param_out_float16, "nbytes", ""),
+            None if max_exp_avg_sq_in is None else getattr(max_exp_avg_sq_in, "nbytes", ""),
+            None if max_exp_avg_sq_out is None else getattr(max_exp_avg_sq_out, "nbytes", ""),
+            None if step_counter_in is None else getattr(step_counter_in, "nbytes", ""),
+            None if step_counter_out is None else getattr(step_counter_out, "nbytes", ""),
+            None if grad_scale is None else getattr(grad_scale, "nbytes", ""),
+            None if found_inf is None else getattr(found_inf, "nbytes", ""),
             _rt.frozen((amsgrad, maximize, adamw)),
             beta1 < 1 if isinstance(beta1, _rt.REAL) else _rt.NO_KEY,
             beta2 < 1 if isinstance(beta2, _rt.REAL) else _rt.NO_KEY,
@@ -1264,24 +1252,18 @@ def transformers_adamw_with_output(
     try:
         _key: Any = (
             _check_miopenTransformersAdamWWithOutput,
-            getattr(param_in, "nbytes", type(param_in)),
-            getattr(param_out, "nbytes", type(param_out)),
-            getattr(grad_in, "nbytes", type(grad_in)),
-            getattr(exp_avg_in, "nbytes", type(exp_avg_in)),
-            getattr(exp_avg_out, "nbytes", type(exp_avg_out)),
-            getattr(exp_avg_sq_in, "nbytes", type(exp_avg_sq_in)),
-            getattr(exp_avg_sq_out, "nbytes", type(exp_avg_sq_out)),
-            None
-            if param_out_float16 is None
-            else getattr(param_out_float16, "nbytes", type(param_out_float16)),
-            None
-            if step_counter_in is None
-            else getattr(step_counter_in, "nbytes", type(step_counter_in)),
-            None
-            if step_counter_out is None
-            else getattr(step_counter_out, "nbytes", type(step_counter_out)),
-            None if grad_scale is None else getattr(grad_scale, "nbytes", type(grad_scale)),
-            None if found_inf is None else getattr(found_inf, "nbytes", type(found_inf)),
+            getattr(param_in, "nbytes", ""),
+            getattr(param_out, "nbytes", ""),
+            getattr(grad_in, "nbytes", ""),
+            getattr(exp_avg_in, "nbytes", ""),
+            getattr(exp_avg_out, "nbytes", ""),
+            getattr(exp_avg_sq_in, "nbytes", ""),
+            getattr(exp_avg_sq_out, "nbytes", ""),
+            None if param_out_float16 is None else getattr(param_out_float16, "nbytes", ""),
+            None if step_counter_in is None else getattr(step_counter_in, "nbytes", ""),
+            None if step_counter_out is None else getattr(step_counter_out, "nbytes", ""),
+            None if grad_scale is None else getattr(grad_scale, "nbytes", ""),
+            None if found_inf is None else getattr(found_inf, "nbytes", ""),
             _rt.frozen((correct_bias,)),
             beta1 < 1 if isinstance(beta1, _rt.REAL) else _rt.NO_KEY,
             beta2 < 1 if isinstance(beta2, _rt.REAL) else _rt.NO_KEY,

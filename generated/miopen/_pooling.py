@@ -611,9 +611,9 @@ class PoolingDescriptor(_rt.Descriptor):
             _key: Any = (
                 _check_miopenPoolingForward,
                 self._serial_,
-                getattr(x, "nbytes", type(x)),
-                getattr(y, "nbytes", type(y)),
-                None if workspace is None else getattr(workspace, "nbytes", type(workspace)),
+                getattr(x, "nbytes", ""),
+                getattr(y, "nbytes", ""),
+                None if workspace is None else getattr(workspace, "nbytes", ""),
                 _rt.frozen((do_backward,)),
             )
         except Exception:  # the checks will say why
@@ -665,11 +665,11 @@ class PoolingDescriptor(_rt.Descriptor):
             _key: Any = (
                 _check_miopenPoolingBackward,
                 self._serial_,
-                getattr(y, "nbytes", type(y)),
-                getattr(dy, "nbytes", type(dy)),
-                getattr(x, "nbytes", type(x)),
-                getattr(dx, "nbytes", type(dx)),
-                None if workspace is None else getattr(workspace, "nbytes", type(workspace)),
+                getattr(y, "nbytes", ""),
+                getattr(dy, "nbytes", ""),
+                getattr(x, "nbytes", ""),
+                getattr(dx, "nbytes", ""),
+                None if workspace is None else getattr(workspace, "nbytes", ""),
             )
         except Exception:  # the checks will say why
             _key = _rt.NO_KEY

@@ -326,10 +326,10 @@ class ReduceTensorDescriptor(_rt.Descriptor):
             _key: Any = (
                 _check_miopenReduceTensor,
                 self._serial_,
-                getattr(a, "nbytes", type(a)),
-                getattr(c, "nbytes", type(c)),
-                None if indices is None else getattr(indices, "nbytes", type(indices)),
-                None if workspace is None else getattr(workspace, "nbytes", type(workspace)),
+                getattr(a, "nbytes", ""),
+                getattr(c, "nbytes", ""),
+                None if indices is None else getattr(indices, "nbytes", ""),
+                None if workspace is None else getattr(workspace, "nbytes", ""),
                 alpha % 1 == beta % 1 == 0
                 if isinstance(alpha, _rt.REAL) and isinstance(beta, _rt.REAL)
                 else _rt.NO_KEY,

@@ -1501,8 +1501,8 @@ class RNNDescriptor(_rt.Descriptor):
                 _check_miopenGetRNNLayerParam,
                 self._serial_,
                 _rt.key_of(x),
-                getattr(w, "nbytes", type(w)),
-                getattr(layer_param, "nbytes", type(layer_param)),
+                getattr(w, "nbytes", ""),
+                getattr(layer_param, "nbytes", ""),
                 _rt.frozen((layer, param_id)),
             )
         except Exception:  # the checks will say why
@@ -1545,8 +1545,8 @@ class RNNDescriptor(_rt.Descriptor):
                 _check_miopenSetRNNLayerParam,
                 self._serial_,
                 _rt.key_of(x),
-                getattr(w, "nbytes", type(w)),
-                getattr(layer_param, "nbytes", type(layer_param)),
+                getattr(w, "nbytes", ""),
+                getattr(layer_param, "nbytes", ""),
                 _rt.frozen((layer, param_id)),
             )
         except Exception:  # the checks will say why
@@ -1650,8 +1650,8 @@ class RNNDescriptor(_rt.Descriptor):
                 _check_miopenGetRNNLayerBias,
                 self._serial_,
                 _rt.key_of(x),
-                getattr(w, "nbytes", type(w)),
-                getattr(layer_bias, "nbytes", type(layer_bias)),
+                getattr(w, "nbytes", ""),
+                getattr(layer_bias, "nbytes", ""),
                 _rt.frozen((layer, bias_id)),
             )
         except Exception:  # the checks will say why
@@ -1693,8 +1693,8 @@ class RNNDescriptor(_rt.Descriptor):
                 _check_miopenSetRNNLayerBias,
                 self._serial_,
                 _rt.key_of(x),
-                getattr(w, "nbytes", type(w)),
-                getattr(layer_bias, "nbytes", type(layer_bias)),
+                getattr(w, "nbytes", ""),
+                getattr(layer_bias, "nbytes", ""),
                 _rt.frozen((layer, bias_id)),
             )
         except Exception:  # the checks will say why
@@ -1943,14 +1943,14 @@ class RNNDescriptor(_rt.Descriptor):
                 self._serial_,
                 _rt.key_of(x_steps),
                 _rt.key_of(y_steps),
-                getattr(x, "nbytes", type(x)),
-                getattr(w, "nbytes", type(w)),
-                getattr(y, "nbytes", type(y)),
-                None if hx is None else getattr(hx, "nbytes", type(hx)),
-                None if cx is None else getattr(cx, "nbytes", type(cx)),
-                None if hy is None else getattr(hy, "nbytes", type(hy)),
-                None if cy is None else getattr(cy, "nbytes", type(cy)),
-                None if workspace is None else getattr(workspace, "nbytes", type(workspace)),
+                getattr(x, "nbytes", ""),
+                getattr(w, "nbytes", ""),
+                getattr(y, "nbytes", ""),
+                None if hx is None else getattr(hx, "nbytes", ""),
+                None if cx is None else getattr(cx, "nbytes", ""),
+                None if hy is None else getattr(hy, "nbytes", ""),
+                None if cy is None else getattr(cy, "nbytes", ""),
+                None if workspace is None else getattr(workspace, "nbytes", ""),
             )
         except Exception:  # the checks will say why
             _key = _rt.NO_KEY
@@ -2019,15 +2019,15 @@ class RNNDescriptor(_rt.Descriptor):
                 self._serial_,
                 _rt.key_of(x_steps),
                 _rt.key_of(y_steps),
-                getattr(x, "nbytes", type(x)),
-                getattr(w, "nbytes", type(w)),
-                getattr(y, "nbytes", type(y)),
-                getattr(reserve_space, "nbytes", type(reserve_space)),
-                None if hx is None else getattr(hx, "nbytes", type(hx)),
-                None if cx is None else getattr(cx, "nbytes", type(cx)),
-                None if hy is None else getattr(hy, "nbytes", type(hy)),
-                None if cy is None else getattr(cy, "nbytes", type(cy)),
-                None if workspace is None else getattr(workspace, "nbytes", type(workspace)),
+                getattr(x, "nbytes", ""),
+                getattr(w, "nbytes", ""),
+                getattr(y, "nbytes", ""),
+                getattr(reserve_space, "nbytes", ""),
+                None if hx is None else getattr(hx, "nbytes", ""),
+                None if cx is None else getattr(cx, "nbytes", ""),
+                None if hy is None else getattr(hy, "nbytes", ""),
+                None if cy is None else getattr(cy, "nbytes", ""),
+                None if workspace is None else getattr(workspace, "nbytes", ""),
             )
         except Exception:  # the checks will say why
             _key = _rt.NO_KEY
@@ -2106,18 +2106,18 @@ class RNNDescriptor(_rt.Descriptor):
                 _rt.key_of(y_steps),
                 _rt.key_of(dy_steps),
                 _rt.key_of(dx_steps),
-                getattr(y, "nbytes", type(y)),
-                getattr(dy, "nbytes", type(dy)),
-                getattr(w, "nbytes", type(w)),
-                getattr(dx, "nbytes", type(dx)),
-                getattr(workspace, "nbytes", type(workspace)),
-                getattr(reserve_space, "nbytes", type(reserve_space)),
-                None if dhy is None else getattr(dhy, "nbytes", type(dhy)),
-                None if dcy is None else getattr(dcy, "nbytes", type(dcy)),
-                None if hx is None else getattr(hx, "nbytes", type(hx)),
-                None if cx is None else getattr(cx, "nbytes", type(cx)),
-                None if dhx is None else getattr(dhx, "nbytes", type(dhx)),
-                None if dcx is None else getattr(dcx, "nbytes", type(dcx)),
+                getattr(y, "nbytes", ""),
+                getattr(dy, "nbytes", ""),
+                getattr(w, "nbytes", ""),
+                getattr(dx, "nbytes", ""),
+                getattr(workspace, "nbytes", ""),
+                getattr(reserve_space, "nbytes", ""),
+                None if dhy is None else getattr(dhy, "nbytes", ""),
+                None if dcy is None else getattr(dcy, "nbytes", ""),
+                None if hx is None else getattr(hx, "nbytes", ""),
+                None if cx is None else getattr(cx, "nbytes", ""),
+                None if dhx is None else getattr(dhx, "nbytes", ""),
+                None if dcx is None else getattr(dcx, "nbytes", ""),
             )
         except Exception:  # the checks will say why
             _key = _rt.NO_KEY
@@ -2193,12 +2193,12 @@ class RNNDescriptor(_rt.Descriptor):
                 self._serial_,
                 _rt.key_of(x_steps),
                 _rt.key_of(y_steps),
-                getattr(x, "nbytes", type(x)),
-                getattr(y, "nbytes", type(y)),
-                getattr(dw, "nbytes", type(dw)),
-                getattr(workspace, "nbytes", type(workspace)),
-                getattr(reserve_space, "nbytes", type(reserve_space)),
-                None if hx is None else getattr(hx, "nbytes", type(hx)),
+                getattr(x, "nbytes", ""),
+                getattr(y, "nbytes", ""),
+                getattr(dw, "nbytes", ""),
+                getattr(workspace, "nbytes", ""),
+                getattr(reserve_space, "nbytes", ""),
+                None if hx is None else getattr(hx, "nbytes", ""),
             )
         except Exception:  # the checks will say why
             _key = _rt.NO_KEY
@@ -2285,17 +2285,15 @@ class RNNDescriptor(_rt.Descriptor):
             _key: Any = (
                 _check_miopenRNNForward,
                 self._serial_,
-                getattr(x, "nbytes", type(x)),
-                getattr(y, "nbytes", type(y)),
-                getattr(w, "nbytes", type(w)),
-                None if hx is None else getattr(hx, "nbytes", type(hx)),
-                None if hy is None else getattr(hy, "nbytes", type(hy)),
-                None if cx is None else getattr(cx, "nbytes", type(cx)),
-                None if cy is None else getattr(cy, "nbytes", type(cy)),
-                None if workspace is None else getattr(workspace, "nbytes", type(workspace)),
-                None
-                if reserve_space is None
-                else getattr(reserve_space, "nbytes", type(reserve_space)),
+                getattr(x, "nbytes", ""),
+                getattr(y, "nbytes", ""),
+                getattr(w, "nbytes", ""),
+                None if hx is None else getattr(hx, "nbytes", ""),
+                None if hy is None else getattr(hy, "nbytes", ""),
+                None if cx is None else getattr(cx, "nbytes", ""),
+                None if cy is None else getattr(cy, "nbytes", ""),
+                None if workspace is None else getattr(workspace, "nbytes", ""),
+                None if reserve_space is None else getattr(reserve_space, "nbytes", ""),
                 _rt.frozen((fwd_mode,)),
             )
         except Exception:  # the checks will say why
@@ -2360,18 +2358,18 @@ class RNNDescriptor(_rt.Descriptor):
             _key: Any = (
                 _check_miopenRNNBackwardSeqData,
                 self._serial_,
-                getattr(y, "nbytes", type(y)),
-                getattr(dy, "nbytes", type(dy)),
-                getattr(dx, "nbytes", type(dx)),
-                getattr(w, "nbytes", type(w)),
-                getattr(workspace, "nbytes", type(workspace)),
-                getattr(reserve_space, "nbytes", type(reserve_space)),
-                None if hx is None else getattr(hx, "nbytes", type(hx)),
-                None if dhy is None else getattr(dhy, "nbytes", type(dhy)),
-                None if dhx is None else getattr(dhx, "nbytes", type(dhx)),
-                None if cx is None else getattr(cx, "nbytes", type(cx)),
-                None if dcy is None else getattr(dcy, "nbytes", type(dcy)),
-                None if dcx is None else getattr(dcx, "nbytes", type(dcx)),
+                getattr(y, "nbytes", ""),
+                getattr(dy, "nbytes", ""),
+                getattr(dx, "nbytes", ""),
+                getattr(w, "nbytes", ""),
+                getattr(workspace, "nbytes", ""),
+                getattr(reserve_space, "nbytes", ""),
+                None if hx is None else getattr(hx, "nbytes", ""),
+                None if dhy is None else getattr(dhy, "nbytes", ""),
+                None if dhx is None else getattr(dhx, "nbytes", ""),
+                None if cx is None else getattr(cx, "nbytes", ""),
+                None if dcy is None else getattr(dcy, "nbytes", ""),
+                None if dcx is None else getattr(dcx, "nbytes", ""),
             )
         except Exception:  # the checks will say why
             _key = _rt.NO_KEY
@@ -2420,12 +2418,12 @@ class RNNDescriptor(_rt.Descriptor):
             _key: Any = (
                 _check_miopenRNNBackwardWeightsSeqTensor,
                 self._serial_,
-                getattr(x, "nbytes", type(x)),
-                getattr(y, "nbytes", type(y)),
-                getattr(dw, "nbytes", type(dw)),
-                getattr(workspace, "nbytes", type(workspace)),
-                getattr(reserve_space, "nbytes", type(reserve_space)),
-                None if hx is None else getattr(hx, "nbytes", type(hx)),
+                getattr(x, "nbytes", ""),
+                getattr(y, "nbytes", ""),
+                getattr(dw, "nbytes", ""),
+                getattr(workspace, "nbytes", ""),
+                getattr(reserve_space, "nbytes", ""),
+                None if hx is None else getattr(hx, "nbytes", ""),
             )
         except Exception:  # the checks will say why
             _key = _rt.NO_KEY

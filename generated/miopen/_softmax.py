@@ -75,8 +75,8 @@ def softmax_forward(
     try:
         _key: Any = (
             _check_miopenSoftmaxForward,
-            getattr(x, "nbytes", type(x)),
-            getattr(y, "nbytes", type(y)),
+            getattr(x, "nbytes", ""),
+            getattr(y, "nbytes", ""),
         )
     except Exception:  # the checks will say why
         _key = _rt.NO_KEY
@@ -165,8 +165,8 @@ def softmax_forward_v2(
     try:
         _key: Any = (
             _check_miopenSoftmaxForward_V2,
-            getattr(x, "nbytes", type(x)),
-            getattr(y, "nbytes", type(y)),
+            getattr(x, "nbytes", ""),
+            getattr(y, "nbytes", ""),
             _rt.frozen((algorithm, mode)),
         )
     except Exception:  # the checks will say why
@@ -253,9 +253,9 @@ def softmax_backward(
     try:
         _key: Any = (
             _check_miopenSoftmaxBackward,
-            getattr(y, "nbytes", type(y)),
-            getattr(dy, "nbytes", type(dy)),
-            getattr(dx, "nbytes", type(dx)),
+            getattr(y, "nbytes", ""),
+            getattr(dy, "nbytes", ""),
+            getattr(dx, "nbytes", ""),
         )
     except Exception:  # the checks will say why
         _key = _rt.NO_KEY
@@ -365,9 +365,9 @@ def softmax_backward_v2(
     try:
         _key: Any = (
             _check_miopenSoftmaxBackward_V2,
-            getattr(y, "nbytes", type(y)),
-            getattr(dy, "nbytes", type(dy)),
-            getattr(dx, "nbytes", type(dx)),
+            getattr(y, "nbytes", ""),
+            getattr(dy, "nbytes", ""),
+            getattr(dx, "nbytes", ""),
             _rt.frozen((algorithm, mode)),
         )
     except Exception:  # the checks will say why

@@ -164,8 +164,8 @@ class Solution(_rt.Descriptor):
             _key: Any = (
                 _check_miopenRunSolution,
                 self._serial_,
-                getattr(tensors, "nbytes", type(tensors)),
-                None if workspace is None else getattr(workspace, "nbytes", type(workspace)),
+                getattr(tensors, "nbytes", ""),
+                None if workspace is None else getattr(workspace, "nbytes", ""),
             )
         except Exception:  # the checks will say why
             _key = _rt.NO_KEY

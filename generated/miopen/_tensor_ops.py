@@ -45,7 +45,7 @@ def set_tensor(handle: Handle, y: _rt.Operand[TensorDescriptor], alpha: float) -
     try:
         _key: Any = (
             _check_miopenSetTensor,
-            getattr(y, "nbytes", type(y)),
+            getattr(y, "nbytes", ""),
         )
     except Exception:  # the checks will say why
         _key = _rt.NO_KEY
@@ -84,7 +84,7 @@ def scale_tensor(handle: Handle, y: _rt.Operand[TensorDescriptor], alpha: float)
     try:
         _key: Any = (
             _check_miopenScaleTensor,
-            getattr(y, "nbytes", type(y)),
+            getattr(y, "nbytes", ""),
         )
     except Exception:  # the checks will say why
         _key = _rt.NO_KEY
@@ -178,8 +178,8 @@ def transform_tensor(
     try:
         _key: Any = (
             _check_miopenTransformTensor,
-            getattr(x, "nbytes", type(x)),
-            getattr(y, "nbytes", type(y)),
+            getattr(x, "nbytes", ""),
+            getattr(y, "nbytes", ""),
             alpha == 1 if isinstance(alpha, _rt.REAL) else _rt.NO_KEY,
             beta == 0 if isinstance(beta, _rt.REAL) else _rt.NO_KEY,
         )
@@ -329,9 +329,9 @@ def op_tensor(
     try:
         _key: Any = (
             _check_miopenOpTensor,
-            getattr(a, "nbytes", type(a)),
-            getattr(b, "nbytes", type(b)),
-            getattr(c, "nbytes", type(c)),
+            getattr(a, "nbytes", ""),
+            getattr(b, "nbytes", ""),
+            getattr(c, "nbytes", ""),
             _rt.frozen((op,)),
             alpha1 % 1 == alpha2 % 1 == beta % 1 == 0
             if isinstance(alpha1, _rt.REAL)

@@ -6,14 +6,16 @@ it declines goes the general way, which also words every refusal.
 """
 
 from collections.abc import Callable
-from ctypes import addressof, byref, c_int, sizeof
+from ctypes import addressof, byref, c_int, c_void_p, sizeof
 from functools import lru_cache
-from typing import Any
+from math import prod
+from typing import Any, NamedTuple
 
 from ..runtime.arrays.frameworks import framework_of
 from ..runtime.arrays.frameworks.base import Framework
 from ..runtime.arrays.memory import LOWEST_ADDRESS
 from ..runtime.arrays.views import View
+from ..runtime.launch.cache import PlanCache
 from ..runtime.launch.frames import WordFrames
 from ..runtime.launch.numbers import ByPointer
 from ..runtime.native.postponed import POSTPONED, raise_postponed, raises_postponed
@@ -42,42 +44,80 @@ def launcher(
     transposes_b: bool = False,
 ) -> Launcher | None:
     """What launches on arrays like these, if they have this form."""
-    arrays = [a, b] if out is None else [a, b, out]
-    if bias is not None:
-        arrays.append(bias)
-    views: list[View] = []
+    weights = (b,) if bias is None else (b, bias)
     try:
         framework: Any = framework_of(a.__class__)
-        for array in arrays:
-            if framework is None or not isinstance(array, framework.arrays):
+        if not (framework and (view := _usual(framework, a))):
+            return None
+        x, key = view.described, (b.nbytes, len(weights), activation, transposes_b)
+        for layer in _layers.get(key, ()):
+            if layer.form.framework is framework and layer.fits(*weights):
+                break
+        else:
+            if not (made := _layer(framework, weights, activation, transposes_b)):
                 return None
-            views.append(view := framework.read(array))
-            if view.twist or view.is_tracked or any(view.modes) or view.address & _ODD:
+            _layers.add(key, layer := made)
+        _, form, k, n, sizes = layer
+        if (x.dtype, view.device, x.shape[-1:]) != (form.dtype, form.device, (k,)) or not x.nbytes:
+            return None
+        result = layout_of(x.dtype, (*x.shape[:-1], n), None)
+        if out is not None:
+            written = _usual(framework, out)
+            if not written or (written.layout, written.device) != (result, view.device):
                 return None
-            if view.platform != "cuda" or view.device != views[0].device:
-                return None
-    except (TypeError, ValueError):
+    except (AttributeError, TypeError, ValueError, RuntimeError):
         return None
-    x, w, *others = layouts = [view.described for view in views]
-    if x.dtype not in _TYPES or len(w.shape) != 2 or not (x.shape and x.nbytes and w.dense):
+    ld, m = k, prod(x.shape) // k
+    if not x.contiguous:
+        ld, _ = as_one_axis(x.shape[:-1], x.strides[:-1]) or (0, 0)
+        if x.strides[-1] != 1 or ld < k or (ld | k) & 7:
+            return None
+    arrays = (a, *weights) if out is None else (a, b, out, *weights[1:])
+    call = form.call(m, k, n, ld, chosen)
+    return call and form.launcher(arrays, (x.nbytes, *sizes), result, out is None, *call)
+
+
+def _usual(framework: Framework, array: Any) -> View | None:
+    if not isinstance(array, framework.arrays):
+        return None
+    view = framework.read(array)
+    is_odd = view.twist or view.is_tracked or any(view.modes) or view.address & _ODD
+    return None if is_odd or view.platform != "cuda" else view
+
+
+class _Layer(NamedTuple):
+    """What has been read of a matrix and its bias, whose sizes seldom change."""
+
+    fits: Callable[..., bool]
+    form: "_Form"
+    k: int
+    n: int
+    sizes: tuple[int, int]  # in bytes
+
+
+_layers: PlanCache[_Layer] = PlanCache(256)
+
+
+def forget() -> None:
+    _layers.forget(bool)
+
+
+def _layer(
+    framework: Framework, weights: tuple[Any, ...], activation: Any, transposes_b: bool
+) -> _Layer | None:
+    matrix, *biases = (_usual(framework, each) for each in weights)
+    if not matrix or activation not in (None, "relu", "gelu"):
+        return None
+    w = matrix.described
+    if w.dtype not in _TYPES or len(w.shape) != 2 or min(w.shape) < 2 or not w.dense:
         return None
     k, n = w.shape[::-1] if transposes_b else w.shape
-    if (w.dtype, k, 1) != (x.dtype, x.shape[-1], x.strides[-1]) or k < 2 or n < 2:
-        return None
-    ld, m = as_one_axis(x.shape[:-1], x.strides[:-1]) or (0, 0)
-    if not x.contiguous and (ld < k or (ld | k) & 7):
-        return None
-    result = layout_of(x.dtype, (*x.shape[:-1], n), None)
-    if out is not None and others[0] != result:
-        return None
-    if bias is not None and others[-1] != layout_of(x.dtype, (n,), None):
-        return None
-    if activation not in (None, "relu", "gelu"):
+    row = layout_of(w.dtype, (n,), None)
+    if not all(e and (e.layout, e.device) == (row, matrix.device) for e in biases):
         return None
     is_by_rows = w.contiguous != transposes_b
-    form = _form(framework, views[0].device, x.dtype, is_by_rows, bias is not None, activation)
-    call = form.call(m, k, n, ld or k, chosen)
-    return call and form.launcher(arrays, layouts, result, out is None, *call)
+    form = _form(framework, matrix.device, w.dtype, is_by_rows, bool(biases), activation)
+    return _Layer(framework.matcher(weights), form, k, n, (w.nbytes, row.nbytes))
 
 
 class _Form:
@@ -96,8 +136,12 @@ class _Form:
         arrays = {"a": square, "b": square if is_by_rows else square.seen_as((2, 2), (1, 2))}
         arrays |= {"out": square} | ({"bias": square.seen_as((2,), (1,))} if has_bias else {})
         self._problem = problem = arrange(arrays, activation, None, is_strict=False).problem
-        self._framework, self._backend = framework, (backend := backend_of("cuda", device))
+        self.framework, self.device, self.dtype = framework, device, dtype
+        self._backend = backend = backend_of("cuda", device)
         self._desc = descriptors.shared_operation(backend, problem)
+        self._bias_offset = has_bias and descriptors.offset_of(
+            backend, descriptors.operation(backend, problem), "bias_pointer"
+        )
         self._preference = algorithms.preference_of(backend, (FULL_ALIGNMENT,) * 4)
         self._type = backend.types.member(dtype)._to_c()
         scalar = descriptors.scalar_type(backend, problem)
@@ -109,8 +153,9 @@ class _Form:
 
     def call(self, m: int, k: int, n: int, ld: int, chosen: algorithms.Choice | None) -> Any:
         """The words of C's call, the cell for a bias, and what the words point to."""
-        backend, problem, desc, bias = self._backend, self._problem, self._desc, None
-        if self._current_device and self._current_device() != backend.device:
+        backend, problem, bias = self._backend, self._problem, None
+        is_elsewhere = self._current_device and self._current_device() != self.device
+        if is_elsewhere or self._bias_offset is None:
             return None
         raw, owners = backend.api.raw, []
         sizes = (k, n, k) if problem.first.transposed else (n, k, n), (k, m, ld), (n, m, n)
@@ -124,10 +169,10 @@ class _Form:
             sized = zip((problem.first, problem.second, problem.d), sizes, strict=True)
             first, second, last = (e._replace(rows=r, cols=c, ld=s) for e, (r, c, s) in sized)
             chosen = records.find(backend, problem._replace(first=first, second=second, d=last))
-        handle = backend.handle._as_parameter_.value
+        handle, desc = backend.handle._as_parameter_.value, self._desc._as_parameter_.value
         if chosen is None:
             found, count = raw.cublasLtMatmulHeuristicResult_t(), c_int()
-            asked = handle, desc._as_parameter_, b, a, d, d, self._preference._as_parameter_
+            asked = handle, desc, b, a, d, d, self._preference._as_parameter_
             status = raw.cublasLtMatmulAlgoGetHeuristic.call(*asked, 1, byref(found), byref(count))
             if status or found.state or not count:
                 return None
@@ -135,23 +180,24 @@ class _Form:
         else:
             found, algo, nbytes = chosen, chosen.algo._as_parameter_.value, chosen.workspace_size
         if problem.bias:
-            desc = descriptors.operation(backend, problem)
-            bias = descriptors.cell_of(backend, desc, "bias_pointer")
-        (one, zero), operation = map(addressof, self._scalars), desc._as_parameter_.value
-        words = handle, operation, one, 0, b, 0, a, zero, 0, d, 0, d, algo, 0, nbytes, 0
-        return words, bias, (self, desc, found, owners)
+            owners.append(descriptors.Words.from_buffer_copy(descriptors.Words.from_address(desc)))
+            desc = addressof(owners[-1])
+            bias = c_void_p.from_address(desc + self._bias_offset)
+        one, zero = map(addressof, self._scalars)
+        words = handle, desc, one, 0, b, 0, a, zero, 0, d, 0, d, algo, 0, nbytes, 0
+        return words, bias, (self, found, owners)
 
     def launcher(
         self,
-        arrays: list[Any],
-        layouts: list[Layout],
+        arrays: tuple[Any, ...],
+        sizes: tuple[int, int, int],
         result: Layout,
         is_fresh: bool,
         words: tuple[int, ...],
         bias_cell: Any,
         owners: object,
     ) -> Launcher:
-        framework, backend, device = self._framework, self._backend, self._backend.device
+        framework, backend, device = self.framework, self._backend, self.device
         arguments, (a_cell, b_cell, d_cell, workspace_cell, stream_cell) = _FRAMES.of(words)
         call, call_on = backend.matmul.bare, backend.platform.call_on
         fits, is_barred = framework.guards(arrays)
@@ -161,8 +207,7 @@ class _Form:
         current_stream, (state, name, usual) = self._current_stream, framework.ordinary
         allocate: Any = is_fresh and framework.maker(result, device, call_on)
         take_scratch: Any = (nbytes := words[_WORKSPACE + 1]) and self._scratch_taker(nbytes)
-        low, a_bytes, b_bytes = -result.nbytes, layouts[0].nbytes, layouts[1].nbytes
-        bias_bytes = layouts[-1].nbytes
+        low, (a_bytes, b_bytes, bias_bytes) = -result.nbytes, sizes
         # Whoever holds this may use the cells. Anyone else declines, and gets another launcher.
         idle = [owners]
 
@@ -213,9 +258,9 @@ class _Form:
 
     def _scratch_taker(self, nbytes: int) -> Callable[[int], Any]:
         """Gives an array on the current stream, unless the framework's would not be safe there."""
-        framework, platform = self._framework, self._backend.platform
+        framework, platform = self.framework, self._backend.platform
         layout = layout_of("uint8", (nbytes,), None)
-        make = framework.maker(layout, self._backend.device, platform.call_on)
+        make = framework.maker(layout, self.device, platform.call_on)
         allocator, is_capturing = framework.allocator, platform.api.stream_is_capturing
         return lambda stream: make() if allocator(stream, is_capturing) else None
 

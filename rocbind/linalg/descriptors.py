@@ -14,7 +14,7 @@ _POINTERS |= {"aux": "epilogue_aux_pointer", "out_scale": "d_scale_pointer"}
 _POINTERS |= {"amax": "amax_d_pointer"}
 _SCALE_MODES = {"lines": "OUTER_VEC_32F", "1x128": "VEC128_32F", "128x128": "BLK128X128_32F"}
 
-_WORDS_OF_A_DESCRIPTOR = 32  # in every release that has a model
+Words = c_uint64 * 32  # a descriptor of cuBLASLt, in every release that has a model
 
 _shared: dict[object, Any] = {}
 _offsets: dict[object, int | None] = {}
@@ -120,24 +120,22 @@ def scalar_type(backend: Backend, problem: Problem, *, as_read: bool = False) ->
 
 def cell_of(backend: Backend, desc: Any, attribute: str) -> Any:
     """A plan's cell for a pointer attribute of a descriptor that only the plan uses."""
-    cell = AddressCell(desc, attribute)
-    if (backend, attribute) not in _offsets:
-        _offsets[backend, attribute] = _offset(desc, attribute, cell) if backend.is_cuda else None
-    offset = _offsets[backend, attribute]
-    return cell if offset is None else c_void_p.from_address(desc._as_parameter_.value + offset)
+    if (offset := offset_of(backend, desc, attribute)) is None:
+        return AddressCell(desc, attribute)
+    return c_void_p.from_address(desc._as_parameter_.value + offset)
 
 
-def _offset(desc: Any, attribute: str, cell: Any) -> int | None:
-    """Where the descriptor holds the pointer, if to set it is only to store it there.
+def offset_of(backend: Backend, desc: Any, attribute: str) -> int | None:
+    """Where descriptors hold the pointer, if to set it is only to store it. It changes this one's.
 
     cuBLASLt's descriptors are plain structs, and the call that sets one costs a tenth of a launch.
     """
-    words, contents = (
-        (c_uint64 * _WORDS_OF_A_DESCRIPTOR).from_address(desc._as_parameter_.value),
-        [],
-    )
-    for cell.value in (first := 0x5A5A_5A5A_5A00), (second := 0x3C3C_3C3C_3C10):
-        contents.append(words[:])
-    changed = [at for at, pair in enumerate(zip(*contents, strict=True)) if pair[0] != pair[1]]
-    is_stored = [(contents[0][at], contents[1][at]) for at in changed] == [(first, second)]
-    return 8 * changed[0] if is_stored else None
+    if backend.is_cuda and (backend, attribute) not in _offsets:
+        cell, words = AddressCell(desc, attribute), Words.from_address(desc._as_parameter_.value)
+        contents = []
+        for cell.value in (first := 0x5A5A_5A5A_5A00), (second := 0x3C3C_3C3C_3C10):
+            contents.append(words[:])
+        changed = [at for at, pair in enumerate(zip(*contents, strict=True)) if pair[0] != pair[1]]
+        is_stored = [(contents[0][at], contents[1][at]) for at in changed] == [(first, second)]
+        _offsets[backend, attribute] = 8 * changed[0] if is_stored else None
+    return _offsets.get((backend, attribute))

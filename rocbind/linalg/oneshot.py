@@ -98,7 +98,7 @@ def linear(
 ) -> ArrayT:
     """Compute `activation(x @ weight.T + bias)`, as a linear layer does.
 
-    It is `matmul` without the cost of `weight.T`, which in PyTorch is a fifth of a small call.
+    It is `matmul` without the cost of `weight.T`, which takes 3% of a PyTorch model's time.
     """
     result: ArrayT
     if not is_tracing():
@@ -165,8 +165,9 @@ def compute(
 
 
 def clear_cache() -> None:
-    """Drop the plans that `matmul` keeps."""
+    """Drop the plans that `matmul` and `linear` keep."""
     _launchers.forget(bool)
+    dense.forget()
 
 
 def load_tuning(path: str | os.PathLike[str]) -> int:

@@ -89,7 +89,7 @@ def test_what_a_callback_raises_reaches_the_caller_and_a_callback_may_outlast_th
     result = run_python("""
         from rocbind import cublaslt
         cublaslt.logger_unset_file()
-        cublaslt.logger_set_callback(lambda *message: 1 / 0)
+        cublaslt.logger_set_callback(lambda level, function, text: "Create" in function and 1 / 0)
         cublaslt.logger_set_level(5)
         try:
             cublaslt.MatmulPreference()

@@ -47,7 +47,11 @@ def test_a_float8_result_with_its_scale_and_amax(rng, torch, shape, with_c):
     )
     numbers, expected = torch.tensor([0.25, 0.0], device="cuda"), x @ y + z + with_c * w
     for _ in range(2):
-        options = {"out_scale": numbers[0], "amax": numbers[1].zero_(), "c": c if with_c else None}
+        options = {
+            "out_scale": numbers[0],
+            "amax": numbers[1].fill_(1e9),
+            "c": c if with_c else None,
+        }
         result = linalg.matmul(a, b, bias=bias, dtype="float8_e4m3fn", **options)
         np.testing.assert_allclose(download(result), expected / 4, rtol=0.07, atol=0.01)
         assert numbers[1].item() == pytest.approx(np.abs(expected).max(), 1e-2)

@@ -126,9 +126,10 @@ def test_a_used_capsule_is_refused():
     [
         Producer(np.frombuffer(bytes(8))),
         Producer(np.zeros(1), header={"flags": 2}),
+        OldProducer(np.zeros(1)),
         InterfaceArray((1,), read_only=True),
     ],
-    ids=["read-only", "a copy", "interface"],
+    ids=["read-only", "a copy", "unversioned", "interface"],
 )
 def test_what_is_read_only_can_only_be_read(array):
     assert buffers.take(array, "cuda", "x").layout.shape == (1,)

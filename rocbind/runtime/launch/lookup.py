@@ -43,7 +43,7 @@ def launch(
 ) -> None:
     """Launch by a plan that has this key, or else run the checks on all the `arguments`.
 
-    The key holds the function, its objects' serial numbers, the size or else the type of each item
+    The key holds the function, its objects' serial numbers, the size, if it has one, of each item
     of `memory`, the host values that the checks read, and the outcomes of comparing `scalars`.
     """
     try:
