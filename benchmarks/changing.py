@@ -62,10 +62,10 @@ def cases() -> dict[str, Case]:
             lambda i: linalg.matmul(rows[: 700 + 2 * i], w),
             lambda i: torch.mm(rows[: 701 + 2 * i], w),
             calls=10,
-            rounds=111,
+            rounds=110,
         ),
         "all three sizes never seen": Case(
-            partial(all_new, linalg.matmul, 0), partial(all_new, torch.mm, 1), calls=10, rounds=71
+            partial(all_new, linalg.matmul, 0), partial(all_new, torch.mm, 1), calls=10, rounds=70
         ),
         "(64, 1, K) @ (K, N)": Case(
             lambda i: linalg.matmul(tokens, weight.T), lambda i: tokens @ weight.T, calls=50

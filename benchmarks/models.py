@@ -14,7 +14,7 @@ from rocbind import linalg
 
 from .ratios import interleaved
 
-ROUNDS, STEPS, PROMPT = 21, 8, 32
+ROUNDS, STEPS, PROMPT = 40, 8, 32
 Times = dict[str, list[float]]
 
 
@@ -34,6 +34,8 @@ def measure() -> Iterator[tuple[str, Times]]:
     for batch in 1, 64:
         yield f"Llama 1B decoding, batch {batch}", _compare(llama, partial(_decode, llama, batch))
     bert = _built(transformers.AutoModel, transformers.BertConfig())
+    # cuDNN's attention plans for 50 ms at each new length, which would hide the linear layers.
+    torch.backends.cuda.enable_cudnn_sdp(False)
     # The same lengths for both, but for one token, so that neither warms the other's caches.
     lengths = {name: random.Random(0) for name in FORWARDS}
     yield "BERT-base, batch 8, 16 to 512 tokens", _compare(bert, partial(_encode, bert, lengths))

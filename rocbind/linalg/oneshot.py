@@ -15,11 +15,13 @@ from .meaning import Activation
 from .product import PLAIN, Launcher, Launchers, Scalars, multiply
 from .routes import Options, route_of, strided, views_of
 
-MAX_SHAPES = 4096
+MAX_SHAPES, MAX_LAYERS = 4096, 256
 
 _ONE = 1
+_UNREADABLE = (AttributeError, TypeError, RuntimeError)  # `compute` finds what is wrong, if any
 _launchers: Launchers = PlanCache(MAX_SHAPES)
-_find = _launchers.get
+_layers: Launchers = PlanCache(MAX_LAYERS)  # those of `dense`, by the size of b alone
+_find_layers = _layers.get
 
 
 def matmul(
@@ -69,8 +71,15 @@ def matmul(
         elif activation is not None:
             variant = (variant, None, activation)
         try:
-            launchers = _find(key := (a.nbytes, b.nbytes, variant), ())  # type: ignore[union-attr]
-        except (AttributeError, TypeError, RuntimeError):  # `compute` finds what is wrong, if any
+            launchers = _find_layers(layer := (b.nbytes, variant), ())  # type: ignore[union-attr]
+        except _UNREADABLE:
+            launchers = ()
+        for launch in launchers:
+            if (result := launch(a, b, out, extras, scalars, stream)) is not None:
+                return result
+        try:
+            launchers = _launchers.get(key := (a.nbytes, b.nbytes, variant), ())  # type: ignore[union-attr]
+        except _UNREADABLE:
             key, launchers = None, ()
         for launch in launchers:
             if (result := launch(a, b, out, extras, scalars, stream)) is not None:
@@ -78,7 +87,7 @@ def matmul(
         if key and scalars is PLAIN and c is None and stream is None and not more:
             made = dense.launcher(a, b, out, bias, activation)
             if made and (result := made(a, b, out, extras, scalars, None)) is not None:
-                _launchers.add(key, made)
+                _layers.add(layer, made)
                 return result
     named, options, autotune = split(activation, {"c": c, "bias": bias, **more})
     given = {"a": a, "b": b, "out": out, **named}
@@ -104,23 +113,39 @@ def linear(
     if not is_tracing():
         extras = () if bias is None else (bias,)
         try:
-            key = x.nbytes, weight.nbytes, activation, bias is None  # type: ignore[union-attr]
-            launchers = _find(key, ())
-        except (AttributeError, TypeError, RuntimeError):
+            launchers = _find_layers(layer := (weight.nbytes, activation, bias is None), ())
+        except _UNREADABLE:
             return _linear(x, weight, bias, activation)
         for launch in launchers:
             if (result := launch(x, weight, None, extras, PLAIN, None)) is not None:
                 return result
-        made = dense.launcher(x, weight, None, bias, activation, transposes_b=True)
-        made = made or _forwarder((x, weight, *extras), activation)
-        if made and (result := made(x, weight, None, extras, PLAIN, None)) is not None:
-            _launchers.add(key, made)
+        if (result := _offer(x, weight, extras, activation, layer)) is not None:
             return result
     return _linear(x, weight, bias, activation)
 
 
+def _offer(x: Any, weight: Any, extras: tuple[Any, ...], activation: Any, layer: Any) -> Any:
+    """Launch by `dense`, unless it has declined such arrays before."""
+    try:
+        declined = _launchers.get(key := (x.nbytes, *layer), ())
+    except _UNREADABLE:
+        return None
+    arguments, result = (x, weight, None, extras, PLAIN, None), None
+    for launch in declined:
+        if (result := launch(*arguments)) is not None:
+            return result
+    if needs_pytorch(arrays := (x, weight, *extras)):
+        return None
+    bias = extras[0] if extras else None
+    made = dense.launcher(x, weight, None, bias, activation, transposes_b=True)
+    if made and (result := made(*arguments)) is not None:
+        _layers.add(layer, made)
+    elif (made := _forwarder(arrays, activation)) and (result := made(*arguments)) is not None:
+        _launchers.add(key, made)
+    return result
+
+
 def _forwarder(arrays: tuple[Any, ...], activation: Any) -> Launcher | None:
-    """Spares arrays like these, which `dense` declines, from being offered to it again."""
     framework = framework_of(arrays[0].__class__)
     if framework is None or not all(isinstance(each, framework.arrays) for each in arrays):
         return None
@@ -159,6 +184,7 @@ def compute(
         if (found := records.find(backend, route.problem)) is None and autotune:
             found = tuning.tune(route, given, views, None)
             _launchers.forget(lambda other: other[:2] in (key[:2], (backend, route.problem)))
+            _layers.forget(bool)
         return found or route.choice
 
     return multiply(route, choose, given, views, scalars, stream, _launchers, key)
@@ -167,7 +193,7 @@ def compute(
 def clear_cache() -> None:
     """Drop the plans that `matmul` and `linear` keep."""
     _launchers.forget(bool)
-    dense.forget()
+    _layers.forget(bool)
 
 
 def load_tuning(path: str | os.PathLike[str]) -> int:

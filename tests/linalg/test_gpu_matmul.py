@@ -1,10 +1,12 @@
 """Every option of `linalg.matmul` against NumPy."""
 
+from collections import deque
+
 import numpy as np
 import pytest
 
 from rocbind import linalg
-from rocbind.linalg import oneshot
+from rocbind.linalg import dense, oneshot
 from tests.cublaslt.support import (
     LIBRARIES_AND_TYPES,
     assert_computed,
@@ -175,19 +177,23 @@ def test_refusals(rng, torch):
         linalg.matmul(a, b.data_ptr())
 
 
-def test_the_cache_is_bounded(rng, monkeypatch):
+def test_the_caches_are_bounded(rng, monkeypatch):
     monkeypatch.setattr(oneshot._launchers, "_max_keys", 3)
-    for size in [*range(1, 7), 1]:
-        a, x = random(rng, (size, size))
-        assert_computed(linalg.matmul(a, a), x @ x)
-        assert len(oneshot._launchers) <= 3
+    monkeypatch.setattr(dense, "MAX_SHAPES", 3)
+    monkeypatch.setattr(dense, "_kept_shapes", deque())
+    b, y = random(rng, (8, 8), library="torch")
+    for rows in [*range(1, 7), 1]:
+        a, x = random(rng, (rows, 8), library="torch")
+        assert_computed(linalg.matmul(a, b), x @ y)
+        assert_computed(linalg.matmul(a, b, c=a), x @ y + x)
+    assert len(oneshot._launchers) == len(dense._kept_shapes[0][0]) == 3
 
 
 def test_each_kind_of_array_keeps_a_plan_of_its_own(rng):
     for library in ("torch", "cupy", "rocbind") * 2:
         a, x = random(rng, (8, 8), library=library)
         assert_computed(linalg.matmul(a, a), x @ x)
-    assert sum(map(len, oneshot._launchers.values())) == 3
+    assert sum(map(len, [*oneshot._launchers.values(), *oneshot._layers.values()])) == 3
 
 
 def test_a_cupy_plan_refuses_a_transposed_square_and_follows_the_stream(rng):
@@ -283,3 +289,52 @@ def test_one_token_of_each_sequence_needs_no_general_plan(rng, monkeypatch, dtyp
         hidden, x = random(rng, (4, length, 16), dtype, library="torch")
         assert_computed(linalg.linear(hidden[:, 0], weight), x[:, 0] @ y.T)
         assert_computed(linalg.linear(hidden[:, -1:], weight), x[:, -1:] @ y.T)
+
+
+@pytest.mark.parametrize("library", ["torch", "cupy"])
+def test_a_layer_tells_apart_all_that_has_as_many_bytes(rng, library):
+    (b, y), (memory, x) = (random(rng, e, "float16", "row", library) for e in [(16, 16), (3072,)])
+    target = unwritten((3072,), "float16", library=library)
+    views = [
+        lambda e: e[:384].reshape(24, 16),
+        lambda e: e[:192].reshape(12, 16),
+        lambda e: e[:384].reshape(4, 6, 16),
+        lambda e: e[:384].reshape(6, 4, 16),
+        lambda e: e[:384].reshape(4, 6, 16).swapaxes(0, 1),
+        lambda e: e[:384].reshape(16, 24).T,
+        lambda e: e[:768].reshape(24, 32)[:, :16],
+        lambda e: e[:768].reshape(24, 32)[:, ::2],
+        lambda e: e[:1536].reshape(24, 64)[:, 16:32],
+        lambda e: e[:768].reshape(4, 12, 16)[:, :6],
+        lambda e: e[:384].reshape(24, 16)[:0],
+    ]
+    for view in views * 2:
+        a, expected = view(memory), view(x) @ y
+        assert download(linalg.matmul(a, b)) == pytest.approx(expected, abs=0.02)
+        assert download(linalg.linear(a, b.T)) == pytest.approx(expected, abs=0.02)
+        for out in (each(target) for each in views):
+            if out.shape != a.shape:
+                with pytest.raises(ValueError, match="out must have shape"):
+                    linalg.matmul(a, b, out=out)
+            else:
+                target[...] = np.nan
+                assert download(linalg.matmul(a, b, out=out)) == pytest.approx(expected, abs=0.02)
+
+
+def test_a_layer_that_needs_scratch_for_some_rows_only(rng):
+    b, y = random(rng, (16384, 64), "float16", library="torch")
+    for rows in (1, 4096, 8, 64, 2048) * 2:
+        a, x = random(rng, (rows, 16384), "float16", library="torch")
+        assert_computed(linalg.matmul(a, b), x @ y)
+
+
+@pytest.mark.parametrize("shape", [(1, 32), (32,), (5, 32), (2, 1, 32)], ids=str)
+def test_a_plan_of_a_layer_takes_no_other_rows(rng, shape):
+    (a, x), (b, y), (other, _) = (
+        random(rng, e, "float16", library="torch") for e in [shape, (32, 8), (7, *shape[1:])]
+    )
+    plan = linalg.Matmul(a, b)
+    for _ in range(2):
+        assert_computed(plan(a, b), x @ y)
+        with pytest.raises(ValueError, match="as it was planned"):
+            plan(other, b)

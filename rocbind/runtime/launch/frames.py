@@ -40,25 +40,18 @@ def frame_of(types: Sequence[Any], values: Sequence[Any]) -> tuple[Any, ...]:
     return (*arguments,) if words is None else (*arguments, stack)
 
 
-class WordFrames:
-    """The same for a call whose arguments are all integers, some of which vary."""
-
-    def __init__(self, count: int, varying: Sequence[int]) -> None:
-        self._apart, self._stack_type = _arrangement((c_void_p,) * count)
-        self._varying, self._has_stack = varying, self._apart < count
-
-    def of(self, words: Sequence[int]) -> tuple[Any, list[c_void_p]]:
-        """The arguments, and the cells of those that vary."""
-        apart, cells = self._apart, []
-        stack = self._stack_type(*words[apart:])
-        arguments: list[Any] = [*map(c_void_p.from_param, words[:apart])]
-        for at in self._varying:
-            if at < apart:
-                arguments[at] = cell = c_void_p()
-            else:
-                cell = c_void_p.from_address(ctypes.addressof(stack) + 8 * (at - apart))
-            cells.append(cell)
-        return (*arguments, stack) if self._has_stack else (*arguments,), cells
+def frame_of_words(words: Sequence[int], varying: Sequence[int]) -> tuple[Any, list[c_void_p]]:
+    """The same for arguments that are all integers, with the cells of those that vary."""
+    apart, stack_type = _arrangement((c_void_p,) * len(words))
+    stack, cells = stack_type(*words[apart:]), []
+    arguments: list[Any] = [*map(c_void_p.from_param, words[:apart])]
+    for at in varying:
+        if at < apart:
+            arguments[at] = cell = c_void_p()
+        else:
+            cell = c_void_p.from_address(ctypes.addressof(stack) + 8 * (at - apart))
+        cells.append(cell)
+    return (*arguments, *[stack] * (apart < len(words))), cells
 
 
 def _word(value: Any) -> int:

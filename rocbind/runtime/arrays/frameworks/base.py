@@ -1,7 +1,8 @@
 """What a launch needs of a framework that has a current stream and an allocator."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import Any, TypeAlias
+from operator import attrgetter
+from typing import Any, NamedTuple, TypeAlias
 
 from ...values.layouts import Layout
 from ..views import View
@@ -14,6 +15,16 @@ Ordinary: TypeAlias = tuple[Mapping[str, object], str, object]
 # Tells whether other arrays are like the first but for their addresses. Then, if that is not
 # always enough, what tells when it is not.
 Guards: TypeAlias = tuple[Callable[..., bool], Callable[[], bool] | None]
+
+
+class RowGuards(NamedTuple):
+    """Guards that let some arrays have other rows."""
+
+    fits: Callable[..., bool]
+    is_barred: Callable[[], bool] | None
+    size_of: Callable[[Any], Hashable]  # tells apart those that pass
+    is_packed: Callable[[Any], bool] | None = None  # which they must pass too
+    are_packed: bool = False  # those that pass are contiguous, and as long in the last axis
 
 
 class Framework:
@@ -52,6 +63,10 @@ class Framework:
         key, types = self.key, [*map(type, arrays)]
         keys = [*map(key, arrays)]
         return lambda *others: [*map(type, others)] == types and [*map(key, others)] == keys, None
+
+    def row_guards(self, arrays: Sequence[Any], loose: Sequence[int]) -> RowGuards:
+        """`loose` has the places of the arrays that may differ."""
+        return RowGuards(*self.guards(arrays), attrgetter("nbytes"))
 
     def matcher(self, arrays: Sequence[Any]) -> Callable[..., bool]:
         """The two guards as one."""

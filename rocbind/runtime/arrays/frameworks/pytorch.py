@@ -10,7 +10,7 @@ from ...native.lazy import lazy
 from ...values.layouts import Layout, layout_of
 from ..streams import PER_THREAD, StreamRef
 from ..views import Twist, View
-from .base import Allocator, Framework, Guards
+from .base import Allocator, Framework, Guards, RowGuards
 
 _requires_grad = attrgetter("requires_grad")
 
@@ -117,7 +117,30 @@ class PyTorch(Framework):
         if len(unique) < len(tensors):
             firsts = [*map([*map(id, tensors)].index, map(id, tensors))]
             fits = partial(_fit_with_repeats, fits, itemgetter(*firsts), [*dict.fromkeys(firsts)])
-        return fits, self._torch.is_grad_enabled if any(map(_requires_grad, unique)) else None
+        return fits, self._bar(tensors)
+
+    def _bar(self, tensors: Sequence[Any]) -> Any:
+        return self._torch.is_grad_enabled if any(map(_requires_grad, tensors)) else None
+
+    def row_guards(self, tensors: Sequence[Any], loose: Sequence[int]) -> RowGuards:
+        """What is quickest to read and still tells the layout: bytes, else the shape, else all."""
+        if self._guards is None or len({*map(id, tensors)}) < len(tensors):
+            return super().row_guards(tensors, loose)
+        sizes, strides = [[*e.shape] for e in tensors], [[*e.stride()] for e in tensors]
+        are_matrices = all(strides[at] == [sizes[at][-1], 1] for at in loose)
+        for at in loose:
+            sizes[at][:-1] = [None] * (len(sizes[at]) - 1)
+            strides[at] = strides[at] if are_matrices else [None] * len(sizes[at])
+        try:
+            guards = self._guards(*tensors, dynamic_dims_sizes=sizes, dynamic_dims_strides=strides)
+        except TypeError:
+            return super().row_guards(tensors, loose)
+        found, is_packed = (guards.check, self._bar(tensors)), self._torch.Tensor.is_contiguous
+        if are_matrices:
+            return RowGuards(*found, attrgetter("nbytes"), None, True)
+        if all(is_packed(tensors[at]) for at in loose):
+            return RowGuards(*found, attrgetter("shape"), is_packed, True)
+        return RowGuards(*found, lambda tensor: (tensor.shape, tensor.stride()))
 
     def stream_reader(self, device: int) -> Callable[[], int]:
         return partial(self._current_stream, device)
