@@ -55,12 +55,12 @@ def _launches() -> object:
 
 
 def _against_pytorch(title: str, cases: Iterable[tuple[str, Mapping[str, list[float]]]]) -> object:
-    print(f"\n{title:38} {'ours':>7} {'PyTorch':>7}")
+    print(f"\n{title:42} {'ours':>7} {'PyTorch':>7}")
     ratios = {}
     for name, times in cases:
         ratios[name] = ratio(*times.values())
         medians = " ".join(f"{median(each):7.1f}" for each in times.values())
-        print(f"{name:38} {medians}  {ratios[name]}", flush=True)
+        print(f"{name:42} {medians}  {ratios[name]}", flush=True)
     return ratios
 
 

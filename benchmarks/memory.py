@@ -120,6 +120,14 @@ def linalg_changing_shapes() -> Step:
     return lambda: linalg.matmul(cuda.empty((next(sizes), 16)), b)
 
 
+def linalg_layer_of_changing_rows() -> Step:
+    import torch
+
+    rows, weight = (torch.zeros(size, 16, device="cuda") for size in (WARM_UP, 16))
+    sizes = itertools.cycle(range(1, WARM_UP + 1))
+    return lambda: linalg.linear(rows[: next(sizes)], weight)
+
+
 def cublaslt_control() -> Step:
     create = cublaslt.raw.cublasLtMatrixLayoutCreate
     return lambda: create(ctypes.byref(ctypes.c_void_p()), cublaslt.DataType.R_32F, 3, 4, 3)
@@ -137,6 +145,7 @@ CASES = {
     cublaslt_descriptors: CYCLES,
     cublaslt_matmul: CALLS,
     linalg_changing_shapes: CALLS,
+    linalg_layer_of_changing_rows: CALLS,
     cublaslt_control: CALLS,
 }
 

@@ -1,8 +1,9 @@
 """Whole models from `transformers`, with random weights and their linear layers on `linalg`."""
 
+import itertools
 import random
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Any
 from unittest.mock import patch
@@ -14,7 +15,8 @@ from rocbind import linalg
 
 from .ratios import interleaved
 
-ROUNDS, STEPS, PROMPT = 40, 8, 32
+ROUNDS, WARM_UP, STEPS, PROMPT = 40, 2, 8, 32
+LENGTHS = random.Random(0).sample(range(17, 513), 496)  # of the encoder's batches of 8
 Times = dict[str, list[float]]
 
 
@@ -36,9 +38,15 @@ def measure() -> Iterator[tuple[str, Times]]:
     bert = _built(transformers.AutoModel, transformers.BertConfig())
     # cuDNN's attention plans for 50 ms at each new length, which would hide the linear layers.
     torch.backends.cuda.enable_cudnn_sdp(False)
-    # The same lengths for both, but for one token, so that neither warms the other's caches.
-    lengths = {name: random.Random(0) for name in FORWARDS}
-    yield "BERT-base, batch 8, 16 to 512 tokens", _compare(bert, partial(_encode, bert, lengths))
+    # Each side has lengths of its own, and whoever first needs a kernel pays for loading it.
+    odd = [each for each in LENGTHS if each % 2]
+    unseen = {name: iter([e + at for e in odd]) for at, name in enumerate(FORWARDS)}
+    rounds = len(odd) // STEPS - WARM_UP
+    first = _compare(bert, partial(_encode, bert, unseen), rounds)
+    again = {name: itertools.cycle(LENGTHS) for name in FORWARDS}
+    _compare(bert, partial(_encode, bert, again), len(LENGTHS) // STEPS)
+    yield "BERT-base, lengths that change", _compare(bert, partial(_encode, bert, again))
+    yield "BERT-base, each length for the first time", first
 
 
 def _built(kind: Any, config: Any) -> Any:
@@ -50,7 +58,7 @@ def _tokens(*shape: int) -> torch.Tensor:
     return torch.randint(1000, shape, device="cuda")
 
 
-def _compare(model: Any, work: Callable[[str], float]) -> Times:
+def _compare(model: Any, work: Callable[[str], float], rounds: int = ROUNDS) -> Times:
     def on(side: str, function: Callable[[], Any]) -> Any:
         with torch.no_grad(), patch.object(torch.nn.Linear, "forward", FORWARDS[side]):
             return function()
@@ -59,8 +67,8 @@ def _compare(model: Any, work: Callable[[str], float]) -> Times:
     ours, theirs = (on(side, lambda: model(tokens)[0].float()) for side in FORWARDS)
     assert (ours - theirs).norm() < 0.05 * theirs.norm(), "the two disagree"
     timers = {side: partial(on, side, partial(work, side)) for side in FORWARDS}
-    interleaved(timers, 2)
-    return interleaved(timers, ROUNDS)
+    interleaved(timers, WARM_UP)
+    return interleaved(timers, rounds)
 
 
 def _decode(model: Any, batch: int, side: str) -> float:
@@ -73,9 +81,8 @@ def _decode(model: Any, batch: int, side: str) -> float:
     return (time.perf_counter() - start) / STEPS * 1e3
 
 
-def _encode(model: Any, lengths: dict[str, random.Random], side: str) -> float:
-    chance, odd = lengths[side], list(FORWARDS).index(side)
-    batches = [_tokens(8, 2 * chance.randrange(8, 256) + (odd + at) % 2) for at in range(STEPS)]
+def _encode(model: Any, lengths: Mapping[str, Iterator[int]], side: str) -> float:
+    batches = [_tokens(8, each) for each in itertools.islice(lengths[side], STEPS)]
     torch.cuda.synchronize()
     start = time.perf_counter()
     for each in batches:

@@ -158,7 +158,7 @@ def _launcher(
     arguments, cells = frame_of_words(shapes.layer.words, [*_VARYING[0], *_VARYING[1]])
     a_cell, b_cell, d_cell, workspace_cell, stream_cell, *shape_cells = cells
     call, find, bias_cell = backend.matmul.bare, shapes.known.get, shapes.layer.bias_cell
-    fits, is_barred, size_of, is_packed, are_packed = framework.row_guards(
+    fits, is_barred, size_of, is_packed, are_packed, may_nest = framework.row_guards(
         arrays, (0, 2) if has_out else (0,)
     )
     if backend.platform.device_count > 1:
@@ -176,10 +176,17 @@ def _launcher(
             return None
         if is_barred is not None and is_barred():
             return None
-        if out is None:
-            if not (fits(a, b, extras[0]) if extras else fits(a, b)):
+        try:
+            if may_nest and (a.is_nested or b.is_nested or (extras and extras[0].is_nested)):
                 return None
-        elif not (fits(a, b, out, extras[0]) if extras else fits(a, b, out)):
+            if out is None:
+                if not (fits(a, b, extras[0]) if extras else fits(a, b)):
+                    return None
+            elif (may_nest and out.is_nested) or not (
+                fits(a, b, out, extras[0]) if extras else fits(a, b, out)
+            ):
+                return None
+        except AttributeError:
             return None
         if is_packed is not None and not (is_packed(a) and (out is None or is_packed(out))):
             return None
@@ -187,17 +194,17 @@ def _launcher(
             return None
         target, low, a_bytes, take_scratch, words = entry
         x, y = read(a), read(b)
-        if x < LOWEST_ADDRESS or y < LOWEST_ADDRESS or (x | y) & _ODD:
-            return None
         if out is None:
             z = read(out := target())
         else:
-            if size_of(out) != target or (z := read(out)) < LOWEST_ADDRESS or z & _ODD:
+            if size_of(out) != target or (z := read(out)) < LOWEST_ADDRESS:
                 return None
             if low < z - x < a_bytes or low < z - y < b_bytes:
                 return None
             if mark_written is not None:
                 mark_written((out,))
+        if x < LOWEST_ADDRESS or y < LOWEST_ADDRESS or (x | y | z) & _ODD:
+            return None
         try:
             filled = idle.pop()
         except IndexError:

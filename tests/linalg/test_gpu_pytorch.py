@@ -190,6 +190,19 @@ def test_a_tensor_with_no_memory_is_refused_cold_and_warm(torch):
     torch.cuda.synchronize()
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("alpha", [1, 2])
+def test_a_nested_tensor_is_refused_in_every_place_of_a_warm_plan(torch, alpha):
+    arrays = randn(torch, (8, 8), (8, 8), (8, 8), (8,))
+    given = dict(zip(("a", "b", "out", "bias"), arrays, strict=True))
+    for multiply in linalg.matmul, linalg.Matmul(**given):
+        for name, tensor in given.items():
+            multiply(**given, alpha=alpha)
+            nested = torch.nested.as_nested_tensor([*tensor.view(-1, 8)])
+            with pytest.raises(ValueError, match="nested"):
+                multiply(**given | {name: nested}, alpha=alpha)
+
+
 def test_streams_of_every_kind_and_what_only_looks_like_one(torch):
     import cupy
 

@@ -157,6 +157,17 @@ def test_row_guards_let_only_the_rows_differ_and_tell_them_apart(torch):
     assert accepted > 10
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("count", [1, 2, 3, 4])
+def test_a_plans_guard_survives_whatever_it_is_given(torch, count):
+    tensors = [torch.ones(2, 2) for _ in range(count)]
+    fits = framework_of(torch.Tensor).matcher(tensors)
+    nested = torch.nested.as_nested_tensor([*tensors[0]])
+    for other in nested, tensors[0].to_sparse(), tensors[0].to_sparse_csr(), 7, None:
+        assert not any(fits(*tensors[:at], other, *tensors[at + 1 :]) for at in range(count))
+    assert fits(*tensors)
+
+
 def test_pytorch_is_never_imported_for_other_arrays():
     child = run_python("""
         import sys, numpy

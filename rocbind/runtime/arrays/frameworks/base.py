@@ -25,6 +25,7 @@ class RowGuards(NamedTuple):
     size_of: Callable[[Any], Hashable]  # tells apart those that pass
     is_packed: Callable[[Any], bool] | None = None  # which they must pass too
     are_packed: bool = False  # those that pass are contiguous, and as long in the last axis
+    may_nest: bool = False  # and then `fits` must never see an array that `is_nested`
 
 
 class Framework:

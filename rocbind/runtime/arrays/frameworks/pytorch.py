@@ -12,7 +12,7 @@ from ..streams import PER_THREAD, StreamRef
 from ..views import Twist, View
 from .base import Allocator, Framework, Guards, RowGuards
 
-_requires_grad = attrgetter("requires_grad")
+_requires_grad, _is_nested = attrgetter("requires_grad"), attrgetter("is_nested")
 
 
 @cache
@@ -114,6 +114,7 @@ class PyTorch(Framework):
             fits = self._guards(*unique, dynamic_dims_sizes=None, dynamic_dims_strides=None).check
         except TypeError:
             return super().guards(tensors)
+        fits = _unless_nested(fits, len(unique))
         if len(unique) < len(tensors):
             firsts = [*map([*map(id, tensors)].index, map(id, tensors))]
             fits = partial(_fit_with_repeats, fits, itemgetter(*firsts), [*dict.fromkeys(firsts)])
@@ -137,10 +138,10 @@ class PyTorch(Framework):
             return super().row_guards(tensors, loose)
         found, is_packed = (guards.check, self._bar(tensors)), self._torch.Tensor.is_contiguous
         if are_matrices:
-            return RowGuards(*found, attrgetter("nbytes"), None, True)
+            return RowGuards(*found, attrgetter("nbytes"), None, True, may_nest=True)
         if all(is_packed(tensors[at]) for at in loose):
-            return RowGuards(*found, attrgetter("shape"), is_packed, True)
-        return RowGuards(*found, lambda tensor: (tensor.shape, tensor.stride()))
+            return RowGuards(*found, attrgetter("shape"), is_packed, True, may_nest=True)
+        return RowGuards(*found, lambda tensor: (tensor.shape, tensor.stride()), may_nest=True)
 
     def stream_reader(self, device: int) -> Callable[[], int]:
         return partial(self._current_stream, device)
@@ -184,6 +185,25 @@ class PyTorch(Framework):
             lambda nbytes, stream: public.caching_allocator_alloc(nbytes, stream=stream),
             public.caching_allocator_delete,
         )
+
+
+def _unless_nested(check: Callable[..., bool], count: int) -> Callable[..., bool]:
+    """PyTorch's guard ends the process if it meets a nested tensor."""
+
+    def fits(*tensors: Any) -> bool:
+        try:
+            return not any(map(_is_nested, tensors)) and check(*tensors)
+        except AttributeError:
+            return False
+
+    def fits_three(first: Any, second: Any, third: Any) -> bool:  # the usual count, and quicker
+        try:
+            is_nested = first.is_nested or second.is_nested or third.is_nested
+        except AttributeError:
+            return False
+        return not is_nested and check(first, second, third)
+
+    return fits_three if count == 3 else fits
 
 
 def _fit_with_repeats(fits: Any, firsts: Any, places: list[int], *tensors: Any) -> bool:
