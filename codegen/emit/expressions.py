@@ -15,6 +15,7 @@ class Printer:
     def __init__(self, given_names: Container[str]) -> None:
         """`given_names` come from the spec. One may hide a name of Python's own."""
         self._given = given_names
+        self._texts: dict[int, tuple[str, Node]] = {}
 
     def builtin(self, name: str) -> str:
         return f"_builtins.{name}" if name in self._given else name
@@ -25,7 +26,9 @@ class Printer:
                 return self.builtin(name)
             case Name(name, home):
                 return _PREFIXES.get(home, "") + name
-        return ast.unparse(self._tree(node))
+        if id(node) not in self._texts:  # which keeps the node, so that its id stays its own
+            self._texts[id(node)] = ast.unparse(self._tree(node)), node
+        return self._texts[id(node)][0]
 
     def negated(self, node: Node, *, operand: bool = False) -> str:
         """As an `operand`, it has the brackets that it needs beside `and`."""

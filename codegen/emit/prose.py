@@ -28,6 +28,8 @@ def doc(text: str, level: int = 0, *, hanging: bool = False) -> str:
     """Text for a docstring that is indented so many levels, whatever the text holds."""
     text = re.sub(r'\\|"(?="|$)|^"', r"\\\g<0>", text)
     width = WIDTH - 4 * (level + hanging) - 6
+    if len(text) <= width and text == " ".join(text.split()):  # most, and textwrap is slow
+        return text
     lines = textwrap.wrap(text, width, break_long_words=False, break_on_hyphens=False)
     return f"\n{'    ' * hanging}".join(lines)
 

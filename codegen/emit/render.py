@@ -1,12 +1,10 @@
 """Fills the templates with a plan, and gives the text of a package, in memory."""
 
 from collections.abc import Mapping
-from functools import cache
 from graphlib import CycleError, TopologicalSorter
 from importlib import resources
-from types import CodeType
 
-from jinja2 import BaseLoader, Environment, StrictUndefined, Template
+from jinja2 import Environment, FileSystemBytecodeCache, FunctionLoader, StrictUndefined
 
 from ...runtime.packages import CONTRACT
 from ..expressions.vocabulary import fact_member
@@ -91,20 +89,8 @@ def _keywords(values: Mapping[str, object]) -> str:
     return ", ".join(f"{key}={value!r}" for key, value in values.items() if value)
 
 
-class _Loader(BaseLoader):
-    """Compiles each template once in a process, although each package has its own environment."""
-
-    def __init__(self) -> None:
-        self._compiled: dict[str, CodeType] = {}
-
-    def load(self, environment: Environment, name: str, globals: object = None) -> Template:
-        if name not in self._compiled:
-            text = (resources.files("rocbind") / "templates" / name).read_text("utf-8")
-            self._compiled[name] = environment.compile(text, name, name)
-        return Template.from_code(environment, self._compiled[name], environment.globals)
-
-
-_loader = cache(_Loader)
+def _template_text(name: str) -> str:
+    return (resources.files("rocbind") / "templates" / name).read_text("utf-8")
 
 
 def _environment(plan: Package) -> Environment:
@@ -115,7 +101,8 @@ def _environment(plan: Package) -> Environment:
         given |= {each.name for cls in module.classes for each in cls.attributes}
     printer = Printer(given)
     environment = Environment(
-        loader=_loader(),
+        loader=FunctionLoader(_template_text),
+        bytecode_cache=FileSystemBytecodeCache(),  # compiling them is a seventh of a run
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

@@ -3,6 +3,7 @@
 import ast
 import keyword
 from collections.abc import Container, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..problems import unknown
@@ -48,12 +49,17 @@ def compile_expression(
 ) -> Compiled:
     """`taken` are the local names of the function in which it is to stand."""
     try:
-        tree = ast.parse(f"({text}\n)", mode="eval").body
+        tree = _parsed(text)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as failure:
         raise at.error(f"not an expression: {getattr(failure, 'msg', 'too complex')}") from None
     compiler = _Compiler(at, scope, words, taken)
     value = compiler.visit(tree)
     return Compiled(value.node, value.type, tuple(compiler.read))
+
+
+@lru_cache(maxsize=4096)
+def _parsed(text: str) -> ast.expr:
+    return ast.parse(f"({text}\n)", mode="eval").body
 
 
 def invoke(callee: Callee, given: Mapping[str, Node]) -> Node:

@@ -4,7 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, fields
 from graphlib import CycleError, TopologicalSorter
 from itertools import chain
 from pathlib import Path
@@ -56,6 +56,9 @@ def matching(read: Release, known: Sequence[Release]) -> Release | None:
     """The stored release with the same model; of several, one with the same version."""
     equal = [each for each in known if each.model == read.model]
     return max(reversed(equal), key=lambda each: each.version == read.version, default=None)
+
+
+_PLAIN = (str, int, float)
 
 
 def read(path: Path) -> Release:
@@ -113,14 +116,14 @@ def _faults(part: Any, model: Model) -> Iterator[str]:
     if isinstance(part, tuple):
         for each in part:
             yield from _faults(each, model)
-    elif is_dataclass(part):
+    elif part is not None:
         values = vars(part)
         if not _IDENTIFIER.fullmatch(values.get("name", "_")):
             yield f"{values['name']!r} is not a C name"
         if isinstance(part, Named) and part.name not in getattr(model, part.kind):
             yield f"{part.name} is used but not declared"
         for value in list(values.values()):
-            if not isinstance(value, str | int):
+            if value and not isinstance(value, _PLAIN):
                 yield from _faults(value, model)
 
 

@@ -93,6 +93,7 @@ class Catalog:
         self.classes: dict[str, ClassInfo] = {}
         self.records: dict[str, RecordInfo] = {}
         self.wrapped: dict[str, Wrapped] = {}
+        self._class_spellings: dict[CType, tuple[list[str], list[str]]] = {}
         self.broken: set[str] = set()  # C and Python names whose entry has a reported problem
         self.skipped = {(each.kind, each.name): each.reason for each in raw.skipped}
         self._by_handle: dict[str, ClassInfo] = {}  # by the typedef of a pointer
@@ -161,8 +162,11 @@ class Catalog:
 
     def class_of(self, ctype: CType) -> ClassInfo | None:
         """The class whose objects are passed as this type."""
-        target = self.pointee(ctype)
-        own, pointed = self.spellings(ctype), self.spellings(target) if target else []
+        if (known := self._class_spellings.get(ctype)) is None:
+            target = self.pointee(ctype)
+            known = self.spellings(ctype), self.spellings(target) if target else []
+            self._class_spellings[ctype] = known
+        own, pointed = known
         if self.broken.intersection(own + pointed):
             raise AlreadyReported
         found = [*map(self._by_handle.get, own), *map(self._by_pointee.get, pointed)]

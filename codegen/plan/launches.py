@@ -36,7 +36,7 @@ def key_of(signature: Signature, steps: Sequence[Step]) -> Key:
     scalars = {Name(each.name): each for each in given if is_scalar(each)}
     nodes = [node for step in steps for node in step.values.values()]
     nodes += [node for step in steps if step.kind != "require" for node in step.named.values()]
-    reads = dict.fromkeys(each for node in nodes for each in _reads(node, scalars))
+    reads = dict.fromkeys(each for node in nodes if scalars for each in _reads(node, scalars))
     by_value = {each for each in scalars if each in reads or scalars[each].is_optional}
     outcomes = [
         Outcome(each, tuple(scalars[name] for name in scalars if name in names_in(each)))

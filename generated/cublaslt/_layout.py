@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from rocbind.runtime import packages as _rt
 
-from . import _rules, raw
+from . import _layout_rules, raw
 from ._core import get_version
 from ._core_enums import ELEMENT_TYPES, DataType
 from ._layout_enums import BatchMode, IntegerWidth, MatrixLayoutAttribute, Order
@@ -188,7 +188,7 @@ class MatrixLayout(_rt.ArrayDescriptor):
             if not (
                 not self._grouped
                 or _rt.buffer_of(self, "rows_array").is_null
-                or _rules.holds_groups(self, value, False)
+                or _layout_rules.holds_groups(self, value, False)
             ):
                 raise _rt.refusal(
                     "batch_count must not exceed the length of rows_array, cols_array and ld_array",
@@ -272,7 +272,7 @@ class MatrixLayout(_rt.ArrayDescriptor):
                 _name,
                 "ld must span a column in column order, a row in row order, or a band of tiles",
             )
-        if not (not self._grouped or _rules.holds_groups(self, self._batch, True)):
+        if not (not self._grouped or _layout_rules.holds_groups(self, self._batch, True)):
             raise self._invalid_(
                 _name,
                 "rows_array, cols_array and ld_array must each hold batch_count integers of their width",

@@ -18,7 +18,7 @@ from rocbind.runtime.packages import (
     span,
 )
 
-from . import Epilogue, IntegerWidth
+from . import Epilogue
 from . import MatmulMatrixScale as Scale
 from ._core_enums import ELEMENT_TYPES
 
@@ -41,16 +41,6 @@ _SCALES = {
     Scale.VEC128_MN_K4_UE8M0: ("", (1, 1, 128), (1, 4, 4)),
     Scale.VEC32_MN_K4_UE8M0: ("", (1, 1, 32), (1, 4, 4)),
 }
-
-
-def holds_groups(layout: MatrixLayout, count: int, is_typed: bool) -> bool:
-    """Whether the three arrays of a grouped layout each have this many integers."""
-    sizes, ld = layout.rows_cols_array_integer_width, layout.ld_array_integer_width
-    for name, width in ("rows_array", sizes), ("cols_array", sizes), ("ld_array", ld):
-        dtype = "int32" if width == IntegerWidth.WIDTH_32 else "int64"
-        if not buffer_of(layout, name).holds(size_in_bytes(count, dtype), dtype * is_typed):
-            return False
-    return True
 
 
 def all_aligned(desc: MatmulDescriptor, *matrices: Memory) -> bool:

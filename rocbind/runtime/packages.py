@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
 from math import prod
 from numbers import Number, Real
+from typing import TYPE_CHECKING
 
 from ..errors import Error
 from . import attributes
@@ -19,26 +20,41 @@ from .arrays.platform import platform_of
 from .arrays.streams import StreamLike
 from .arrays.views import ArrayLike, Buffer
 from .attributes import buffer_of, buffers_of
-from .launch.calls import Call, Launch
-from .launch.entries import Entries
-from .launch.frames import pointers
 from .launch.guard import guarded
 from .launch.handles import Handle
-from .launch.lookup import NO_KEY, checked_by, frozen, key_of, launch
-from .launch.numbers import ByPointer, ByValue
 from .native.library import Library, Status, VersionQuery
 from .native.loader import Search
-from .native.registers import in_registers
 from .objects import callbacks
 from .objects.changes import Change
 from .objects.descriptors import Descriptor, fact, instance, note, refusal, require
-from .objects.structs import ValueDescriptor
 from .values import check, marshal
 from .values.dtypes import size_in_bytes
 from .values.enums import HISTORIES, ElementTypes, Enum, Flags, History
 from .values.layouts import Layout, layout_of
 from .values.marshal import from_messagepack
 from .values.shapes import ceil_div, packed, round_up, span, steps, tidy_strides
+
+if TYPE_CHECKING:
+    from .launch.calls import Call, Launch
+    from .launch.entries import Entries
+    from .launch.frames import pointers
+    from .launch.lookup import NO_KEY, checked_by, frozen, key_of, launch
+    from .launch.numbers import ByPointer, ByValue
+    from .native.registers import in_registers
+    from .objects.structs import ValueDescriptor
+else:
+
+    def __getattr__(name):
+        """Import the rest once any of it is needed. Then go, as a module with this is slower."""
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        launches = (f"launch.{e}" for e in ("calls", "entries", "frames", "lookup", "numbers"))
+        for each in *launches, "native.registers", "objects.structs":
+            found = vars(import_module(f"{__package__}.{each}"))
+            globals().update({key: found[key] for key in found.keys() & __all__})
+        globals().pop("__getattr__", None)
+        return globals()[name]
+
 
 __all__ = [
     "CONTRACT", "HISTORIES", "NO_KEY", "NULL", "NUMBER", "REAL", "ArrayDescriptor", "ArrayLike",

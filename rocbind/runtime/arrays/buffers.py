@@ -7,7 +7,6 @@ from typing import Any
 from ...errors import GradientError
 from ..values import check
 from ..values.dtypes import BITS
-from . import protocols
 from .frameworks import framework_of
 from .streams import StreamRef
 from .views import View
@@ -31,8 +30,11 @@ def any_view(array: Any, name: str, stream: StreamRef | None = None) -> View:
         own: View = array._rocbind_view
         return own
     try:
-        framework = framework_of(array.__class__)
-        return protocols.read(array, stream) if framework is None else framework.read(array)
+        if (framework := framework_of(array.__class__)) is not None:
+            return framework.read(array)
+        from . import protocols
+
+        return protocols.read(array, stream)
     except TypeError as failure:
         raise TypeError(f"{name}: {failure}") from None
     except (ValueError, BufferError) as failure:

@@ -1,8 +1,9 @@
 """Descriptors of arrays, and a descriptor with its buffer as one argument."""
 
+from _thread import _local as local
+from _thread import get_ident
 from collections.abc import Callable
 from functools import lru_cache
-from threading import get_ident, local
 from typing import Any, Generic, Self, TypeAlias, TypeVar
 
 from ..objects.descriptors import Descriptor, instance

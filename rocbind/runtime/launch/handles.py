@@ -1,10 +1,10 @@
 """Handles: the objects through which work reaches one device."""
 
+from _thread import _local as local
 from collections.abc import Hashable
 from ctypes import byref, c_void_p
 from functools import cache
 from operator import attrgetter
-from threading import local
 from typing import Any, ClassVar, Self
 
 from ...errors import Error

@@ -3,8 +3,8 @@
 import ctypes
 import sys
 import warnings
+from _thread import allocate_lock
 from collections.abc import Callable, Mapping, Sequence
-from threading import Lock
 from typing import Any, Literal, NamedTuple
 
 from ...errors import StatusError, UnsupportedError
@@ -55,7 +55,7 @@ class Library:
         self.threads = threads
         self.functions: dict[str, Function] = {}
         self._version_query = version
-        self._warned = Lock()  # taken once, and never released
+        self._warned = allocate_lock()  # taken once, and never released
         self.lock = new_lock()  # that of all its objects, if it takes one call at a time
 
     def public(self, name: str) -> Any:

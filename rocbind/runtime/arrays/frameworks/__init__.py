@@ -3,13 +3,14 @@
 import sys
 from collections.abc import Callable, Collection
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from .base import Framework
+if TYPE_CHECKING:
+    from .base import Framework
 
 
 @lru_cache(maxsize=256)
-def framework_of(cls: type) -> Framework | None:
+def framework_of(cls: type) -> "Framework | None":
     # A framework whose array we hold has been imported by the program.
     torch, cupy = sys.modules.get("torch"), sys.modules.get("cupy")
     if torch is not None and issubclass(cls, torch.Tensor):
