@@ -1,8 +1,8 @@
 """Works out a generated module's imports from the names that its code uses."""
 
 import ast
-import symtable
-from collections.abc import Container, Iterator
+import re
+from collections.abc import Iterator, Mapping
 
 from ..model.builtin_types import BUILTIN_TYPES
 from ..spec.rules import RuleFile
@@ -29,22 +29,19 @@ IMPORTS = {e: f"from {module} import {e}" for module, names in _STANDARD.items()
     "_cuda_driver": "from rocbind import cudadriver as _cuda_driver",
     "_rocm": "from rocbind import hip as _rocm",
 }
+_PUNCTUATION = str.maketrans(dict.fromkeys("\"'()[]{}.,:=|@*+-~<>&%/", " "))
+_OWN_IMPORT = re.compile(r"^from \.(\w*) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
-def used_names(code: str, among: Container[str]) -> set[str]:
-    """Those of these global names that code reads but does not define."""
+def possible_imports(code: str, imports: Mapping[str, str]) -> list[str]:
+    """One for each word of the code that has one. Ruff drops those that are not used."""
+    return sorted(imports[each] for each in imports.keys() & code.translate(_PUNCTUATION).split())
 
-    def tables(table: symtable.SymbolTable) -> Iterator[symtable.SymbolTable]:
-        yield table
-        for child in table.get_children():
-            yield from tables(child)
 
-    module, used = symtable.symtable(code, "generated", "exec"), set[str]()
-    for table in tables(module):
-        new = [name for name in table.get_identifiers() if name in among and name not in used]
-        used.update(name for name in new if table.lookup(name).is_global())
-    at_top = used.intersection(module.get_identifiers())
-    return used - {name for name in at_top if module.lookup(name).is_assigned()}
+def needed_modules(module: str) -> set[str]:
+    """Those of its own package that a generated module imports."""
+    found = _OWN_IMPORT.findall(module)
+    return {each for home, names in found for each in re.findall(r"\w+", home or names)}
 
 
 def own_imports(file: RuleFile) -> Iterator[tuple[ast.ImportFrom, str]]:

@@ -18,14 +18,14 @@ _OPTIONS = (
     "--target-version=py311",
 )
 _FIXES = (
-    "--select=I,RUF022,UP034",
+    "--select=F401,I,RUF022,UP034",
     "--fix-only",
     "--config=lint.isort.known-first-party=['rocbind']",
 )
 
 
 def laid_out(files: Mapping[str, str]) -> dict[str, str]:
-    """With sorted imports. The code blocks of Markdown files are laid out too."""
+    """With only the imports that are used. The code blocks of Markdown files are laid out too."""
     with tempfile.TemporaryDirectory(prefix="rocbind-") as folder:
         try:
             for name, text in files.items():

@@ -14,7 +14,7 @@ from ..plan.package import Package
 from ..problems import error, unknown
 from . import MARK, markdown, prose
 from .expressions import Printer
-from .imports import IMPORTS, own_imports, used_names
+from .imports import IMPORTS, needed_modules, own_imports, possible_imports
 from .interface import interface_json
 from .layout import laid_out
 
@@ -27,7 +27,7 @@ def render(plan: Package) -> dict[str, str]:
         return environment.get_template(f"{template}.j2").render(**values).strip("\n") + "\n"
 
     def module(summary: str, body: str, imports: Mapping[str, str], *first: str) -> str:
-        lines = [*first, *sorted(imports[name] for name in used_names(body, imports))]
+        lines = [*first, *possible_imports(body, imports)]
         return fill("module.py", summary=summary, imports=lines, body=body)
 
     exports = {each.name: each.exports for each in plan.modules if each.exports}
@@ -42,18 +42,17 @@ def render(plan: Package) -> dict[str, str]:
     raw = f"All of {plan.title}'s header under its C names. Nothing is checked but types."
     files = {
         "__init__.py": fill("package.py", exports=exports),
-        "_library.py": module(where, fill("library.py"), IMPORTS),
+        "_library.py": module(where, fill("library.py"), IMPORTS | {"library": ""}),
         "raw.py": module(raw, fill("raw.py", raw=plan.catalog.raw), IMPORTS),
         "reference.md": fill("reference.md"),
     }
-    needs = {}
     for each in plan.modules:
         body = fill("enums.py" if each.enums else "topic.py", module=each)
-        used = used_names(body, imports)
-        needs[each.name] = {homes[name] for name in used if name in homes}
+        others = {name: line for name, line in imports.items() if homes.get(name) != each.name}
         first = ["from __future__ import annotations"] * (not each.enums)
-        lines = first + sorted(imports[name] for name in used)
-        files[f"{each.name}.py"] = fill("module.py", summary=each.summary, imports=lines, body=body)
+        files[f"{each.name}.py"] = module(each.summary, body, others, *first)
+    files = laid_out(files)
+    needs = {each.name: needed_modules(files[f"{each.name}.py"]) for each in plan.modules}
     files |= _rules(plan, homes | {name: name for name in ("raw", *needs)}, needs)
     try:
         TopologicalSorter(needs).prepare()
@@ -61,7 +60,7 @@ def render(plan: Package) -> dict[str, str]:
         topics = " and ".join(sorted({name.lstrip("_") for name in cycle.args[1]}))
         raise spec.at.error(f"the topics {topics} need each other; join them") from None
     reports = {"coverage.md": fill("coverage.md"), "interface.json": interface_json(plan)}
-    return dict(sorted((laid_out(files) | reports | {"py.typed": ""}).items()))
+    return dict(sorted((files | reports | {"py.typed": ""}).items()))
 
 
 def _rules(plan: Package, homes: Mapping[str, str], needs: dict[str, set[str]]) -> dict[str, str]:
