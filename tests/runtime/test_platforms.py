@@ -3,7 +3,7 @@
 import pytest
 
 from rocbind.device import cuda, rocm
-from rocbind.runtime.arrays.platform import Api
+from rocbind.runtime.arrays.api import Api
 
 
 @pytest.mark.parametrize("vendor", [cuda, rocm])
