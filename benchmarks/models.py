@@ -15,7 +15,7 @@ from rocbind import linalg
 
 from .ratios import interleaved
 
-ROUNDS, WARM_UP, STEPS, PROMPT = 40, 2, 8, 32
+ROUNDS, WARM_UP, STEPS, PROMPT = 62, 2, 8, 32
 LENGTHS = random.Random(0).sample(range(17, 513), 496)  # of the encoder's batches of 8
 Times = dict[str, list[float]]
 
@@ -41,7 +41,7 @@ def measure() -> Iterator[tuple[str, Times]]:
     # Each side has lengths of its own, and whoever first needs a kernel pays for loading it.
     odd = [each for each in LENGTHS if each % 2]
     unseen = {name: iter([e + at for e in odd]) for at, name in enumerate(FORWARDS)}
-    rounds = len(odd) // STEPS - WARM_UP
+    rounds = (len(odd) // STEPS - WARM_UP) // 2 * 2  # so that each goes first as often
     first = _compare(bert, partial(_encode, bert, unseen), rounds)
     again = {name: itertools.cycle(LENGTHS) for name in FORWARDS}
     _compare(bert, partial(_encode, bert, again), len(LENGTHS) // STEPS)

@@ -22,6 +22,8 @@ _UNREADABLE = (AttributeError, TypeError, RuntimeError)  # `compute` finds what 
 _launchers: Launchers = PlanCache(MAX_SHAPES)
 _layers: Launchers = PlanCache(MAX_LAYERS)  # those of `dense`, by the size of b alone
 _find_layers = _layers.get
+# By a weight's identity, what served it last. Else layers of one size try each other's guards.
+_latest: dict[int, tuple[Launcher, Activation | None, bool]] = {}
 
 
 def matmul(
@@ -112,12 +114,20 @@ def linear(
     result: ArrayT
     if not is_tracing():
         extras = () if bias is None else (bias,)
+        if latest := _latest.get(id(weight)):
+            launch, its_activation, is_unbiased = latest
+            is_same = its_activation is activation and is_unbiased is (bias is None)
+            if is_same and (result := launch(x, weight, None, extras, PLAIN, None)) is not None:
+                return result
         try:
             launchers = _find_layers(layer := (weight.nbytes, activation, bias is None), ())
         except _UNREADABLE:
             return _linear(x, weight, bias, activation)
         for launch in launchers:
             if (result := launch(x, weight, None, extras, PLAIN, None)) is not None:
+                if len(_latest) >= MAX_SHAPES:
+                    _latest.clear()
+                _latest[id(weight)] = launch, activation, bias is None
                 return result
         if (result := _offer(x, weight, extras, activation, layer)) is not None:
             return result
@@ -184,7 +194,7 @@ def compute(
         if (found := records.find(backend, route.problem)) is None and autotune:
             found = tuning.tune(route, given, views, None)
             _launchers.forget(lambda other: other[:2] in (key[:2], (backend, route.problem)))
-            _layers.forget(bool)
+            _forget_layers()
         return found or route.choice
 
     return multiply(route, choose, given, views, scalars, stream, _launchers, key)
@@ -193,7 +203,12 @@ def compute(
 def clear_cache() -> None:
     """Drop the plans that `matmul` and `linear` keep."""
     _launchers.forget(bool)
+    _forget_layers()
+
+
+def _forget_layers() -> None:
     _layers.forget(bool)
+    _latest.clear()
 
 
 def load_tuning(path: str | os.PathLike[str]) -> int:

@@ -272,6 +272,18 @@ def test_linear_is_matmul_by_the_transposed_weight(rng, library, order, dtype):
             assert_computed(linalg.linear(a, weight, bias, "relu"), np.maximum(x @ y.T + z, 0))
 
 
+def test_a_weight_that_changes_between_calls(torch):
+    x, weight, other = torch.randn(3, 16, 16, device="cuda")
+    bias = torch.randn(16, device="cuda")
+    for change in *[lambda: None] * 2, weight.t_, lambda: setattr(weight, "data", other):
+        for given, activation in [(None, None), (bias, None), (bias, "relu"), (None, "relu")] * 2:
+            for _ in range(3):
+                change()
+                expected = torch.nn.functional.linear(x, weight, given)
+                expected = expected.relu() if activation else expected
+                torch.testing.assert_close(linalg.linear(x, weight, given, activation), expected)
+
+
 def test_linear_and_matmul_keep_their_plans_apart(torch):
     x, weight = torch.randn(2, 16, 16, device="cuda", dtype=torch.float64)
     for _ in range(2):
