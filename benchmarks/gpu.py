@@ -11,7 +11,7 @@ import torch
 
 from rocbind import cublaslt
 
-from . import changing, launches, throughput
+from . import changing, kernels, launches, throughput
 from .ratios import ratio
 
 COMPARISONS = (
@@ -26,7 +26,7 @@ COMPARISONS = (
 )
 
 
-PARTS = ("launches", "changing", "models", "throughput")
+PARTS = ("launches", "changing", "models", "throughput", "kernels")
 
 
 def main() -> None:
@@ -37,7 +37,7 @@ def main() -> None:
     figures: dict[str, object] = {"device": torch.cuda.get_device_name()}
     print(f"{figures['device']}, cuBLASLt {cublaslt.get_version()}", end=", ")
     print(f"PyTorch {torch.__version__}, CuPy {cupy.__version__}")
-    reports = dict(zip(PARTS, (_launches, _changing, _models, _throughput), strict=True))
+    reports = dict(zip(PARTS, (_launches, _changing, _models, _throughput, _kernels), strict=True))
     for part in given.parts or PARTS:
         figures[part] = reports[part]()
     if given.save:
@@ -73,6 +73,13 @@ def _models() -> object:
     from . import models
 
     return _against_pytorch("Whole models, ms", models.measure())
+
+
+def _kernels() -> object:
+    print("\nBandwidth of the kernel of corrections, over that of a copy")
+    for name, each in (ratios := dict(kernels.measure())).items():
+        print(f"{name:26} {each}")
+    return ratios
 
 
 def _throughput() -> object:

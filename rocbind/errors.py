@@ -10,15 +10,17 @@ class Error(Exception):
 class StatusError(Error):
     """A C function returned a status other than success."""
 
-    def __init__(self, function: str, status: int, text: str = "") -> None:
-        super().__init__(function, status, text)
+    def __init__(self, function: str, status: int, text: str = "", reason: str = "") -> None:
+        super().__init__(function, status, text, reason)
         self.function = function
         self.status = status
         self.text = text
+        self.reason = reason
 
     def __str__(self) -> str:
         name = getattr(self.status, "name", "status")
         detail = f": {self.text}" if self.text else ""
+        detail += f". {self.reason}" if self.reason else ""
         return f"{self.function} failed with {name} ({int(self.status)}){detail}"
 
 

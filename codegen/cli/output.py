@@ -12,7 +12,7 @@ from ..emit import MARK
 from ..problems import error
 
 _MARKED = re.compile(rf"(#|<!--) {MARK}\b".encode())
-_MODULE = re.compile(rb"""(?:from \.|["'])(_\w+)""")
+_MODULE = re.compile(rb"""(?:from \.|["'])(_\w+)|\b(_\w*rules)\.\w+\(""")
 _IN_EVERY_PACKAGE = {
     *("__init__.py", "_library.py", "raw.py", "py.typed"),
     *("coverage.md", "reference.md", "interface.json"),
@@ -30,7 +30,7 @@ def changes(package: Path, files: Mapping[str, str]) -> dict[str, str]:
     if present and not marked & _IN_EVERY_PACKAGE:
         raise error(package, "this folder holds other files than bindings, so it is not replaced")
     # A user's copy of a module has the mark too, but the package does not import it.
-    imported = {f"{each.decode()}.py" for name in marked for each in _MODULE.findall(old[name])}
+    imported = {f"{b''.join(e).decode()}.py" for name in marked for e in _MODULE.findall(old[name])}
     found = dict.fromkeys((marked & imported) - files.keys(), "removed")
     for name, text in files.items():
         if name in present and name not in old.keys() & (marked | imported | _IN_EVERY_PACKAGE):

@@ -22,7 +22,6 @@ _STANDARD = {
 # The statement that imports each name.
 IMPORTS = {e: f"from {module} import {e}" for module, names in _STANDARD.items() for e in names} | {
     "_builtins": "import builtins as _builtins",
-    "_os": "import os as _os",
     "_library": "from ._library import library as _library",
     "_rt": "from rocbind.runtime import packages as _rt",
     "_cuda": "from rocbind import cudart as _cuda",

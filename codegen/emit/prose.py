@@ -59,6 +59,7 @@ def notes(each: Function | Class, title: str = "") -> list[str]:
     (function, spec, *_), (since, removed) = each.signature.wrapped, each.presence
     found = [f"{e.name}: {note}." for e in each.signature.visible if (note := _of_argument(e))]
     found += [f"{message}." for message in spec.require]
+    found += [f"Corrected: {message}." for message in spec.corrections]
     found += ["Beta: the library may change or remove it."] * function.beta
     found += [f"Needs {title} {since} or later."] * bool(since)
     return found + [f"Removed in {title} {removed}."] * bool(removed)

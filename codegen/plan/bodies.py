@@ -32,6 +32,7 @@ class Function:
     key: Key | None  # of a launch that can be repeated
     has_call: bool  # whether it takes device memory in
     is_guarded: bool  # whether it uses objects, or C may call back
+    takes_corrections: bool  # whether it creates a handle on which they can be turned off
 
 
 def plan_function(signature: Signature, catalog: Catalog, words: Vocabulary) -> Function:
@@ -54,7 +55,8 @@ def plan_function(signature: Signature, catalog: Catalog, words: Vocabulary) -> 
         for each in signature.visible
         if each.spec.default is not None
     }
-    before = [*plan_checks(signature, scope, problems), *_last_steps(signature, scope)]
+    before = plan_checks(signature, scope, problems)
+    before += *_corrections(signature, scope, words), *_last_steps(signature, scope)
     scope.values |= values
     probes = [take(each, signature, scope) for each in arguments.values() if each.spec.probe]
     effects = list(_effects(signature, scope))
@@ -73,7 +75,23 @@ def plan_function(signature: Signature, catalog: Catalog, words: Vocabulary) -> 
         key_of(signature, before) if signature.is_preparable else None,
         has_call,
         catalog.has_callbacks or any(each.kind not in _PLAIN for each in arguments.values()),
+        bool(signature.creates and owner and owner.spec.context and catalog.has_corrections),
     )
+
+
+def _corrections(signature: Signature, scope: Scope, words: Vocabulary) -> Iterator[Step]:
+    spec, at = signature.wrapped.spec, signature.wrapped.at / "corrections"
+    if spec.corrections and not signature.is_preparable:
+        raise at.error("only a function that launches and returns nothing can be corrected")
+    of_rule = Scope(words)
+    of_rule.values["steps"] = Value(Name("_steps"))
+    for number, (message, each) in enumerate(spec.corrections.items()):
+        rule = of_rule.compile(f"{each.by}(steps)", at / message / "by").node
+        when, unsafe = (
+            scope.compile(getattr(each, key), at / message / key).node
+            for key in ("when", "unsafe_if")
+        )
+        yield scope.step("correct", (number, message), when=when, unsafe=unsafe, rule=rule)
 
 
 def _last_steps(signature: Signature, scope: Scope) -> Iterator[Step]:
@@ -89,8 +107,6 @@ def _last_steps(signature: Signature, scope: Scope) -> Iterator[Step]:
         yield from scope.remember(
             Name(each.name), each.cls, each.spec.remember, each.at / "remember"
         )
-    for variable in signature.wrapped.spec.environment.items():
-        yield scope.step("environment", variable)
 
 
 def _effects(signature: Signature, scope: Scope) -> Iterator[Step]:

@@ -111,6 +111,10 @@ class Catalog:
         return self.model.function[name]
 
     @cached_property
+    def has_corrections(self) -> bool:
+        return any(each.spec.corrections for each in self.wrapped.values())
+
+    @cached_property
     def has_callbacks(self) -> bool:
         types = (
             each.type

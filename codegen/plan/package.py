@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from ..expressions.vocabulary import Vocabulary
 from ..model.history import History
 from ..problems import Problems, unknown
+from ..spec.document import At
 from ..spec.load import Spec, Topic
 from .bodies import Function, plan_function
 from .catalog import Catalog, RecordInfo
@@ -158,10 +159,20 @@ def _status(catalog: Catalog) -> dict[str, object]:
         raise (at / "type").error(unknown("type", status.type, {*model.typedef, *model.enum}))
     numbers = {each.name: each.value for enum in model.enums for each in enum.enumerators}
     numbers |= {each.name: each.value for each in model.macros if isinstance(each.value, int)}
-    for name in status.success:
+
+    def number(name: str, where: At) -> int:
         if name not in numbers:
-            raise (at / "success").error(unknown("enumerator", name, numbers))
-    found: dict[str, object] = {"success": tuple(numbers[name] for name in status.success)}
+            raise where.error(unknown("enumerator", name, numbers))
+        return numbers[name]
+
+    found: dict[str, object] = {"success": tuple(number(e, at / "success") for e in status.success)}
+    given = [("", status.reasons, at)]
+    given += [(name, each.spec.reasons, each.at) for name, each in catalog.wrapped.items()]
+    found["reasons"] = {
+        (function, number(name, where / "reasons")): text
+        for function, reasons, where in given
+        for name, text in reasons.items()
+    }
     enums = [catalog.enums.get(each) for each in catalog.spellings(named)] if named else []
     found |= {"enum": next((each.name for each in enums if each), "")}
     return found | (

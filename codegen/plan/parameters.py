@@ -40,7 +40,7 @@ KEYS = {
     "zeros": {"zeros", "size"},
     "entries": {"entries", "length"},
     "out_value": {"out", "holds", "instead"},
-    "out_array": {"out", "length", "capacity", "probe", "holds", "remember"},
+    "out_array": {"instead", "out", "length", "capacity", "probe", "holds", "remember"},
     "out_object": {"out", "ownership", "remember"},
     "out_objects": {"out", "length", "capacity", "ownership", "remember"},
     "filled": {"out"},  # an object that is created here, for C to set

@@ -55,6 +55,12 @@ class ParameterSpec(Node):
     zeros: Expression | None = None
 
 
+class CorrectionSpec(Node):
+    when: Expression = "true"
+    by: PythonName
+    unsafe_if: Expression = "false"
+
+
 class FunctionSpec(Node):
     summary: Line = ""
     name: PythonName | None = None
@@ -68,8 +74,10 @@ class FunctionSpec(Node):
     environment: dict[Name, Line] = {}
     let: dict[PythonName, Expression] = {}
     require: Conditions = {}
+    corrections: dict[Line, CorrectionSpec] = {}
     ensure: Conditions = {}
     fails: dict[Name, Expression] = {}
+    reasons: dict[Name, Line] = {}
     assign: dict[PythonName, Expression] = {}
     remember: dict[PythonName, Expression] = {}
 
@@ -165,6 +173,7 @@ class StatusSpec(Node):
     type: Name
     success: list[Name]
     text: Name | None = None
+    reasons: dict[Name, Line] = {}
 
 
 class Rule(Node):

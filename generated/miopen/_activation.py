@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, overload
 
 from rocbind.runtime import packages as _rt
 
-from . import raw
+from . import _layer_rules, raw
 from ._activation_enums import ActivationMode
 from ._handle import Handle
 from ._library import library
@@ -31,6 +31,7 @@ def _check_miopenActivationForward(
     y: _rt.Operand[TensorDescriptor],
     alpha: float,
     beta: float,
+    _applied: tuple[int, ...] = (),
 ) -> _rt.Launch:
     call = _rt.Launch(Handle, handle, "handle")
     call.instance(self, ActivationDescriptor, "self")
@@ -44,6 +45,40 @@ def _check_miopenActivationForward(
     )
     y_passed = TensorDescriptor._of_shape_(x_desc._dtype, (1, x_desc._size))
     x_passed = TensorDescriptor._of_shape_(x_desc._dtype, (1, x_desc._size))
+    if (
+        call.state.corrects
+        and 0 not in _applied
+        and (
+            self._settings.mode == ActivationMode.POWER
+            and self._settings.gamma < 1
+            and (x_desc._dtype in ("float32", "float16", "bfloat16"))
+        )
+    ):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenActivationForward,
+            (*_applied, 0),
+            {"self": self, "handle": handle, "x": x, "y": y, "alpha": alpha, "beta": beta},
+            {"x": (x_desc, x_data), "y": (y_desc, y_data)},
+            {"alpha": alpha_value, "beta": beta_value},
+        )
+        _layer_rules.own_power(_steps)
+        return _steps.launch()
+    if (
+        call.state.corrects
+        and 1 not in _applied
+        and (x_desc._dtype == "bfloat16" or (x_desc._dtype == "float16" and (not self._is_linear)))
+    ):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenActivationForward,
+            (*_applied, 1),
+            {"self": self, "handle": handle, "x": x, "y": y, "alpha": alpha, "beta": beta},
+            {"x": (x_desc, x_data), "y": (y_desc, y_data)},
+            {"alpha": alpha_value, "beta": beta_value},
+        )
+        _layer_rules.widened_activation(_steps)
+        return _steps.launch()
     return call.of(
         raw.miopenActivationForward,
         (handle, self, alpha_value, x_passed, x_data, beta_value, y_passed, y_data),
@@ -60,6 +95,7 @@ def _check_miopenActivationBackward(
     dx: _rt.Operand[TensorDescriptor],
     alpha: float,
     beta: float,
+    _applied: tuple[int, ...] = (),
 ) -> _rt.Launch:
     call = _rt.Launch(Handle, handle, "handle")
     call.instance(self, ActivationDescriptor, "self")
@@ -74,6 +110,10 @@ def _check_miopenActivationBackward(
     x_desc._expect_("x", {"_dense": True})
     if self._settings.mode == ActivationMode.POWER:
         raise _rt.refusal("MIOpen's gradient of POWER ignores dy")
+    if not (
+        self._settings.mode != ActivationMode.TANH or not 0 < abs(self._settings.beta) <= 1e-06
+    ):
+        raise _rt.refusal("MIOpen's gradient of TANH takes a beta under 1e-6 for 0")
     y_desc._expect_(
         "y", {"_dtype": x_desc._dtype, "_shape": x_desc._shape, "_strides": x_desc._strides}
     )
@@ -87,6 +127,35 @@ def _check_miopenActivationBackward(
     )
     dx_passed = TensorDescriptor._of_shape_(x_desc._dtype, (1, x_desc._size))
     x_passed = TensorDescriptor._of_shape_(x_desc._dtype, (1, x_desc._size))
+    if (
+        call.state.corrects
+        and 0 not in _applied
+        and (x_desc._dtype == "bfloat16" or (x_desc._dtype == "float16" and (not self._is_linear)))
+    ):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenActivationBackward,
+            (*_applied, 0),
+            {
+                "self": self,
+                "handle": handle,
+                "y": y,
+                "dy": dy,
+                "x": x,
+                "dx": dx,
+                "alpha": alpha,
+                "beta": beta,
+            },
+            {
+                "y": (y_desc, y_data),
+                "dy": (dy_desc, dy_data),
+                "x": (x_desc, x_data),
+                "dx": (dx_desc, dx_data),
+            },
+            {"alpha": alpha_value, "beta": beta_value},
+        )
+        _layer_rules.widened_activation_gradient(_steps)
+        return _steps.launch()
     return call.of(
         raw.miopenActivationBackward,
         (
@@ -190,12 +259,16 @@ class ActivationDescriptor(_rt.Descriptor):
         alpha: float = 1,
         beta: float = 0,
     ) -> None:
-        """Apply the function to `x`.
+        """Apply the function to `x`. RELU makes NaN of minus infinity, and CLIPPEDRELU 0 of NaN.
 
         x: device memory, read.
         y: device memory, written; may be x itself.
         alpha: only 1.
         beta: only 0.
+        Corrected: rocbind's kernel serves POWER below 1, where MIOpen takes a base under
+            1e-6 for 0.
+        Corrected: bfloat16 is computed in float32, and so is float16 where a step could
+            overflow or cancel.
 
         miopenStatus_t miopenActivationForward(miopenHandle_t handle,
             miopenActivationDescriptor_t activDesc, const void* alpha,
@@ -242,6 +315,9 @@ class ActivationDescriptor(_rt.Descriptor):
         alpha: only 1.
         beta: only 0.
         MIOpen's gradient of POWER ignores dy.
+        MIOpen's gradient of TANH takes a beta under 1e-6 for 0.
+        Corrected: bfloat16 is computed in float32, and so is float16 where a step could
+            overflow or cancel.
 
         miopenStatus_t miopenActivationBackward(miopenHandle_t handle,
             miopenActivationDescriptor_t activDesc, const void* alpha,
@@ -278,3 +354,13 @@ class ActivationDescriptor(_rt.Descriptor):
     @_rt.fact
     def _settings(self) -> Any:
         return self.get()
+
+    @_rt.fact
+    def _is_linear(self) -> Any:
+        return self._settings.mode in (
+            ActivationMode.PASTHRU,
+            ActivationMode.RELU,
+            ActivationMode.ABS,
+            ActivationMode.CLIPPEDRELU,
+            ActivationMode.LEAKYRELU,
+        )

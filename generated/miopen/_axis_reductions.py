@@ -8,7 +8,7 @@ from typing import Any
 
 from rocbind.runtime import packages as _rt
 
-from . import raw
+from . import _tensor_rules, raw
 from ._axis_reductions_enums import (
     ReduceCalculationNanPropagation,
     ReduceCalculationOp,
@@ -64,6 +64,7 @@ def _check_miopenReduceCalculationForward(
     op: ReduceCalculationOp,
     y: _rt.Operand[TensorDescriptor],
     workspace: _rt.Buffer | None,
+    _applied: tuple[int, ...] = (),
 ) -> _rt.Launch:
     call = _rt.Launch(Handle, handle, "handle")
     nan_propagation = _rt.check.enum(
@@ -87,6 +88,32 @@ def _check_miopenReduceCalculationForward(
     workspace_data.require(workspace_bytes)
     reduced_shape = x_desc._shape[:dim] + x_desc._shape[dim + 1 :] or (1,)
     y_desc._expect_("y", {"_dtype": x_desc._dtype, "_shape": reduced_shape})
+    if (
+        call.state.corrects
+        and 0 not in _applied
+        and (
+            x_desc._dtype != "float32"
+            and get_reduce_calculation_workspace_size(handle, x_desc, dim, op, y_desc) > 0
+        )
+    ):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenReduceCalculationForward,
+            (*_applied, 0),
+            {
+                "handle": handle,
+                "nan_propagation": nan_propagation,
+                "x": x,
+                "dim": dim,
+                "op": op,
+                "y": y,
+                "workspace": workspace,
+            },
+            {"x": (x_desc, x_data), "y": (y_desc, y_data)},
+            {"dim": dim_value},
+        )
+        _tensor_rules.widened_axis_sum(_steps)
+        return _steps.launch()
     if workspace is None:
         workspace_data = call.scratch(workspace_bytes)
     return call.of(
@@ -126,6 +153,7 @@ def reduce_calculation_forward(
     workspace: device memory, written; allocated if omitted.
     The type must be float32, float16 or bfloat16.
     MIOpen starts a product at 0, so the op must be SUM.
+    Corrected: Where partial sums would be kept in 16 bits, it is computed in float32.
     Beta: the library may change or remove it.
 
     miopenStatus_t miopenReduceCalculationForward(miopenHandle_t handle,

@@ -8,7 +8,7 @@ from typing import Any
 
 from rocbind.runtime import packages as _rt
 
-from . import _attention_rules, _graph_rules, raw
+from . import _attention_check_rules, _attention_rules, _graph_rules, raw
 from ._backend_enums import (
     BackendAttributeName,
     BackendAttributeType,
@@ -25,7 +25,10 @@ from ._reduce_enums import ReduceTensorOp
 
 
 def _check_miopenBackendExecute(
-    self: BackendDescriptor, handle: Handle, variant_pack: BackendDescriptor
+    self: BackendDescriptor,
+    handle: Handle,
+    variant_pack: BackendDescriptor,
+    _applied: tuple[int, ...] = (),
 ) -> _rt.Launch:
     call = _rt.Launch(Handle, handle, "handle")
     call.instance(self, BackendDescriptor, "self")
@@ -55,6 +58,21 @@ def _check_miopenBackendExecute(
         if graph._attention is None
         else _attention_rules.attention_scales_after(handle._attention_scales, *graph._attention)
     )
+    if (
+        call.state.corrects
+        and 0 not in _applied
+        and (_attention_rules.is_attention_gradient(graph))
+    ):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenBackendExecute,
+            (*_applied, 0),
+            {"self": self, "handle": handle, "variant_pack": variant_pack},
+            {},
+            {},
+        )
+        _attention_check_rules.checked_graph_gradient(_steps)
+        return _steps.launch()
     handle._remember_({"attention_scales": scales})
     return call.of(raw.miopenBackendExecute, (handle, self, variant_pack), {})
 
@@ -114,6 +132,8 @@ class BackendDescriptor(_rt.Descriptor):
         variant_pack must be of type VARIANT_PACK_DESCRIPTOR.
         variant_pack must have the workspace that the plan needs.
         variant_pack must fit the plan's graph.
+        Corrected: The gradient of attention waits for its stream, and raises after a bias
+            or with dropout.
         Beta: the library may change or remove it.
 
         miopenStatus_t miopenBackendExecute(miopenHandle_t handle,

@@ -539,6 +539,7 @@ def _check_miopenBatchNormalizationForwardTraining(
     epsilon: float,
     saved_mean: _rt.Operand[TensorDescriptor] | None,
     saved_inv_variance: _rt.Operand[TensorDescriptor] | None,
+    _applied: tuple[int, ...] = (),
 ) -> _rt.Launch:
     call = _rt.Launch(Handle, handle, "handle")
     mode = _rt.check.enum(mode, BatchNormMode, "mode")
@@ -583,12 +584,6 @@ def _check_miopenBatchNormalizationForwardTraining(
         raise _rt.refusal(
             "Statistics need more than one value each", x=x_desc, scale_shape=scale_shape
         )
-    pixels = _rt.prod(x_desc._shape[2:]) if per_channel and row_major else 0
-    if not (pixels < 4096 or pixels % 4 == 0):
-        raise _rt.refusal(
-            "MIOpen misreads row-major planes of over 4096 pixels, unless they are a multiple of 4",
-            pixels=pixels,
-        )
     running_mean_data = (
         _rt.NULL
         if running_mean is None
@@ -624,6 +619,91 @@ def _check_miopenBatchNormalizationForwardTraining(
     )
     scale_desc._expect_("scale", {"_shape": scale_shape})
     bias_data = call.described(bias, scale_desc, "bias")
+    pixels = _rt.prod(x_desc._shape[2:]) if per_channel and row_major else 0
+    if call.state.corrects and 0 not in _applied:
+        _steps = _rt.Correction(
+            call,
+            _check_miopenBatchNormalizationForwardTraining,
+            (*_applied, 0),
+            {
+                "handle": handle,
+                "mode": mode,
+                "x": x,
+                "y": y,
+                "scale": scale,
+                "bias": bias,
+                "alpha": alpha,
+                "beta": beta,
+                "exp_avg_factor": exp_avg_factor,
+                "running_mean": running_mean,
+                "running_variance": running_variance,
+                "epsilon": epsilon,
+                "saved_mean": saved_mean,
+                "saved_inv_variance": saved_inv_variance,
+            },
+            {
+                "x": (x_desc, x_data),
+                "y": (y_desc, y_data),
+                "scale": (scale_desc, scale_data),
+                "bias": (scale_desc, bias_data),
+                "running_mean": (scale_desc, running_mean_data),
+                "running_variance": (scale_desc, running_variance_data),
+                "saved_mean": (scale_desc, saved_mean_data),
+                "saved_inv_variance": (scale_desc, saved_inv_variance_data),
+            },
+            {
+                "alpha": alpha_value,
+                "beta": beta_value,
+                "exp_avg_factor": exp_avg_factor_value,
+                "epsilon": epsilon_value,
+            },
+        )
+        _batch_norm_rules.centred_batch_norm(_steps)
+        return _steps.launch()
+    if not call.state.corrects and (pixels > 4096 and pixels % 4 != 0):
+        raise _rt.refusal(
+            "This call needs a handle with corrections. Row-major planes of over 4096 pixels that are no multiple of 4 are laid out anew"
+        )
+    if call.state.corrects and 1 not in _applied and (pixels > 4096 and pixels % 4 != 0):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenBatchNormalizationForwardTraining,
+            (*_applied, 1),
+            {
+                "handle": handle,
+                "mode": mode,
+                "x": x,
+                "y": y,
+                "scale": scale,
+                "bias": bias,
+                "alpha": alpha,
+                "beta": beta,
+                "exp_avg_factor": exp_avg_factor,
+                "running_mean": running_mean,
+                "running_variance": running_variance,
+                "epsilon": epsilon,
+                "saved_mean": saved_mean,
+                "saved_inv_variance": saved_inv_variance,
+            },
+            {
+                "x": (x_desc, x_data),
+                "y": (y_desc, y_data),
+                "scale": (scale_desc, scale_data),
+                "bias": (scale_desc, bias_data),
+                "running_mean": (scale_desc, running_mean_data),
+                "running_variance": (scale_desc, running_variance_data),
+                "saved_mean": (scale_desc, saved_mean_data),
+                "saved_inv_variance": (scale_desc, saved_inv_variance_data),
+            },
+            {
+                "alpha": alpha_value,
+                "beta": beta_value,
+                "exp_avg_factor": exp_avg_factor_value,
+                "epsilon": epsilon_value,
+            },
+        )
+        _batch_norm_rules.on_other_planes(_steps)
+        return _steps.launch()
     return call.of(
         raw.miopenBatchNormalizationForwardTraining,
         (
@@ -692,9 +772,11 @@ def batch_normalization_forward_training(
     Channels-last volumes need ROCm 7.
     MIOpen counts these elements in 31 bits.
     Statistics need more than one value each.
-    MIOpen misreads row-major planes of over 4096 pixels, unless they are a multiple of 4.
     Give both running statistics, or neither.
     Give both saved statistics, or neither.
+    Corrected: It is computed in float32, on the input less an estimate of its mean.
+    Corrected: Row-major planes of over 4096 pixels that are no multiple of 4 are laid out
+        anew.
 
     miopenStatus_t miopenBatchNormalizationForwardTraining(miopenHandle_t handle,
         miopenBatchNormMode_t bn_mode, void* alpha, void* beta,
@@ -759,6 +841,7 @@ def _check_miopenBatchNormalizationForwardTraining_V2(
     epsilon: float,
     saved_mean: _rt.Operand[TensorDescriptor] | None,
     saved_inv_variance: _rt.Operand[TensorDescriptor] | None,
+    _applied: tuple[int, ...] = (),
 ) -> _rt.Launch:
     call = _rt.Launch(Handle, handle, "handle")
     mode = _rt.check.enum(mode, BatchNormMode, "mode")
@@ -805,12 +888,6 @@ def _check_miopenBatchNormalizationForwardTraining_V2(
         raise _rt.refusal(
             "Statistics need more than one value each", x=x_desc, scale_shape=scale_shape
         )
-    pixels = _rt.prod(x_desc._shape[2:]) if per_channel and row_major else 0
-    if not (pixels < 4096 or pixels % 4 == 0):
-        raise _rt.refusal(
-            "MIOpen misreads row-major planes of over 4096 pixels, unless they are a multiple of 4",
-            pixels=pixels,
-        )
     running_mean_data = (
         _rt.NULL
         if running_mean is None
@@ -851,6 +928,91 @@ def _check_miopenBatchNormalizationForwardTraining_V2(
     )
     mean_desc = scale_desc
     variance_desc = scale_desc
+    pixels = _rt.prod(x_desc._shape[2:]) if per_channel and row_major else 0
+    if call.state.corrects and 0 not in _applied:
+        _steps = _rt.Correction(
+            call,
+            _check_miopenBatchNormalizationForwardTraining_V2,
+            (*_applied, 0),
+            {
+                "handle": handle,
+                "mode": mode,
+                "x": x,
+                "y": y,
+                "scale": scale,
+                "bias": bias,
+                "alpha": alpha,
+                "beta": beta,
+                "exp_avg_factor": exp_avg_factor,
+                "running_mean": running_mean,
+                "running_variance": running_variance,
+                "epsilon": epsilon,
+                "saved_mean": saved_mean,
+                "saved_inv_variance": saved_inv_variance,
+            },
+            {
+                "x": (x_desc, x_data),
+                "y": (y_desc, y_data),
+                "scale": (scale_desc, scale_data),
+                "bias": (bias_desc, bias_data),
+                "running_mean": (scale_desc, running_mean_data),
+                "running_variance": (scale_desc, running_variance_data),
+                "saved_mean": (scale_desc, saved_mean_data),
+                "saved_inv_variance": (scale_desc, saved_inv_variance_data),
+            },
+            {
+                "alpha": alpha_value,
+                "beta": beta_value,
+                "exp_avg_factor": exp_avg_factor_value,
+                "epsilon": epsilon_value,
+            },
+        )
+        _batch_norm_rules.centred_batch_norm(_steps)
+        return _steps.launch()
+    if not call.state.corrects and (pixels > 4096 and pixels % 4 != 0):
+        raise _rt.refusal(
+            "This call needs a handle with corrections. Row-major planes of over 4096 pixels that are no multiple of 4 are laid out anew"
+        )
+    if call.state.corrects and 1 not in _applied and (pixels > 4096 and pixels % 4 != 0):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenBatchNormalizationForwardTraining_V2,
+            (*_applied, 1),
+            {
+                "handle": handle,
+                "mode": mode,
+                "x": x,
+                "y": y,
+                "scale": scale,
+                "bias": bias,
+                "alpha": alpha,
+                "beta": beta,
+                "exp_avg_factor": exp_avg_factor,
+                "running_mean": running_mean,
+                "running_variance": running_variance,
+                "epsilon": epsilon,
+                "saved_mean": saved_mean,
+                "saved_inv_variance": saved_inv_variance,
+            },
+            {
+                "x": (x_desc, x_data),
+                "y": (y_desc, y_data),
+                "scale": (scale_desc, scale_data),
+                "bias": (bias_desc, bias_data),
+                "running_mean": (scale_desc, running_mean_data),
+                "running_variance": (scale_desc, running_variance_data),
+                "saved_mean": (scale_desc, saved_mean_data),
+                "saved_inv_variance": (scale_desc, saved_inv_variance_data),
+            },
+            {
+                "alpha": alpha_value,
+                "beta": beta_value,
+                "exp_avg_factor": exp_avg_factor_value,
+                "epsilon": epsilon_value,
+            },
+        )
+        _batch_norm_rules.on_other_planes(_steps)
+        return _steps.launch()
     return call.of(
         raw.miopenBatchNormalizationForwardTraining_V2,
         (
@@ -922,9 +1084,11 @@ def batch_normalization_forward_training_v2(
     Channels-last volumes need ROCm 7.
     MIOpen counts these elements in 31 bits.
     Statistics need more than one value each.
-    MIOpen misreads row-major planes of over 4096 pixels, unless they are a multiple of 4.
     Give both running statistics, or neither.
     Give both saved statistics, or neither.
+    Corrected: It is computed in float32, on the input less an estimate of its mean.
+    Corrected: Row-major planes of over 4096 pixels that are no multiple of 4 are laid out
+        anew.
 
     miopenStatus_t miopenBatchNormalizationForwardTraining_V2(miopenHandle_t handle,
         miopenBatchNormMode_t bn_mode, void* alpha, void* beta,
@@ -992,6 +1156,7 @@ def _check_miopenBatchNormForwardTrainingActivation(
     epsilon: float,
     saved_mean: _rt.Operand[TensorDescriptor] | None,
     saved_inv_variance: _rt.Operand[TensorDescriptor] | None,
+    _applied: tuple[int, ...] = (),
 ) -> _rt.Launch:
     call = _rt.Launch(Handle, handle, "handle")
     mode = _rt.check.enum(mode, BatchNormMode, "mode")
@@ -1039,12 +1204,6 @@ def _check_miopenBatchNormForwardTrainingActivation(
         raise _rt.refusal(
             "Statistics need more than one value each", x=x_desc, scale_shape=scale_shape
         )
-    pixels = _rt.prod(x_desc._shape[2:]) if per_channel and row_major else 0
-    if not (pixels < 4096 or pixels % 4 == 0):
-        raise _rt.refusal(
-            "MIOpen misreads row-major planes of over 4096 pixels, unless they are a multiple of 4",
-            pixels=pixels,
-        )
     running_mean_data = (
         _rt.NULL
         if running_mean is None
@@ -1091,6 +1250,93 @@ def _check_miopenBatchNormForwardTrainingActivation(
     )
     mean_desc = scale_desc
     variance_desc = scale_desc
+    pixels = _rt.prod(x_desc._shape[2:]) if per_channel and row_major else 0
+    if call.state.corrects and 0 not in _applied:
+        _steps = _rt.Correction(
+            call,
+            _check_miopenBatchNormForwardTrainingActivation,
+            (*_applied, 0),
+            {
+                "handle": handle,
+                "mode": mode,
+                "x": x,
+                "y": y,
+                "scale": scale,
+                "bias": bias,
+                "activation": activation,
+                "alpha": alpha,
+                "beta": beta,
+                "exp_avg_factor": exp_avg_factor,
+                "running_mean": running_mean,
+                "running_variance": running_variance,
+                "epsilon": epsilon,
+                "saved_mean": saved_mean,
+                "saved_inv_variance": saved_inv_variance,
+            },
+            {
+                "x": (x_desc, x_data),
+                "y": (y_desc, y_data),
+                "scale": (scale_desc, scale_data),
+                "bias": (bias_desc, bias_data),
+                "running_mean": (scale_desc, running_mean_data),
+                "running_variance": (scale_desc, running_variance_data),
+                "saved_mean": (scale_desc, saved_mean_data),
+                "saved_inv_variance": (scale_desc, saved_inv_variance_data),
+            },
+            {
+                "alpha": alpha_value,
+                "beta": beta_value,
+                "exp_avg_factor": exp_avg_factor_value,
+                "epsilon": epsilon_value,
+            },
+        )
+        _batch_norm_rules.centred_batch_norm(_steps)
+        return _steps.launch()
+    if not call.state.corrects and (pixels > 4096 and pixels % 4 != 0):
+        raise _rt.refusal(
+            "This call needs a handle with corrections. Row-major planes of over 4096 pixels that are no multiple of 4 are laid out anew"
+        )
+    if call.state.corrects and 1 not in _applied and (pixels > 4096 and pixels % 4 != 0):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenBatchNormForwardTrainingActivation,
+            (*_applied, 1),
+            {
+                "handle": handle,
+                "mode": mode,
+                "x": x,
+                "y": y,
+                "scale": scale,
+                "bias": bias,
+                "activation": activation,
+                "alpha": alpha,
+                "beta": beta,
+                "exp_avg_factor": exp_avg_factor,
+                "running_mean": running_mean,
+                "running_variance": running_variance,
+                "epsilon": epsilon,
+                "saved_mean": saved_mean,
+                "saved_inv_variance": saved_inv_variance,
+            },
+            {
+                "x": (x_desc, x_data),
+                "y": (y_desc, y_data),
+                "scale": (scale_desc, scale_data),
+                "bias": (bias_desc, bias_data),
+                "running_mean": (scale_desc, running_mean_data),
+                "running_variance": (scale_desc, running_variance_data),
+                "saved_mean": (scale_desc, saved_mean_data),
+                "saved_inv_variance": (scale_desc, saved_inv_variance_data),
+            },
+            {
+                "alpha": alpha_value,
+                "beta": beta_value,
+                "exp_avg_factor": exp_avg_factor_value,
+                "epsilon": epsilon_value,
+            },
+        )
+        _batch_norm_rules.on_other_planes(_steps)
+        return _steps.launch()
     handle._remember_(
         {
             "activation_bounds": _batch_norm_rules.bounds_after(
@@ -1171,10 +1417,12 @@ def batch_norm_forward_training_activation(
     Channels-last volumes need ROCm 7.
     MIOpen counts these elements in 31 bits.
     Statistics need more than one value each.
-    MIOpen misreads row-major planes of over 4096 pixels, unless they are a multiple of 4.
     Give both running statistics, or neither.
     Give both saved statistics, or neither.
     MIOpen skips the activation unless the mode is SPATIAL.
+    Corrected: It is computed in float32, on the input less an estimate of its mean.
+    Corrected: Row-major planes of over 4096 pixels that are no multiple of 4 are laid out
+        anew.
     Needs MIOpen 7.2.4 or later.
 
     miopenStatus_t miopenBatchNormForwardTrainingActivation(miopenHandle_t handle,
@@ -1245,6 +1493,7 @@ def _check_miopenBatchNormalizationBackward(
     epsilon: float,
     saved_mean: _rt.Operand[TensorDescriptor] | None,
     saved_inv_variance: _rt.Operand[TensorDescriptor] | None,
+    _applied: tuple[int, ...] = (),
 ) -> _rt.Launch:
     call = _rt.Launch(Handle, handle, "handle")
     mode = _rt.check.enum(mode, BatchNormMode, "mode")
@@ -1302,26 +1551,6 @@ def _check_miopenBatchNormalizationBackward(
     )
     if (saved_mean is None) != (saved_inv_variance is None):
         raise _rt.refusal("Give both saved statistics, or neither")
-    pixels = _rt.prod(x_desc._shape[2:]) if per_channel and row_major else 0
-    if not (
-        pixels % 4 == 0
-        or not (
-            pixels > 1024
-            or (pixels > 512 and x_desc._shape[0] >= 32)
-            or (60 < pixels < 200 and x_desc._dtype == "float16")
-        )
-    ):
-        raise _rt.refusal(
-            "MIOpen misreads row-major planes of this size, unless their pixels are a multiple of 4",
-            pixels=pixels,
-            x=x_desc,
-        )
-    if not (saved_mean is not None or pixels < 4096 or x_desc._shape[0] * pixels % 4096 == 0):
-        raise _rt.refusal(
-            "MIOpen needs the saved statistics for row-major planes of this size",
-            pixels=pixels,
-            x=x_desc,
-        )
     dy_desc._expect_(
         "dy",
         {
@@ -1343,6 +1572,115 @@ def _check_miopenBatchNormalizationBackward(
     scale_desc._expect_("scale", {"_shape": scale_shape})
     dscale_data = call.described(dscale, scale_desc, "dscale", writes=True)
     dbias_data = call.described(dbias, scale_desc, "dbias", writes=True)
+    pixels = _rt.prod(x_desc._shape[2:]) if per_channel and row_major else 0
+    if call.state.corrects and 0 not in _applied and (saved_mean is None):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenBatchNormalizationBackward,
+            (*_applied, 0),
+            {
+                "handle": handle,
+                "mode": mode,
+                "x": x,
+                "dy": dy,
+                "dx": dx,
+                "scale": scale,
+                "dscale": dscale,
+                "dbias": dbias,
+                "alpha_data_diff": alpha_data_diff,
+                "beta_data_diff": beta_data_diff,
+                "alpha_param_diff": alpha_param_diff,
+                "beta_param_diff": beta_param_diff,
+                "epsilon": epsilon,
+                "saved_mean": saved_mean,
+                "saved_inv_variance": saved_inv_variance,
+            },
+            {
+                "x": (x_desc, x_data),
+                "dy": (dy_desc, dy_data),
+                "dx": (dx_desc, dx_data),
+                "scale": (scale_desc, scale_data),
+                "dscale": (scale_desc, dscale_data),
+                "dbias": (scale_desc, dbias_data),
+                "saved_mean": (scale_desc, saved_mean_data),
+                "saved_inv_variance": (scale_desc, saved_inv_variance_data),
+            },
+            {
+                "alpha_data_diff": alpha_data_diff_value,
+                "beta_data_diff": beta_data_diff_value,
+                "alpha_param_diff": alpha_param_diff_value,
+                "beta_param_diff": beta_param_diff_value,
+                "epsilon": epsilon_value,
+            },
+        )
+        _batch_norm_rules.centred_batch_norm_gradient(_steps)
+        return _steps.launch()
+    if not call.state.corrects and (
+        pixels % 4 != 0
+        and (
+            pixels > 1024
+            or (pixels > 512 and x_desc._shape[0] >= 32)
+            or (60 < pixels < 200 and x_desc._dtype == "float16")
+        )
+        or (saved_mean is None and pixels >= 4096 and (x_desc._shape[0] * pixels % 4096 != 0))
+    ):
+        raise _rt.refusal(
+            "This call needs a handle with corrections. Row-major planes of a size that MIOpen misreads are laid out anew"
+        )
+    if (
+        call.state.corrects
+        and 1 not in _applied
+        and (
+            pixels % 4 != 0
+            and (
+                pixels > 1024
+                or (pixels > 512 and x_desc._shape[0] >= 32)
+                or (60 < pixels < 200 and x_desc._dtype == "float16")
+            )
+            or (saved_mean is None and pixels >= 4096 and (x_desc._shape[0] * pixels % 4096 != 0))
+        )
+    ):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenBatchNormalizationBackward,
+            (*_applied, 1),
+            {
+                "handle": handle,
+                "mode": mode,
+                "x": x,
+                "dy": dy,
+                "dx": dx,
+                "scale": scale,
+                "dscale": dscale,
+                "dbias": dbias,
+                "alpha_data_diff": alpha_data_diff,
+                "beta_data_diff": beta_data_diff,
+                "alpha_param_diff": alpha_param_diff,
+                "beta_param_diff": beta_param_diff,
+                "epsilon": epsilon,
+                "saved_mean": saved_mean,
+                "saved_inv_variance": saved_inv_variance,
+            },
+            {
+                "x": (x_desc, x_data),
+                "dy": (dy_desc, dy_data),
+                "dx": (dx_desc, dx_data),
+                "scale": (scale_desc, scale_data),
+                "dscale": (scale_desc, dscale_data),
+                "dbias": (scale_desc, dbias_data),
+                "saved_mean": (scale_desc, saved_mean_data),
+                "saved_inv_variance": (scale_desc, saved_inv_variance_data),
+            },
+            {
+                "alpha_data_diff": alpha_data_diff_value,
+                "beta_data_diff": beta_data_diff_value,
+                "alpha_param_diff": alpha_param_diff_value,
+                "beta_param_diff": beta_param_diff_value,
+                "epsilon": epsilon_value,
+            },
+        )
+        _batch_norm_rules.on_other_planes(_steps)
+        return _steps.launch()
     return call.of(
         raw.miopenBatchNormalizationBackward,
         (
@@ -1417,9 +1755,9 @@ def batch_normalization_backward(
     MIOpen counts these elements in 31 bits.
     Statistics need more than one value each.
     Give both saved statistics, or neither.
-    MIOpen misreads row-major planes of this size, unless their pixels are a multiple of
-        4.
-    MIOpen needs the saved statistics for row-major planes of this size.
+    Corrected: Without saved statistics it is computed in float32, on the input less an
+        estimate of its mean.
+    Corrected: Row-major planes of a size that MIOpen misreads are laid out anew.
 
     miopenStatus_t miopenBatchNormalizationBackward(miopenHandle_t handle,
         miopenBatchNormMode_t bn_mode, const void* alphaDataDiff, const void* betaDataDiff,
@@ -1488,6 +1826,7 @@ def _check_miopenBatchNormalizationBackward_V2(
     epsilon: float,
     saved_mean: _rt.Operand[TensorDescriptor] | None,
     saved_inv_variance: _rt.Operand[TensorDescriptor] | None,
+    _applied: tuple[int, ...] = (),
 ) -> _rt.Launch:
     call = _rt.Launch(Handle, handle, "handle")
     mode = _rt.check.enum(mode, BatchNormMode, "mode")
@@ -1547,26 +1886,6 @@ def _check_miopenBatchNormalizationBackward_V2(
     )
     if (saved_mean is None) != (saved_inv_variance is None):
         raise _rt.refusal("Give both saved statistics, or neither")
-    pixels = _rt.prod(x_desc._shape[2:]) if per_channel and row_major else 0
-    if not (
-        pixels % 4 == 0
-        or not (
-            pixels > 1024
-            or (pixels > 512 and x_desc._shape[0] >= 32)
-            or (60 < pixels < 200 and x_desc._dtype == "float16")
-        )
-    ):
-        raise _rt.refusal(
-            "MIOpen misreads row-major planes of this size, unless their pixels are a multiple of 4",
-            pixels=pixels,
-            x=x_desc,
-        )
-    if not (saved_mean is not None or pixels < 4096 or x_desc._shape[0] * pixels % 4096 == 0):
-        raise _rt.refusal(
-            "MIOpen needs the saved statistics for row-major planes of this size",
-            pixels=pixels,
-            x=x_desc,
-        )
     dy_desc._expect_(
         "dy",
         {
@@ -1593,6 +1912,115 @@ def _check_miopenBatchNormalizationBackward_V2(
     mean_desc = scale_desc
     variance_desc = scale_desc
     dscale_data = call.described(dscale, scale_desc, "dscale", writes=True)
+    pixels = _rt.prod(x_desc._shape[2:]) if per_channel and row_major else 0
+    if call.state.corrects and 0 not in _applied and (saved_mean is None):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenBatchNormalizationBackward_V2,
+            (*_applied, 0),
+            {
+                "handle": handle,
+                "mode": mode,
+                "x": x,
+                "dy": dy,
+                "dx": dx,
+                "scale": scale,
+                "dscale": dscale,
+                "dbias": dbias,
+                "alpha_data_diff": alpha_data_diff,
+                "beta_data_diff": beta_data_diff,
+                "alpha_param_diff": alpha_param_diff,
+                "beta_param_diff": beta_param_diff,
+                "epsilon": epsilon,
+                "saved_mean": saved_mean,
+                "saved_inv_variance": saved_inv_variance,
+            },
+            {
+                "x": (x_desc, x_data),
+                "dy": (dy_desc, dy_data),
+                "dx": (dx_desc, dx_data),
+                "scale": (scale_desc, scale_data),
+                "dscale": (scale_desc, dscale_data),
+                "dbias": (dbias_desc, dbias_data),
+                "saved_mean": (scale_desc, saved_mean_data),
+                "saved_inv_variance": (scale_desc, saved_inv_variance_data),
+            },
+            {
+                "alpha_data_diff": alpha_data_diff_value,
+                "beta_data_diff": beta_data_diff_value,
+                "alpha_param_diff": alpha_param_diff_value,
+                "beta_param_diff": beta_param_diff_value,
+                "epsilon": epsilon_value,
+            },
+        )
+        _batch_norm_rules.centred_batch_norm_gradient(_steps)
+        return _steps.launch()
+    if not call.state.corrects and (
+        pixels % 4 != 0
+        and (
+            pixels > 1024
+            or (pixels > 512 and x_desc._shape[0] >= 32)
+            or (60 < pixels < 200 and x_desc._dtype == "float16")
+        )
+        or (saved_mean is None and pixels >= 4096 and (x_desc._shape[0] * pixels % 4096 != 0))
+    ):
+        raise _rt.refusal(
+            "This call needs a handle with corrections. Row-major planes of a size that MIOpen misreads are laid out anew"
+        )
+    if (
+        call.state.corrects
+        and 1 not in _applied
+        and (
+            pixels % 4 != 0
+            and (
+                pixels > 1024
+                or (pixels > 512 and x_desc._shape[0] >= 32)
+                or (60 < pixels < 200 and x_desc._dtype == "float16")
+            )
+            or (saved_mean is None and pixels >= 4096 and (x_desc._shape[0] * pixels % 4096 != 0))
+        )
+    ):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenBatchNormalizationBackward_V2,
+            (*_applied, 1),
+            {
+                "handle": handle,
+                "mode": mode,
+                "x": x,
+                "dy": dy,
+                "dx": dx,
+                "scale": scale,
+                "dscale": dscale,
+                "dbias": dbias,
+                "alpha_data_diff": alpha_data_diff,
+                "beta_data_diff": beta_data_diff,
+                "alpha_param_diff": alpha_param_diff,
+                "beta_param_diff": beta_param_diff,
+                "epsilon": epsilon,
+                "saved_mean": saved_mean,
+                "saved_inv_variance": saved_inv_variance,
+            },
+            {
+                "x": (x_desc, x_data),
+                "dy": (dy_desc, dy_data),
+                "dx": (dx_desc, dx_data),
+                "scale": (scale_desc, scale_data),
+                "dscale": (scale_desc, dscale_data),
+                "dbias": (dbias_desc, dbias_data),
+                "saved_mean": (scale_desc, saved_mean_data),
+                "saved_inv_variance": (scale_desc, saved_inv_variance_data),
+            },
+            {
+                "alpha_data_diff": alpha_data_diff_value,
+                "beta_data_diff": beta_data_diff_value,
+                "alpha_param_diff": alpha_param_diff_value,
+                "beta_param_diff": beta_param_diff_value,
+                "epsilon": epsilon_value,
+            },
+        )
+        _batch_norm_rules.on_other_planes(_steps)
+        return _steps.launch()
     return call.of(
         raw.miopenBatchNormalizationBackward_V2,
         (
@@ -1670,9 +2098,9 @@ def batch_normalization_backward_v2(
     MIOpen counts these elements in 31 bits.
     Statistics need more than one value each.
     Give both saved statistics, or neither.
-    MIOpen misreads row-major planes of this size, unless their pixels are a multiple of
-        4.
-    MIOpen needs the saved statistics for row-major planes of this size.
+    Corrected: Without saved statistics it is computed in float32, on the input less an
+        estimate of its mean.
+    Corrected: Row-major planes of a size that MIOpen misreads are laid out anew.
 
     miopenStatus_t miopenBatchNormalizationBackward_V2(miopenHandle_t handle,
         miopenBatchNormMode_t bn_mode, const void* alphaDataDiff, const void* betaDataDiff,
@@ -1744,6 +2172,7 @@ def _check_miopenBatchNormBackwardActivation(
     epsilon: float,
     saved_mean: _rt.Operand[TensorDescriptor] | None,
     saved_inv_variance: _rt.Operand[TensorDescriptor] | None,
+    _applied: tuple[int, ...] = (),
 ) -> _rt.Launch:
     call = _rt.Launch(Handle, handle, "handle")
     mode = _rt.check.enum(mode, BatchNormMode, "mode")
@@ -1804,26 +2233,6 @@ def _check_miopenBatchNormBackwardActivation(
     )
     if (saved_mean is None) != (saved_inv_variance is None):
         raise _rt.refusal("Give both saved statistics, or neither")
-    pixels = _rt.prod(x_desc._shape[2:]) if per_channel and row_major else 0
-    if not (
-        pixels % 4 == 0
-        or not (
-            pixels > 1024
-            or (pixels > 512 and x_desc._shape[0] >= 32)
-            or (60 < pixels < 200 and x_desc._dtype == "float16")
-        )
-    ):
-        raise _rt.refusal(
-            "MIOpen misreads row-major planes of this size, unless their pixels are a multiple of 4",
-            pixels=pixels,
-            x=x_desc,
-        )
-    if not (saved_mean is not None or pixels < 4096 or x_desc._shape[0] * pixels % 4096 == 0):
-        raise _rt.refusal(
-            "MIOpen needs the saved statistics for row-major planes of this size",
-            pixels=pixels,
-            x=x_desc,
-        )
     if not (per_channel or activation._settings.mode == ActivationMode.PASTHRU):
         raise _rt.refusal(
             "MIOpen skips the activation unless the mode is SPATIAL",
@@ -1857,6 +2266,121 @@ def _check_miopenBatchNormBackwardActivation(
     variance_desc = scale_desc
     dscale_data = call.described(dscale, scale_desc, "dscale", writes=True)
     dbias_data = call.described(dbias, bias_desc, "dbias", writes=True)
+    pixels = _rt.prod(x_desc._shape[2:]) if per_channel and row_major else 0
+    if call.state.corrects and 0 not in _applied and (saved_mean is None):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenBatchNormBackwardActivation,
+            (*_applied, 0),
+            {
+                "handle": handle,
+                "mode": mode,
+                "x": x,
+                "dy": dy,
+                "dx": dx,
+                "scale": scale,
+                "bias": bias,
+                "dscale": dscale,
+                "dbias": dbias,
+                "activation": activation,
+                "alpha_data_diff": alpha_data_diff,
+                "beta_data_diff": beta_data_diff,
+                "alpha_param_diff": alpha_param_diff,
+                "beta_param_diff": beta_param_diff,
+                "epsilon": epsilon,
+                "saved_mean": saved_mean,
+                "saved_inv_variance": saved_inv_variance,
+            },
+            {
+                "x": (x_desc, x_data),
+                "dy": (dy_desc, dy_data),
+                "dx": (dx_desc, dx_data),
+                "scale": (scale_desc, scale_data),
+                "bias": (bias_desc, bias_data),
+                "dscale": (scale_desc, dscale_data),
+                "dbias": (bias_desc, dbias_data),
+                "saved_mean": (scale_desc, saved_mean_data),
+                "saved_inv_variance": (scale_desc, saved_inv_variance_data),
+            },
+            {
+                "alpha_data_diff": alpha_data_diff_value,
+                "beta_data_diff": beta_data_diff_value,
+                "alpha_param_diff": alpha_param_diff_value,
+                "beta_param_diff": beta_param_diff_value,
+                "epsilon": epsilon_value,
+            },
+        )
+        _batch_norm_rules.centred_batch_norm_gradient(_steps)
+        return _steps.launch()
+    if not call.state.corrects and (
+        pixels % 4 != 0
+        and (
+            pixels > 1024
+            or (pixels > 512 and x_desc._shape[0] >= 32)
+            or (60 < pixels < 200 and x_desc._dtype == "float16")
+        )
+        or (saved_mean is None and pixels >= 4096 and (x_desc._shape[0] * pixels % 4096 != 0))
+    ):
+        raise _rt.refusal(
+            "This call needs a handle with corrections. Row-major planes of a size that MIOpen misreads are laid out anew"
+        )
+    if (
+        call.state.corrects
+        and 1 not in _applied
+        and (
+            pixels % 4 != 0
+            and (
+                pixels > 1024
+                or (pixels > 512 and x_desc._shape[0] >= 32)
+                or (60 < pixels < 200 and x_desc._dtype == "float16")
+            )
+            or (saved_mean is None and pixels >= 4096 and (x_desc._shape[0] * pixels % 4096 != 0))
+        )
+    ):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenBatchNormBackwardActivation,
+            (*_applied, 1),
+            {
+                "handle": handle,
+                "mode": mode,
+                "x": x,
+                "dy": dy,
+                "dx": dx,
+                "scale": scale,
+                "bias": bias,
+                "dscale": dscale,
+                "dbias": dbias,
+                "activation": activation,
+                "alpha_data_diff": alpha_data_diff,
+                "beta_data_diff": beta_data_diff,
+                "alpha_param_diff": alpha_param_diff,
+                "beta_param_diff": beta_param_diff,
+                "epsilon": epsilon,
+                "saved_mean": saved_mean,
+                "saved_inv_variance": saved_inv_variance,
+            },
+            {
+                "x": (x_desc, x_data),
+                "dy": (dy_desc, dy_data),
+                "dx": (dx_desc, dx_data),
+                "scale": (scale_desc, scale_data),
+                "bias": (bias_desc, bias_data),
+                "dscale": (scale_desc, dscale_data),
+                "dbias": (bias_desc, dbias_data),
+                "saved_mean": (scale_desc, saved_mean_data),
+                "saved_inv_variance": (scale_desc, saved_inv_variance_data),
+            },
+            {
+                "alpha_data_diff": alpha_data_diff_value,
+                "beta_data_diff": beta_data_diff_value,
+                "alpha_param_diff": alpha_param_diff_value,
+                "beta_param_diff": beta_param_diff_value,
+                "epsilon": epsilon_value,
+            },
+        )
+        _batch_norm_rules.on_other_planes(_steps)
+        return _steps.launch()
     handle._remember_(
         {
             "activation_bounds": _batch_norm_rules.bounds_after(
@@ -1946,10 +2470,10 @@ def batch_norm_backward_activation(
     MIOpen counts these elements in 31 bits.
     Statistics need more than one value each.
     Give both saved statistics, or neither.
-    MIOpen misreads row-major planes of this size, unless their pixels are a multiple of
-        4.
-    MIOpen needs the saved statistics for row-major planes of this size.
     MIOpen skips the activation unless the mode is SPATIAL.
+    Corrected: Without saved statistics it is computed in float32, on the input less an
+        estimate of its mean.
+    Corrected: Row-major planes of a size that MIOpen misreads are laid out anew.
     Needs MIOpen 7.2.4 or later.
 
     miopenStatus_t miopenBatchNormBackwardActivation(miopenHandle_t handle,

@@ -137,9 +137,13 @@ def _check_miopenConvolutionForward(
     x_passed = _convolution_rules.as_read(x_desc, w_desc, y_desc)
     w_passed = _convolution_rules.as_read(w_desc, x_desc, y_desc)
     y_passed = _convolution_rules.as_read(y_desc, x_desc, w_desc)
-    sizes = _convolution_rules.workspace_sizes(
+    solvers = _convolution_rules.solvers_of(
         self.forward_get_solution(handle, w_desc, x_desc, y_desc, max_solution_count=256), algo
     )
+    sizes = tuple(
+        self.forward_get_solution_workspace_size(handle, w_desc, x_desc, y_desc, each)
+        for each in solvers
+    ) or (0,)
     workspace_bytes = sizes[0]
     workspace_data.require(workspace_bytes)
     alpha_value = _rt.ByPointer(
@@ -243,10 +247,14 @@ def _check_miopenConvolutionBackwardData(
     dy_passed = _convolution_rules.as_read(dy_desc, w_desc, dx_desc)
     w_passed = _convolution_rules.as_read(w_desc, dy_desc, dx_desc)
     dx_passed = _convolution_rules.as_read(dx_desc, dy_desc, w_desc)
-    sizes = _convolution_rules.workspace_sizes(
+    solvers = _convolution_rules.solvers_of(
         self.backward_data_get_solution(handle, dy_desc, w_desc, dx_desc, max_solution_count=256),
         algo,
     )
+    sizes = tuple(
+        self.backward_data_get_solution_workspace_size(handle, dy_desc, w_desc, dx_desc, each)
+        for each in solvers
+    ) or (0,)
     workspace_bytes = sizes[0]
     workspace_data.require(workspace_bytes)
     alpha_value = _rt.ByPointer(
@@ -350,12 +358,16 @@ def _check_miopenConvolutionBackwardWeights(
     dy_passed = _convolution_rules.as_read(dy_desc, x_desc, dw_desc)
     x_passed = _convolution_rules.as_read(x_desc, dy_desc, dw_desc)
     dw_passed = _convolution_rules.as_read(dw_desc, dy_desc, x_desc)
-    sizes = _convolution_rules.workspace_sizes(
+    solvers = _convolution_rules.solvers_of(
         self.backward_weights_get_solution(
             handle, dy_desc, x_desc, dw_desc, max_solution_count=256
         ),
         algo,
     )
+    sizes = tuple(
+        self.backward_weights_get_solution_workspace_size(handle, dy_desc, x_desc, dw_desc, each)
+        for each in solvers
+    ) or (0,)
     workspace_bytes = sizes[0]
     workspace_data.require(workspace_bytes)
     alpha_value = _rt.ByPointer(

@@ -3,15 +3,15 @@
 
 from __future__ import annotations
 
-import os as _os
 from typing import Any
 
 from rocbind.runtime import packages as _rt
 
-from . import _convolution_rules, raw
+from . import _convolution_rules, _layer_rules, _tensor_rules, raw
 from ._activation import ActivationDescriptor
 from ._convolution import ConvolutionDescriptor
 from ._convolution_enums import ConvFwdAlgorithm
+from ._core import get_version
 from ._handle import Handle
 from ._tensor import TensorDescriptor
 
@@ -22,6 +22,7 @@ def _check_miopenConvolutionForwardBias(
     y: _rt.Operand[TensorDescriptor],
     alpha: float,
     beta: float,
+    _applied: tuple[int, ...] = (),
 ) -> _rt.Launch:
     call = _rt.Launch(Handle, handle, "handle")
     alpha_value = _rt.ByPointer("float32", "alpha", only=1).set(alpha)
@@ -35,6 +36,17 @@ def _check_miopenConvolutionForwardBias(
     b_desc._expect_(
         "b", {"_dtype": y_desc._dtype, "_shape": _convolution_rules.per_channel(y_desc._shape)}
     )
+    if call.state.corrects and 0 not in _applied and (y_desc._dtype == "bfloat16"):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenConvolutionForwardBias,
+            (*_applied, 0),
+            {"handle": handle, "b": b, "y": y, "alpha": alpha, "beta": beta},
+            {"b": (b_desc, b_data), "y": (y_desc, y_data)},
+            {"alpha": alpha_value, "beta": beta_value},
+        )
+        _tensor_rules.own_forward_bias(_steps)
+        return _steps.launch()
     return call.of(
         raw.miopenConvolutionForwardBias,
         (handle, alpha_value, b_desc, b_data, beta_value, y_desc, y_data),
@@ -58,6 +70,7 @@ def convolution_forward_bias(
     alpha: only 1.
     beta: only 0.
     The rank must be from 2 to 5.
+    Corrected: rocbind's kernel serves bfloat16, which MIOpen lacks.
 
     miopenStatus_t miopenConvolutionForwardBias(miopenHandle_t handle, const void* alpha,
         miopenTensorDescriptor_t bDesc, const void* b, const void* beta,
@@ -88,13 +101,13 @@ def _check_miopenConvolutionBackwardBias(
     db: _rt.Operand[TensorDescriptor],
     alpha: float,
     beta: float,
+    _applied: tuple[int, ...] = (),
 ) -> _rt.Launch:
     call = _rt.Launch(Handle, handle, "handle")
     alpha_value = _rt.ByPointer("float32", "alpha", only=1).set(alpha)
     dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
     beta_value = _rt.ByPointer("float32", "beta", only=0).set(beta)
     db_desc, db_data = call.operand(db, TensorDescriptor, "db", writes=True)
-    dy_desc._expect_("dy", {"_contiguous": True})
     db_desc._expect_("db", {"_contiguous": True})
     if not dy_desc._rank >= 2:
         raise _rt.refusal("The rank must be at least 2", dy=dy_desc)
@@ -105,6 +118,29 @@ def _check_miopenConvolutionBackwardBias(
     db_desc._expect_(
         "db", {"_dtype": dy_desc._dtype, "_shape": _convolution_rules.per_channel(dy_desc._shape)}
     )
+    if (
+        not call.state.corrects
+        and (dy_desc._dtype != "float32" or not dy_desc._contiguous)
+        and (not dy_desc._contiguous)
+    ):
+        raise _rt.refusal(
+            "This call needs a handle with corrections. 16-bit types and other layouts are summed in row-major float32"
+        )
+    if (
+        call.state.corrects
+        and 0 not in _applied
+        and (dy_desc._dtype != "float32" or not dy_desc._contiguous)
+    ):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenConvolutionBackwardBias,
+            (*_applied, 0),
+            {"handle": handle, "dy": dy, "db": db, "alpha": alpha, "beta": beta},
+            {"dy": (dy_desc, dy_data), "db": (db_desc, db_data)},
+            {"alpha": alpha_value, "beta": beta_value},
+        )
+        _layer_rules.staged_bias_gradient(_steps)
+        return _steps.launch()
     return call.of(
         raw.miopenConvolutionBackwardBias,
         (handle, alpha_value, dy_desc, dy_data, beta_value, db_desc, db_data),
@@ -130,6 +166,7 @@ def convolution_backward_bias(
     The rank must be at least 2.
     The type must be float32, float16 or bfloat16.
     dy must have under 2^31 elements.
+    Corrected: 16-bit types and other layouts are summed in row-major float32.
 
     miopenStatus_t miopenConvolutionBackwardBias(miopenHandle_t handle, const void* alpha,
         miopenTensorDescriptor_t dyDesc, const void* dy, const void* beta,
@@ -165,6 +202,7 @@ def _check_miopenConvolutionBiasActivationForward(
     activation: ActivationDescriptor,
     y: _rt.Operand[TensorDescriptor],
     alpha1: float,
+    workspace: _rt.Buffer | None,
     alpha2: float,
 ) -> _rt.Launch:
     call = _rt.Launch(Handle, handle, "handle")
@@ -173,14 +211,17 @@ def _check_miopenConvolutionBiasActivationForward(
     w_desc, w_data = call.operand(w, TensorDescriptor, "w")
     convolution = call.instance(convolution, ConvolutionDescriptor, "convolution")
     algo = _rt.check.enum(algo, ConvFwdAlgorithm, "algo")
-    workspace = None
-    workspace_size_in_bytes = 0
+    workspace_data = (
+        _rt.NULL if workspace is None else call.buffer(workspace, "workspace", writes=True)
+    )
     alpha2_value = _rt.ByPointer("float32", "alpha2").set(alpha2)
     z_desc, z_data = call.operand(z, TensorDescriptor, "z")
     bias_desc, bias_data = call.operand(bias, TensorDescriptor, "bias")
     activation = call.instance(activation, ActivationDescriptor, "activation")
     y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True, in_place=("z",))
     bias_desc._expect_("bias", {"_contiguous": True})
+    if not (get_version() >= (3, 5) or not workspace_data.holds(1)):
+        raise _rt.refusal("Before ROCm 7 it takes no workspace")
     if convolution._transposed:
         raise _rt.refusal("The convolution must not be transposed", convolution=convolution)
     if not _convolution_rules.fits(convolution, x_desc, w_desc, y_desc):
@@ -202,9 +243,20 @@ def _check_miopenConvolutionBiasActivationForward(
         "bias", {"_shape": _convolution_rules.per_channel(y_desc._shape), "_dtype": addend_type}
     )
     y_passed = _convolution_rules.as_read(y_desc, x_desc, w_desc)
-    _os.environ.setdefault("MIOPEN_FIND_MODE_FUSION", "NORMAL")
+    workspace_bytes = 0
+    workspace_data.require(workspace_bytes)
+    if workspace is None:
+        workspace_data = call.scratch(
+            max(
+                workspace_bytes,
+                sum(_rt.round_up(each._nbytes, 256) for each in (x_desc, w_desc, y_desc, z_desc))
+                + convolution.forward_get_workspace_size(handle, w_desc, x_desc, y_desc)
+                if get_version() >= (3, 5)
+                else 0,
+            )
+        )
     return call.of(
-        raw.miopenConvolutionBiasActivationForward,
+        raw.miopenConvolutionBiasActivationForward.within({"MIOPEN_FIND_MODE_FUSION": "NORMAL"}),
         (
             handle,
             alpha1_value,
@@ -214,8 +266,8 @@ def _check_miopenConvolutionBiasActivationForward(
             w_data,
             convolution,
             algo,
-            workspace,
-            workspace_size_in_bytes,
+            workspace_data,
+            workspace_data.size(workspace_bytes),
             alpha2_value,
             z_passed,
             z_data,
@@ -242,6 +294,7 @@ def convolution_bias_activation_forward(
     y: _rt.Operand[TensorDescriptor],
     *,
     alpha1: float = 1,
+    workspace: _rt.Buffer | None = None,
     alpha2: float = 1,
 ) -> None:
     """Compute `y = relu(alpha1 * conv(x, w) + alpha2 * z + bias)` in one kernel.
@@ -251,6 +304,8 @@ def convolution_bias_activation_forward(
     z: device memory, read.
     bias: device memory, read.
     y: device memory, written; may be z itself.
+    workspace: device memory, written; allocated if omitted.
+    Before ROCm 7 it takes no workspace.
     The convolution must not be transposed.
     The tensors must fit the convolution.
 
@@ -272,6 +327,7 @@ def convolution_bias_activation_forward(
             getattr(z, "nbytes", ""),
             getattr(bias, "nbytes", ""),
             getattr(y, "nbytes", ""),
+            None if workspace is None else getattr(workspace, "nbytes", ""),
             _rt.frozen((algo,)),
         )
     except Exception:  # the checks will say why
@@ -279,9 +335,9 @@ def convolution_bias_activation_forward(
     _rt.launch(
         _key,
         handle,
-        (x, w, z, bias, y),
+        (x, w, z, bias, y, workspace),
         (alpha1, alpha2),
         None,
         _check_miopenConvolutionBiasActivationForward,
-        (handle, x, w, convolution, algo, z, bias, activation, y, alpha1, alpha2),
+        (handle, x, w, convolution, algo, z, bias, activation, y, alpha1, workspace, alpha2),
     )

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple, overload
 
 from rocbind.runtime import packages as _rt
 
-from . import raw
+from . import _sequence_rules, raw
+from ._core import get_version
 from ._core_enums import DataType
 from ._ctc_enums import CTCLossAlgo
 from ._handle import Handle
@@ -36,6 +37,7 @@ def _check_miopenCTCLoss(
     gradients: _rt.Operand[TensorDescriptor],
     algo: CTCLossAlgo,
     workspace: _rt.Buffer | None,
+    _applied: tuple[int, ...] = (),
 ) -> _rt.Launch:
     call = _rt.Launch(Handle, handle, "handle")
     call.instance(self, CTCLossDescriptor, "self")
@@ -84,6 +86,50 @@ def _check_miopenCTCLoss(
     )
     workspace_bytes_ = workspace_bytes
     workspace_data.require(workspace_bytes_, alignment=4)
+    if call.state.corrects and 0 not in _applied and (min(input_lengths) < probs_desc._shape[0]):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenCTCLoss,
+            (*_applied, 0),
+            {
+                "self": self,
+                "handle": handle,
+                "probs": probs,
+                "labels": labels,
+                "label_lengths": label_lengths,
+                "input_lengths": input_lengths,
+                "losses": losses,
+                "gradients": gradients,
+                "algo": algo,
+                "workspace": workspace,
+            },
+            {"probs": (probs_desc, probs_data), "gradients": (gradients_desc, gradients_data)},
+            {},
+        )
+        _sequence_rules.zeroed_ctc_gradients(_steps)
+        return _steps.launch()
+    if call.state.corrects and 1 not in _applied and (get_version() < (3, 5)):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenCTCLoss,
+            (*_applied, 1),
+            {
+                "self": self,
+                "handle": handle,
+                "probs": probs,
+                "labels": labels,
+                "label_lengths": label_lengths,
+                "input_lengths": input_lengths,
+                "losses": losses,
+                "gradients": gradients,
+                "algo": algo,
+                "workspace": workspace,
+            },
+            {"probs": (probs_desc, probs_data), "gradients": (gradients_desc, gradients_data)},
+            {},
+        )
+        _sequence_rules.after_the_stream(_steps)
+        return _steps.launch()
     if workspace is None:
         workspace_data = call.scratch(workspace_bytes_)
     return call.of(
@@ -279,6 +325,9 @@ class CTCLossDescriptor(_rt.Descriptor):
         Each label must be a class other than the blank.
         No input can have more steps than the scores.
         The workspace must be under 4 GiB.
+        Corrected: The gradient past an input's length is set to 0.
+        Corrected: Before ROCm 7 it waits for its stream, as MIOpen fills the workspace on
+            another.
 
         miopenStatus_t miopenCTCLoss(miopenHandle_t handle,
             miopenTensorDescriptor_t probsDesc, const void* probs, const int* labels,

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, overload
 
 from rocbind.runtime import packages as _rt
 
-from . import raw
+from . import _sequence_rules, raw
 from ._dropout_enums import RNGType
 from ._handle import Handle
 from ._library import library
@@ -32,6 +32,7 @@ def _check_miopenDropoutForward(
     x: _rt.Operand[TensorDescriptor],
     y: _rt.Operand[TensorDescriptor],
     reserve_space: _rt.Buffer | None,
+    _applied: tuple[int, ...] = (),
 ) -> _rt.Launch:
     call = _rt.Launch(Handle, handle, "handle")
     call.instance(self, DropoutDescriptor, "self")
@@ -51,14 +52,29 @@ def _check_miopenDropoutForward(
         raise _rt.refusal("The rank must be at most 5", source=source)
     if not source._size <= 2147483647:
         raise _rt.refusal("There must be under 2^31 elements", source=source)
+    settings = self.get(handle)
+    draws = settings.dropout > 0 and (not settings.use_mask)
+    if not (self._states != 0 or not draws):
+        raise _rt.refusal("To draw a mask, rocbind must have set the states", draws=draws)
     y_desc._expect_(
         "y", {"_dtype": x_desc._dtype, "_shape": x_desc._shape, "_strides": x_desc._strides}
     )
-    if reserve_space is None and self.get(handle).use_mask:
+    if reserve_space is None and settings.use_mask:
         raise _rt.refusal("reserve_space is required here: this call would read or fill it")
     reserve_space_bytes = DropoutDescriptor.get_reserve_space_size(source)
     reserve_space_data.require(reserve_space_bytes)
     noise_shape = source
+    if call.state.corrects and 0 not in _applied and (draws):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenDropoutForward,
+            (*_applied, 0),
+            {"self": self, "handle": handle, "x": x, "y": y, "reserve_space": reserve_space},
+            {"x": (x_desc, x_data), "y": (y_desc, y_data)},
+            {},
+        )
+        _sequence_rules.with_new_states(_steps)
+        return _steps.launch()
     return call.of(
         raw.miopenDropoutForward,
         (
@@ -102,7 +118,7 @@ def _check_miopenDropoutBackward(
     dx_desc._expect_(
         "dx", {"_dtype": dy_desc._dtype, "_shape": dy_desc._shape, "_strides": dy_desc._strides}
     )
-    if reserve_space is None and self.get(handle).use_mask:
+    if reserve_space is None and self.get(handle).dropout != 0:
         raise _rt.refusal("reserve_space is required here: this call would read or fill it")
     reserve_space_bytes = DropoutDescriptor.get_reserve_space_size(source)
     reserve_space_data.require(reserve_space_bytes)
@@ -177,7 +193,6 @@ class DropoutDescriptor(_rt.Descriptor):
 
         dropout: at least 0, at most 1.
         states: device memory, written; kept alive by this object.
-        MIOpen cannot advance the states, so state_evo must be False.
         An RNN's built-in dropout cannot be set; give the RNN one with set_v2.
 
         miopenStatus_t miopenSetDropoutDescriptor(miopenDropoutDescriptor_t dropoutDesc,
@@ -192,10 +207,6 @@ class DropoutDescriptor(_rt.Descriptor):
         use_mask = _rt.check.boolean(use_mask, "use_mask")
         state_evo = _rt.check.boolean(state_evo, "state_evo")
         rng_mode = _rt.check.enum(rng_mode, RNGType, "rng_mode")
-        if state_evo:
-            raise _rt.refusal(
-                "MIOpen cannot advance the states, so state_evo must be False", state_evo=state_evo
-            )
         if self._internal:
             raise _rt.refusal(
                 "An RNN's built-in dropout cannot be set; give the RNN one with set_v2"
@@ -241,7 +252,6 @@ class DropoutDescriptor(_rt.Descriptor):
 
         dropout: at least 0, at most 1.
         states: device memory, read; kept alive by this object.
-        MIOpen cannot advance the states, so state_evo must be False.
         An RNN's built-in dropout cannot be set; give the RNN one with set_v2.
 
         miopenStatus_t miopenRestoreDropoutDescriptor(miopenDropoutDescriptor_t dropoutDesc,
@@ -256,10 +266,6 @@ class DropoutDescriptor(_rt.Descriptor):
         use_mask = _rt.check.boolean(use_mask, "use_mask")
         state_evo = _rt.check.boolean(state_evo, "state_evo")
         rng_mode = _rt.check.enum(rng_mode, RNGType, "rng_mode")
-        if state_evo:
-            raise _rt.refusal(
-                "MIOpen cannot advance the states, so state_evo must be False", state_evo=state_evo
-            )
         if self._internal:
             raise _rt.refusal(
                 "An RNN's built-in dropout cannot be set; give the RNN one with set_v2"
@@ -317,6 +323,7 @@ class DropoutDescriptor(_rt.Descriptor):
         ):
             raise raw.miopenGetDropoutDescriptor.error(_status)
         dropout = dropout_out.value
+        states = states_out.value or 0
         states = self._states
         seed = seed_out.value
         use_mask = bool(use_mask_out.value)
@@ -373,6 +380,8 @@ class DropoutDescriptor(_rt.Descriptor):
         The elements must be float32 or float16.
         The rank must be at most 5.
         There must be under 2^31 elements.
+        To draw a mask, rocbind must have set the states.
+        Corrected: The states advance before each call, so that it draws a new mask.
 
         miopenStatus_t miopenDropoutForward(miopenHandle_t handle,
             miopenDropoutDescriptor_t dropoutDesc, miopenTensorDescriptor_t noise_shape,
@@ -408,7 +417,7 @@ class DropoutDescriptor(_rt.Descriptor):
         *,
         reserve_space: _rt.Buffer | None = None,
     ) -> None:
-        """Apply the mask of `forward` to `dy`; without `reserve_space` it is drawn again.
+        """Apply to `dy` the mask that `forward` has left in `reserve_space`.
 
         dy: device memory, read.
         dx: device memory, written; may be dy itself.
@@ -446,6 +455,10 @@ class DropoutDescriptor(_rt.Descriptor):
     def _destroy_(pointer: c_void_p) -> None:
         if _status := raw.miopenDestroyDropoutDescriptor.call(pointer):
             raise raw.miopenDestroyDropoutDescriptor.error(_status)
+
+    @_rt.fact
+    def _written(self) -> Any:
+        return ("states",)
 
     _states = _rt.note("states", 0)
     _internal = _rt.note("internal", False)

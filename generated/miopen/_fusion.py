@@ -3,13 +3,12 @@
 
 from __future__ import annotations
 
-import os as _os
 from ctypes import byref, c_int, c_size_t, c_uint, c_void_p
 from typing import Any
 
 from rocbind.runtime import packages as _rt
 
-from . import _convolution_rules, _fusion_rules, raw
+from . import _batch_norm_rules, _convolution_rules, _fusion_rules, raw
 from ._activation_enums import ActivationMode
 from ._batch_norm_enums import BatchNormMode
 from ._convolution import ConvolutionDescriptor
@@ -28,6 +27,7 @@ def _check_miopenExecuteFusionPlan(
     x: _rt.Operand[TensorDescriptor],
     y: _rt.Operand[TensorDescriptor],
     args: OperatorArgs,
+    _applied: tuple[int, ...] = (),
 ) -> _rt.Launch:
     call = _rt.Launch(Handle, handle, "handle")
     call.instance(self, FusionPlanDescriptor, "self")
@@ -49,6 +49,17 @@ def _check_miopenExecuteFusionPlan(
         "y", {"_dtype": y_like._dtype, "_shape": y_like._shape, "_strides": y_like._strides}
     )
     y_passed = _convolution_rules.as_laid(y_desc, not x_like._contiguous)
+    if call.state.corrects and 0 not in _applied and (_fusion_rules.trains(self._operations)):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenExecuteFusionPlan,
+            (*_applied, 0),
+            {"self": self, "handle": handle, "x": x, "y": y, "args": args},
+            {"x": (x_desc, x_data), "y": (y_desc, y_data)},
+            {},
+        )
+        _batch_norm_rules.centred_fusion_plan(_steps)
+        return _steps.launch()
     return call.of(
         raw.miopenExecuteFusionPlan, (handle, self, x_passed, x_data, y_passed, y_data, args), {}
     )
@@ -61,6 +72,7 @@ def _check_miopenExecuteFusionPlan_v2(
     y: _rt.Operand[TensorDescriptor],
     args: OperatorArgs,
     workspace: _rt.Buffer | None,
+    _applied: tuple[int, ...] = (),
 ) -> _rt.Launch:
     call = _rt.Launch(Handle, handle, "handle")
     call.instance(self, FusionPlanDescriptor, "self")
@@ -87,6 +99,17 @@ def _check_miopenExecuteFusionPlan_v2(
     y_passed = _convolution_rules.as_laid(y_desc, not x_like._contiguous)
     workspace_bytes = self.get_workspace_size(handle, algo=ConvFwdAlgorithm.DIRECT)
     workspace_data.require(workspace_bytes)
+    if call.state.corrects and 0 not in _applied and (_fusion_rules.trains(self._operations)):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenExecuteFusionPlan_v2,
+            (*_applied, 0),
+            {"self": self, "handle": handle, "x": x, "y": y, "args": args, "workspace": workspace},
+            {"x": (x_desc, x_data), "y": (y_desc, y_data)},
+            {},
+        )
+        _batch_norm_rules.centred_fusion_plan(_steps)
+        return _steps.launch()
     if workspace is None:
         workspace_data = call.scratch(workspace_bytes)
     return call.of(
@@ -517,13 +540,14 @@ class FusionPlanDescriptor(_rt.Descriptor):
             raise _rt.refusal("The plan must have been created by rocbind")
         if not _fusion_rules.fuses(self._operations, self._input, self._output):
             raise _rt.refusal("The ops must be ones that MIOpen fuses")
-        _os.environ.setdefault("MIOPEN_FIND_MODE_FUSION", "NORMAL")
 
         def _record() -> None:
             self._remember_({"compiled": True})
 
         if _status := _rt.Change(self, _record).make(
-            raw.miopenCompileFusionPlan, (handle, self), call.into
+            raw.miopenCompileFusionPlan.within({"MIOPEN_FIND_MODE_FUSION": "NORMAL"}),
+            (handle, self),
+            call.into,
         ):
             raise raw.miopenCompileFusionPlan.error(_status)
 
@@ -541,6 +565,7 @@ class FusionPlanDescriptor(_rt.Descriptor):
         y: device memory, written.
         The plan must be compiled first.
         args must hold the arguments of every op of this plan.
+        Corrected: A batch norm in training gets the input less an estimate of its mean.
 
         miopenStatus_t miopenExecuteFusionPlan(miopenHandle_t handle,
             miopenFusionPlanDescriptor_t fusePlanDesc, miopenTensorDescriptor_t inputDesc,
@@ -584,6 +609,7 @@ class FusionPlanDescriptor(_rt.Descriptor):
         workspace: device memory, written; allocated if omitted.
         The plan must be compiled first.
         args must hold the arguments of every op of this plan.
+        Corrected: A batch norm in training gets the input less an estimate of its mean.
         Needs MIOpen 7.2.4 or later.
 
         miopenStatus_t miopenExecuteFusionPlan_v2(miopenHandle_t handle,

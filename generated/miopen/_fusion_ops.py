@@ -442,7 +442,10 @@ class OperatorArgs(_rt.Descriptor):
             self._keep_("running_mean", running_mean_data)
             self._keep_("running_variance", running_variance_data)
             self._remember_(
-                {"operations": _fusion_rules.with_operation(self._operations, op._operation)}
+                {
+                    "operations": _fusion_rules.with_operation(self._operations, op._operation),
+                    "exp_avg_factor": exp_avg_factor,
+                }
             )
 
         if _status := _rt.Change(self, _record).make(
@@ -590,3 +593,4 @@ class OperatorArgs(_rt.Descriptor):
         return _fusion_rules.written_arguments(self._operations)
 
     _operations = _rt.note("operations", ())
+    _exp_avg_factor = _rt.note("exp_avg_factor", 0)

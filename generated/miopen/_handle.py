@@ -26,7 +26,7 @@ class Handle(_rt.Handle):
     _set_stream_ = raw.miopenSetStream
 
     @_rt.guarded
-    def __init__(self, *, stream: _rt.StreamLike | None = None) -> None:
+    def __init__(self, *, stream: _rt.StreamLike | None = None, corrections: bool = True) -> None:
         """Create the object.
 
         stream: None follows the framework's current stream.
@@ -35,26 +35,30 @@ class Handle(_rt.Handle):
             miopenAcceleratorQueue_t stream)
         """
         self._require_device_()
+        corrections = _rt.check.boolean(corrections, "corrections")
         stream_value = _rt.streams.take(stream, "rocm", "stream")
         handle_out = c_void_p()
         if _status := raw.miopenCreateWithStream.call(byref(handle_out), stream_value):
             raise raw.miopenCreateWithStream.error(_status)
         self._adopt_(handle_out.value, raw.miopenCreateWithStream)
         self._keep_stream_("stream", stream_value)
+        self._state_().corrects = corrections
 
     @classmethod
     @_rt.guarded
-    def create(cls) -> Self:
+    def create(cls, *, corrections: bool = True) -> Self:
         """Create a handle with no stream of its own.
 
         miopenStatus_t miopenCreate(miopenHandle_t* handle)
         """
         self = cls.__new__(cls)
         self._require_device_()
+        corrections = _rt.check.boolean(corrections, "corrections")
         handle_out = c_void_p()
         if _status := raw.miopenCreate.call(byref(handle_out)):
             raise raw.miopenCreate.error(_status)
         self._adopt_(handle_out.value, raw.miopenCreate)
+        self._state_().corrects = corrections
         return self
 
     @_rt.guarded

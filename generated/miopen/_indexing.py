@@ -9,7 +9,7 @@ from typing import Any
 
 from rocbind.runtime import packages as _rt
 
-from . import raw
+from . import _loss_and_index_rules, raw
 from ._handle import Handle
 from ._tensor import TensorDescriptor
 
@@ -135,6 +135,7 @@ def _check_miopenGetitemBackward(
     dims: Sequence[int],
     slices: Sequence[int],
     offset: int,
+    _applied: tuple[int, ...] = (),
 ) -> _rt.Launch:
     call = _rt.Launch(Handle, handle, "handle")
     dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
@@ -145,8 +146,8 @@ def _check_miopenGetitemBackward(
     offset_value = _rt.ByValue(_rt.check.integer, c_uint32, "offset", None, 0)
     offset = offset_value.set(offset)
     error_desc._expect_("error", {"_contiguous": True, "_dtype": "int32", "_size": 1})
-    if dx_desc._dtype not in ("float32", "float16"):
-        raise _rt.refusal("The type must be float32 or float16", dx=dx_desc)
+    if dx_desc._dtype not in ("float32", "float16", "bfloat16"):
+        raise _rt.refusal("The type must be float32, float16 or bfloat16", dx=dx_desc)
     if not dx_desc._rank <= 5:
         raise _rt.refusal("The rank must be at most 5", dx=dx_desc)
     dims = _rt.check.integers(dims, c_int32, "dims", 0, dx_desc._rank - 1)
@@ -205,6 +206,46 @@ def _check_miopenGetitemBackward(
     )
     slice_count = len(slices) // 4
     _rt.check.length(slices, 4 * slice_count, "slices")
+    if call.state.corrects and 0 not in _applied:
+        _steps = _rt.Correction(
+            call,
+            _check_miopenGetitemBackward,
+            (*_applied, 0),
+            {
+                "handle": handle,
+                "dy": dy,
+                "indices": indices,
+                "dx": dx,
+                "error": error,
+                "dims": dims,
+                "slices": slices,
+                "offset": offset,
+            },
+            {"dy": (dy_desc, dy_data), "dx": (dx_desc, dx_data), "error": (error_desc, error_data)},
+            {"offset": offset_value},
+        )
+        _loss_and_index_rules.with_indices_checked(_steps)
+        return _steps.launch()
+    if call.state.corrects and 1 not in _applied and (dx_desc._dtype != "float32"):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenGetitemBackward,
+            (*_applied, 1),
+            {
+                "handle": handle,
+                "dy": dy,
+                "indices": indices,
+                "dx": dx,
+                "error": error,
+                "dims": dims,
+                "slices": slices,
+                "offset": offset,
+            },
+            {"dy": (dy_desc, dy_data), "dx": (dx_desc, dx_data), "error": (error_desc, error_data)},
+            {"offset": offset_value},
+        )
+        _loss_and_index_rules.widened_getitem_gradient(_steps)
+        return _steps.launch()
     workspace_data = call.scratch(get_getitem_workspace_size(handle, indices_desc), zeroed=True)
     return call.of(
         raw.miopenGetitemBackward,
@@ -252,11 +293,14 @@ def getitem_backward(
     dims: at least 0, at most dx.rank - 1.
     slices: at least 0.
     offset: at most 0.
-    The type must be float32 or float16.
+    The type must be float32, float16 or bfloat16.
     The rank must be at most 5.
     There must be one array of indices, and one axis.
     The indices must be a vector of at most 256 int32.
     Each slice is four numbers, its own axis, a start of 0, an end and a step.
+    Corrected: It waits for its stream, and raises if an index is out of range. `error` is
+        set to 0.
+    Corrected: 16-bit types are summed in float32.
     Beta: the library may change or remove it.
 
     miopenStatus_t miopenGetitemBackward(miopenHandle_t handle, void* workspace,

@@ -18,7 +18,155 @@ library = _rt.Library(
         "7.2.4": (3, 5, 1),
     },
     version=_rt.VersionQuery(function="miopenGetVersion"),
-    status=_rt.Status(success=(0,), enum="Status", text="miopenGetErrorString"),
+    status=_rt.Status(
+        success=(0,),
+        reasons={
+            ("", 6): "MIOpen has no kernel for these types, sizes or layouts",
+            ("", 7): "MIOpen gives the cause on stderr; often it has no kernel for the type",
+            ("miopenActivationForward", 7): "MIOpen has no kernel for CLAMP, but within batch norm",
+            (
+                "miopenActivationBackward",
+                7,
+            ): "MIOpen has no kernel for CLAMP, but within batch norm",
+            (
+                "miopenConvolutionForward",
+                7,
+            ): "An algorithm serves only once Find has given it, on this handle",
+            (
+                "miopenConvolutionBackwardData",
+                7,
+            ): "An algorithm serves only once Find has given it, on this handle",
+            (
+                "miopenConvolutionBackwardWeights",
+                7,
+            ): "An algorithm serves only once Find has given it, on this handle",
+            (
+                "miopenGetCTCLossWorkspaceSize",
+                3,
+            ): "An input needs a step for each label of its target, and one between repeats",
+            (
+                "miopenCompileFusionPlan",
+                8,
+            ): "MIOpen has no fused kernel for these ops, types and sizes on this GPU",
+            (
+                "miopenPoolingForward",
+                3,
+            ): "Max pooling needs an index type that can count past a window or, in IMAGE mode, an image; volumes need IMAGE mode",
+            (
+                "miopenPoolingForward",
+                7,
+            ): "Max pooling needs an index type that can count past a window or, in IMAGE mode, an image; volumes need IMAGE mode",
+            (
+                "miopenPoolingForward",
+                6,
+            ): "Max pooling needs an index type that can count past a window or, in IMAGE mode, an image; volumes need IMAGE mode",
+            (
+                "miopenPoolingBackward",
+                3,
+            ): "Max pooling needs an index type that can count past a window or, in IMAGE mode, an image; volumes need IMAGE mode",
+            (
+                "miopenPoolingBackward",
+                7,
+            ): "Max pooling needs an index type that can count past a window or, in IMAGE mode, an image; volumes need IMAGE mode",
+            (
+                "miopenPoolingBackward",
+                6,
+            ): "Max pooling needs an index type that can count past a window or, in IMAGE mode, an image; volumes need IMAGE mode",
+            (
+                "miopenRNNForwardTraining",
+                6,
+            ): "RNNAlgo.ROUNDED_DYNAMIC trains only one-way LSTMs with input weights and no dropout",
+            (
+                "miopenRNNForwardTraining",
+                3,
+            ): "RNNAlgo.ROUNDED_DYNAMIC trains only one-way LSTMs with input weights and no dropout",
+            (
+                "miopenRNNForward",
+                6,
+            ): "RNNAlgo.ROUNDED_DYNAMIC trains only one-way LSTMs with input weights and no dropout",
+            (
+                "miopenRNNForward",
+                3,
+            ): "RNNAlgo.ROUNDED_DYNAMIC trains only one-way LSTMs with input weights and no dropout",
+            (
+                "miopenGetReduceCalculationWorkspaceSize",
+                6,
+            ): "MIOpen declines the last axis, and some axes of over 64 elements",
+            (
+                "miopenReduceCalculationForward",
+                6,
+            ): "MIOpen declines the last axis, and some axes of over 64 elements",
+            (
+                "miopenReduceExtremeForward",
+                6,
+            ): "MIOpen declines the last axis and, for MIN and MAX, an axis of over 64 elements",
+            (
+                "miopenKthvalueForward",
+                6,
+            ): "MIOpen declines rank 1, and an axis of under 300 elements or whose stride is not 1",
+            (
+                "miopenBatchNormalizationForwardInference",
+                6,
+            ): "Before ROCm 7, MIOpen declines channels-last inference, and some larger channels-last images",
+            (
+                "miopenBatchNormalizationForwardInference_V2",
+                6,
+            ): "Before ROCm 7, MIOpen declines channels-last inference, and some larger channels-last images",
+            (
+                "miopenBatchNormForwardInferenceActivation",
+                6,
+            ): "MIOpen applies only RELU, CLIPPEDRELU and CLAMP here",
+            (
+                "miopenBatchNormalizationForwardTraining",
+                6,
+            ): "Before ROCm 7, MIOpen declines channels-last inference, and some larger channels-last images",
+            (
+                "miopenBatchNormalizationForwardTraining_V2",
+                6,
+            ): "Before ROCm 7, MIOpen declines channels-last inference, and some larger channels-last images",
+            (
+                "miopenBatchNormForwardTrainingActivation",
+                6,
+            ): "MIOpen applies only RELU, CLIPPEDRELU and CLAMP here",
+            (
+                "miopenBatchNormalizationBackward",
+                6,
+            ): "Before ROCm 7, MIOpen declines channels-last inference, and some larger channels-last images",
+            (
+                "miopenBatchNormalizationBackward_V2",
+                6,
+            ): "Before ROCm 7, MIOpen declines channels-last inference, and some larger channels-last images",
+            (
+                "miopenBatchNormBackwardActivation",
+                6,
+            ): "MIOpen applies only RELU, CLIPPEDRELU and CLAMP here",
+            (
+                "miopenConvolutionBiasActivationForward",
+                8,
+            ): "Its solvers come with Composable Kernel, for some GPUs, types and sizes",
+            ("miopenConvolutionBiasActivationForward", 6): "The activation must be RELU",
+            ("miopenGLUForward", 6): "MIOpen declines any axis but 0",
+            ("miopenGLUBackward", 6): "MIOpen declines any axis but 0",
+            (
+                "miopenCatForward",
+                6,
+            ): "MIOpen declines a result of under a million elements, and more than 8 inputs",
+            (
+                "miopenGetMultiMarginLossForwardWorkspaceSize",
+                6,
+            ): "MIOpen declines more than 31 to 44 classes, by type and layout",
+            (
+                "miopenMultiMarginLossForward",
+                6,
+            ): "MIOpen declines more than 31 to 44 classes, by type and layout",
+            (
+                "miopenGroupNormForward",
+                6,
+            ): "MIOpen declines a batch size times groups under 32, and 64 or more channels in a group",
+        },
+        enum="Status",
+        text="miopenGetErrorString",
+    ),
     platform=_rt.platform_of("rocm", _rocm),
     threads="separate_objects",
 )

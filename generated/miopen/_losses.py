@@ -8,7 +8,7 @@ from typing import Any
 
 from rocbind.runtime import packages as _rt
 
-from . import raw
+from . import _loss_and_index_rules, raw
 from ._core_enums import Status
 from ._handle import Handle
 from ._losses_enums import LossReductionMode
@@ -68,6 +68,7 @@ def _check_miopenSoftMarginLossForward(
     output: _rt.Operand[TensorDescriptor],
     reduction: LossReductionMode,
     workspace: _rt.Buffer | None,
+    _applied: tuple[int, ...] = (),
 ) -> _rt.Launch:
     call = _rt.Launch(Handle, handle, "handle")
     input_desc, input_data = call.operand(input, TensorDescriptor, "input")
@@ -93,6 +94,28 @@ def _check_miopenSoftMarginLossForward(
         handle, input_desc, target_desc, output_desc, reduction
     )
     workspace_data.require(workspace_bytes)
+    if call.state.corrects and 0 not in _applied:
+        _steps = _rt.Correction(
+            call,
+            _check_miopenSoftMarginLossForward,
+            (*_applied, 0),
+            {
+                "handle": handle,
+                "input": input,
+                "target": target,
+                "output": output,
+                "reduction": reduction,
+                "workspace": workspace,
+            },
+            {
+                "input": (input_desc, input_data),
+                "target": (target_desc, target_data),
+                "output": (output_desc, output_data),
+            },
+            {},
+        )
+        _loss_and_index_rules.own_soft_margin_loss(_steps)
+        return _steps.launch()
     if workspace is None:
         workspace_data = call.scratch(workspace_bytes)
     return call.of(
@@ -131,6 +154,8 @@ def soft_margin_loss_forward(
     workspace: device memory, written; allocated if omitted.
     The type must be float32, float16 or bfloat16.
     The rank must be at most 5.
+    Corrected: rocbind's kernel takes the logarithm, as MIOpen's exponential overflows
+        from a margin of -89.
     Beta: the library may change or remove it.
 
     miopenStatus_t miopenSoftMarginLossForward(miopenHandle_t handle,
@@ -307,6 +332,7 @@ def _check_miopenMultiMarginLossForward(
     p: int,
     margin: float,
     workspace: _rt.Buffer | None,
+    _applied: tuple[int, ...] = (),
 ) -> _rt.Launch:
     call = _rt.Launch(Handle, handle, "handle")
     input_desc, input_data = call.operand(input, TensorDescriptor, "input")
@@ -338,6 +364,32 @@ def _check_miopenMultiMarginLossForward(
         handle, input_desc, target_desc, weight_desc, output_desc, reduction, p=p, margin=margin
     )
     workspace_data.require(workspace_bytes)
+    if call.state.corrects and 0 not in _applied:
+        _steps = _rt.Correction(
+            call,
+            _check_miopenMultiMarginLossForward,
+            (*_applied, 0),
+            {
+                "handle": handle,
+                "input": input,
+                "target": target,
+                "weight": weight,
+                "output": output,
+                "reduction": reduction,
+                "p": p,
+                "margin": margin,
+                "workspace": workspace,
+            },
+            {
+                "input": (input_desc, input_data),
+                "target": (target_desc, target_data),
+                "weight": (weight_desc, weight_data),
+                "output": (output_desc, output_data),
+            },
+            {"p": p_value, "margin": margin_value},
+        )
+        _loss_and_index_rules.with_targets_checked(_steps)
+        return _steps.launch()
     if workspace is None:
         workspace_data = call.scratch(workspace_bytes)
     return call.of(
@@ -384,6 +436,7 @@ def multi_margin_loss_forward(
     p: at least 1, at most 2.
     workspace: device memory, written; allocated if omitted.
     The type must be float32, float16 or bfloat16.
+    Corrected: It waits for its stream, and raises if a target is no class.
     Beta: the library may change or remove it.
 
     miopenStatus_t miopenMultiMarginLossForward(miopenHandle_t handle,

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, overload
 
 from rocbind.runtime import packages as _rt
 
-from . import raw
+from . import _layer_rules, raw
 from ._handle import Handle
 from ._library import library
 from ._lrn_enums import LRNMode
@@ -34,6 +34,7 @@ def _check_miopenLRNForward(
     beta: float,
     do_backward: bool,
     workspace: _rt.Buffer | None,
+    _applied: tuple[int, ...] = (),
 ) -> _rt.Launch:
     call = _rt.Launch(Handle, handle, "handle")
     call.instance(self, LRNDescriptor, "self")
@@ -58,6 +59,26 @@ def _check_miopenLRNForward(
         raise _rt.refusal("workspace is required here: this call would read or fill it")
     workspace_bytes = LRNDescriptor.get_workspace_size(y_desc)
     workspace_data.require(workspace_bytes)
+    if call.state.corrects and 0 not in _applied and (x_desc._dtype in ("float16", "bfloat16")):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenLRNForward,
+            (*_applied, 0),
+            {
+                "self": self,
+                "handle": handle,
+                "x": x,
+                "y": y,
+                "alpha": alpha,
+                "beta": beta,
+                "do_backward": do_backward,
+                "workspace": workspace,
+            },
+            {"x": (x_desc, x_data), "y": (y_desc, y_data)},
+            {"alpha": alpha_value, "beta": beta_value},
+        )
+        _layer_rules.widened_lrn(_steps)
+        return _steps.launch()
     return call.of(
         raw.miopenLRNForward,
         (
@@ -86,6 +107,7 @@ def _check_miopenLRNBackward(
     workspace: _rt.Buffer,
     alpha: float,
     beta: float,
+    _applied: tuple[int, ...] = (),
 ) -> _rt.Launch:
     call = _rt.Launch(Handle, handle, "handle")
     call.instance(self, LRNDescriptor, "self")
@@ -120,6 +142,32 @@ def _check_miopenLRNBackward(
     )
     workspace_bytes = LRNDescriptor.get_workspace_size(y_desc)
     workspace_data.require(workspace_bytes)
+    if call.state.corrects and 0 not in _applied and (x_desc._dtype in ("float16", "bfloat16")):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenLRNBackward,
+            (*_applied, 0),
+            {
+                "self": self,
+                "handle": handle,
+                "y": y,
+                "dy": dy,
+                "x": x,
+                "dx": dx,
+                "workspace": workspace,
+                "alpha": alpha,
+                "beta": beta,
+            },
+            {
+                "y": (y_desc, y_data),
+                "dy": (dy_desc, dy_data),
+                "x": (x_desc, x_data),
+                "dx": (dx_desc, dx_data),
+            },
+            {"alpha": alpha_value, "beta": beta_value},
+        )
+        _layer_rules.widened_lrn_gradient(_steps)
+        return _steps.launch()
     return call.of(
         raw.miopenLRNBackward,
         (
@@ -246,7 +294,8 @@ class LRNDescriptor(_rt.Descriptor):
         do_backward: bool = False,
         workspace: _rt.Buffer | None = None,
     ) -> None:
-        """Normalize `x` into `y`. With `do_backward`, also fill the workspace.
+        """Normalize `x` into `y`. With `do_backward`, also fill the workspace. A window's sum is
+        a running one in float32, so it keeps the rounding of earlier squares.
 
         x: device memory, read.
         y: device memory, written.
@@ -255,6 +304,7 @@ class LRNDescriptor(_rt.Descriptor):
         workspace: device memory, written; required whenever the call uses it.
         A tensor must have under 2^31 elements.
         The workspace is filled only with do_backward.
+        Corrected: 16-bit types are computed in float32, as their squares overflow.
 
         miopenStatus_t miopenLRNForward(miopenHandle_t handle,
             miopenLRNDescriptor_t lrnDesc, const void* alpha, miopenTensorDescriptor_t xDesc,
@@ -306,6 +356,7 @@ class LRNDescriptor(_rt.Descriptor):
         beta: only 0.
         A tensor must have under 2^31 elements.
         A window of over 15 channels must not be wider than the tensor.
+        Corrected: 16-bit types are computed in float32, from x alone.
 
         miopenStatus_t miopenLRNBackward(miopenHandle_t handle,
             miopenLRNDescriptor_t lrnDesc, const void* alpha, miopenTensorDescriptor_t yDesc,

@@ -8,7 +8,7 @@ from typing import Any
 
 from rocbind.runtime import packages as _rt
 
-from . import raw
+from . import _norm_rules, raw
 from ._handle import Handle
 from ._norms_enums import NormMode
 from ._tensor import TensorDescriptor
@@ -18,27 +18,34 @@ def _check_miopenLayerNormForward(
     handle: Handle,
     mode: NormMode,
     x: _rt.Operand[TensorDescriptor],
-    weight: _rt.Operand[TensorDescriptor],
-    bias: _rt.Operand[TensorDescriptor],
+    weight: _rt.Operand[TensorDescriptor] | None,
+    bias: _rt.Operand[TensorDescriptor] | None,
     normalized_dim: int,
     y: _rt.Operand[TensorDescriptor],
     mean: _rt.Operand[TensorDescriptor],
     rstd: _rt.Operand[TensorDescriptor],
     epsilon: float,
+    _applied: tuple[int, ...] = (),
 ) -> _rt.Launch:
     call = _rt.Launch(Handle, handle, "handle")
     mode = _rt.check.enum(mode, NormMode, "mode")
     x_desc, x_data = call.operand(x, TensorDescriptor, "x")
-    weight_desc, weight_data = call.operand(weight, TensorDescriptor, "weight")
-    bias_desc, bias_data = call.operand(bias, TensorDescriptor, "bias")
+    weight_desc, weight_data = (
+        (None, _rt.NULL) if weight is None else call.operand(weight, TensorDescriptor, "weight")
+    )
+    bias_desc, bias_data = (
+        (None, _rt.NULL) if bias is None else call.operand(bias, TensorDescriptor, "bias")
+    )
     epsilon_value = _rt.ByValue(_rt.check.real, c_float, "epsilon", 0)
     epsilon = epsilon_value.set(epsilon)
     y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
     mean_desc, mean_data = call.operand(mean, TensorDescriptor, "mean", writes=True)
     rstd_desc, rstd_data = call.operand(rstd, TensorDescriptor, "rstd", writes=True)
     x_desc._expect_("x", {"_contiguous": True})
-    weight_desc._expect_("weight", {"_contiguous": True})
-    bias_desc._expect_("bias", {"_contiguous": True})
+    if weight_desc is not None:
+        weight_desc._expect_("weight", {"_contiguous": True})
+    if bias_desc is not None:
+        bias_desc._expect_("bias", {"_contiguous": True})
     y_desc._expect_("y", {"_contiguous": True})
     mean_desc._expect_("mean", {"_contiguous": True})
     rstd_desc._expect_("rstd", {"_contiguous": True})
@@ -51,14 +58,49 @@ def _check_miopenLayerNormForward(
     )
     normalized_dim = normalized_dim_value.set(normalized_dim)
     width = _rt.prod(x_desc._shape[normalized_dim:])
-    weight_desc._expect_("weight", {"_dtype": x_desc._dtype, "_size": width})
-    bias_desc._expect_("bias", {"_dtype": x_desc._dtype, "_size": width})
+    if weight_desc is not None:
+        weight_desc._expect_("weight", {"_dtype": x_desc._dtype, "_size": width})
+    if bias_desc is not None:
+        bias_desc._expect_("bias", {"_dtype": x_desc._dtype, "_size": width})
     y_desc._expect_(
         "y", {"_dtype": x_desc._dtype, "_shape": x_desc._shape, "_strides": x_desc._strides}
     )
     rows = _rt.prod(x_desc._shape[:normalized_dim])
     mean_desc._expect_("mean", {"_dtype": x_desc._dtype, "_size": rows})
     rstd_desc._expect_("rstd", {"_dtype": x_desc._dtype, "_size": rows})
+    if not call.state.corrects and (weight_desc is None or bias_desc is None):
+        raise _rt.refusal(
+            "This call needs a handle with corrections. It is computed in float32, on the input less an estimate of its mean"
+        )
+    if call.state.corrects and 0 not in _applied:
+        _steps = _rt.Correction(
+            call,
+            _check_miopenLayerNormForward,
+            (*_applied, 0),
+            {
+                "handle": handle,
+                "mode": mode,
+                "x": x,
+                "weight": weight,
+                "bias": bias,
+                "normalized_dim": normalized_dim,
+                "y": y,
+                "mean": mean,
+                "rstd": rstd,
+                "epsilon": epsilon,
+            },
+            {
+                "x": (x_desc, x_data),
+                "weight": (weight_desc, weight_data),
+                "bias": (bias_desc, bias_data),
+                "y": (y_desc, y_data),
+                "mean": (mean_desc, mean_data),
+                "rstd": (rstd_desc, rstd_data),
+            },
+            {"normalized_dim": normalized_dim_value, "epsilon": epsilon_value},
+        )
+        _norm_rules.centred_layer_norm(_steps)
+        return _steps.launch()
     return call.of(
         raw.miopenLayerNormForward,
         (
@@ -88,8 +130,8 @@ def layer_norm_forward(
     handle: Handle,
     mode: NormMode,
     x: _rt.Operand[TensorDescriptor],
-    weight: _rt.Operand[TensorDescriptor],
-    bias: _rt.Operand[TensorDescriptor],
+    weight: _rt.Operand[TensorDescriptor] | None,
+    bias: _rt.Operand[TensorDescriptor] | None,
     normalized_dim: int,
     y: _rt.Operand[TensorDescriptor],
     mean: _rt.Operand[TensorDescriptor],
@@ -109,6 +151,7 @@ def layer_norm_forward(
     epsilon: at least 0.
     The type must be float32, float16 or bfloat16.
     The mode must be ELEMENTWISE_AFFINE or WEIGHT_BIAS.
+    Corrected: It is computed in float32, on the input less an estimate of its mean.
     Beta: the library may change or remove it.
 
     miopenStatus_t miopenLayerNormForward(miopenHandle_t handle, miopenNormMode_t mode,
@@ -122,8 +165,8 @@ def layer_norm_forward(
         _key: Any = (
             _check_miopenLayerNormForward,
             getattr(x, "nbytes", ""),
-            getattr(weight, "nbytes", ""),
-            getattr(bias, "nbytes", ""),
+            None if weight is None else getattr(weight, "nbytes", ""),
+            None if bias is None else getattr(bias, "nbytes", ""),
             getattr(y, "nbytes", ""),
             getattr(mean, "nbytes", ""),
             getattr(rstd, "nbytes", ""),
@@ -147,20 +190,25 @@ def _check_miopenAddLayerNormForward(
     mode: NormMode,
     x: _rt.Operand[TensorDescriptor],
     x2: _rt.Operand[TensorDescriptor],
-    weight: _rt.Operand[TensorDescriptor],
-    bias: _rt.Operand[TensorDescriptor],
+    weight: _rt.Operand[TensorDescriptor] | None,
+    bias: _rt.Operand[TensorDescriptor] | None,
     normalized_dim: int,
     y: _rt.Operand[TensorDescriptor],
     mean: _rt.Operand[TensorDescriptor],
     rstd: _rt.Operand[TensorDescriptor],
     epsilon: float,
+    _applied: tuple[int, ...] = (),
 ) -> _rt.Launch:
     call = _rt.Launch(Handle, handle, "handle")
     mode = _rt.check.enum(mode, NormMode, "mode")
     x_desc, x_data = call.operand(x, TensorDescriptor, "x")
     x2_desc, x2_data = call.operand(x2, TensorDescriptor, "x2")
-    weight_desc, weight_data = call.operand(weight, TensorDescriptor, "weight")
-    bias_desc, bias_data = call.operand(bias, TensorDescriptor, "bias")
+    weight_desc, weight_data = (
+        (None, _rt.NULL) if weight is None else call.operand(weight, TensorDescriptor, "weight")
+    )
+    bias_desc, bias_data = (
+        (None, _rt.NULL) if bias is None else call.operand(bias, TensorDescriptor, "bias")
+    )
     epsilon_value = _rt.ByValue(_rt.check.real, c_float, "epsilon", 0)
     epsilon = epsilon_value.set(epsilon)
     y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
@@ -168,8 +216,10 @@ def _check_miopenAddLayerNormForward(
     rstd_desc, rstd_data = call.operand(rstd, TensorDescriptor, "rstd", writes=True)
     x_desc._expect_("x", {"_contiguous": True})
     x2_desc._expect_("x2", {"_contiguous": True})
-    weight_desc._expect_("weight", {"_contiguous": True})
-    bias_desc._expect_("bias", {"_contiguous": True})
+    if weight_desc is not None:
+        weight_desc._expect_("weight", {"_contiguous": True})
+    if bias_desc is not None:
+        bias_desc._expect_("bias", {"_contiguous": True})
     y_desc._expect_("y", {"_contiguous": True})
     mean_desc._expect_("mean", {"_contiguous": True})
     rstd_desc._expect_("rstd", {"_contiguous": True})
@@ -185,14 +235,51 @@ def _check_miopenAddLayerNormForward(
     )
     normalized_dim = normalized_dim_value.set(normalized_dim)
     width = _rt.prod(x_desc._shape[normalized_dim:])
-    weight_desc._expect_("weight", {"_dtype": x_desc._dtype, "_size": width})
-    bias_desc._expect_("bias", {"_dtype": x_desc._dtype, "_size": width})
+    if weight_desc is not None:
+        weight_desc._expect_("weight", {"_dtype": x_desc._dtype, "_size": width})
+    if bias_desc is not None:
+        bias_desc._expect_("bias", {"_dtype": x_desc._dtype, "_size": width})
     y_desc._expect_(
         "y", {"_dtype": x_desc._dtype, "_shape": x_desc._shape, "_strides": x_desc._strides}
     )
     rows = _rt.prod(x_desc._shape[:normalized_dim])
     mean_desc._expect_("mean", {"_dtype": x_desc._dtype, "_size": rows})
     rstd_desc._expect_("rstd", {"_dtype": x_desc._dtype, "_size": rows})
+    if not call.state.corrects and (weight_desc is None or bias_desc is None):
+        raise _rt.refusal(
+            "This call needs a handle with corrections. It is computed in float32, on the input less an estimate of its mean"
+        )
+    if call.state.corrects and 0 not in _applied:
+        _steps = _rt.Correction(
+            call,
+            _check_miopenAddLayerNormForward,
+            (*_applied, 0),
+            {
+                "handle": handle,
+                "mode": mode,
+                "x": x,
+                "x2": x2,
+                "weight": weight,
+                "bias": bias,
+                "normalized_dim": normalized_dim,
+                "y": y,
+                "mean": mean,
+                "rstd": rstd,
+                "epsilon": epsilon,
+            },
+            {
+                "x": (x_desc, x_data),
+                "x2": (x2_desc, x2_data),
+                "weight": (weight_desc, weight_data),
+                "bias": (bias_desc, bias_data),
+                "y": (y_desc, y_data),
+                "mean": (mean_desc, mean_data),
+                "rstd": (rstd_desc, rstd_data),
+            },
+            {"normalized_dim": normalized_dim_value, "epsilon": epsilon_value},
+        )
+        _norm_rules.centred_layer_norm(_steps)
+        return _steps.launch()
     return call.of(
         raw.miopenAddLayerNormForward,
         (
@@ -225,8 +312,8 @@ def add_layer_norm_forward(
     mode: NormMode,
     x: _rt.Operand[TensorDescriptor],
     x2: _rt.Operand[TensorDescriptor],
-    weight: _rt.Operand[TensorDescriptor],
-    bias: _rt.Operand[TensorDescriptor],
+    weight: _rt.Operand[TensorDescriptor] | None,
+    bias: _rt.Operand[TensorDescriptor] | None,
     normalized_dim: int,
     y: _rt.Operand[TensorDescriptor],
     mean: _rt.Operand[TensorDescriptor],
@@ -247,6 +334,7 @@ def add_layer_norm_forward(
     epsilon: at least 0.
     The type must be float32, float16 or bfloat16.
     The mode must be one of the FUSED_ADD modes.
+    Corrected: It is computed in float32, on the input less an estimate of its mean.
     Beta: the library may change or remove it.
 
     miopenStatus_t miopenAddLayerNormForward(miopenHandle_t handle, miopenNormMode_t mode,
@@ -262,8 +350,8 @@ def add_layer_norm_forward(
             _check_miopenAddLayerNormForward,
             getattr(x, "nbytes", ""),
             getattr(x2, "nbytes", ""),
-            getattr(weight, "nbytes", ""),
-            getattr(bias, "nbytes", ""),
+            None if weight is None else getattr(weight, "nbytes", ""),
+            None if bias is None else getattr(bias, "nbytes", ""),
             getattr(y, "nbytes", ""),
             getattr(mean, "nbytes", ""),
             getattr(rstd, "nbytes", ""),
@@ -361,7 +449,7 @@ def _check_miopenLayerNormBackward(
     mode: NormMode,
     dy: _rt.Operand[TensorDescriptor],
     x: _rt.Operand[TensorDescriptor],
-    weight: _rt.Operand[TensorDescriptor],
+    weight: _rt.Operand[TensorDescriptor] | None,
     mean: _rt.Operand[TensorDescriptor],
     rstd: _rt.Operand[TensorDescriptor],
     normalized_dim: int,
@@ -369,6 +457,7 @@ def _check_miopenLayerNormBackward(
     dw: _rt.Operand[TensorDescriptor],
     db: _rt.Operand[TensorDescriptor],
     workspace: _rt.Buffer | None,
+    _applied: tuple[int, ...] = (),
 ) -> _rt.Launch:
     call = _rt.Launch(Handle, handle, "handle")
     mode = _rt.check.enum(mode, NormMode, "mode")
@@ -377,7 +466,9 @@ def _check_miopenLayerNormBackward(
     )
     dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
     x_desc, x_data = call.operand(x, TensorDescriptor, "x")
-    weight_desc, weight_data = call.operand(weight, TensorDescriptor, "weight")
+    weight_desc, weight_data = (
+        (None, _rt.NULL) if weight is None else call.operand(weight, TensorDescriptor, "weight")
+    )
     mean_desc, mean_data = call.operand(mean, TensorDescriptor, "mean")
     rstd_desc, rstd_data = call.operand(rstd, TensorDescriptor, "rstd")
     dx_desc, dx_data = call.operand(dx, TensorDescriptor, "dx", writes=True)
@@ -385,7 +476,8 @@ def _check_miopenLayerNormBackward(
     db_desc, db_data = call.operand(db, TensorDescriptor, "db", writes=True)
     dy_desc._expect_("dy", {"_contiguous": True})
     x_desc._expect_("x", {"_contiguous": True})
-    weight_desc._expect_("weight", {"_contiguous": True})
+    if weight_desc is not None:
+        weight_desc._expect_("weight", {"_contiguous": True})
     mean_desc._expect_("mean", {"_contiguous": True})
     rstd_desc._expect_("rstd", {"_contiguous": True})
     dx_desc._expect_("dx", {"_contiguous": True})
@@ -399,46 +491,12 @@ def _check_miopenLayerNormBackward(
         _rt.check.integer, c_int32, "normalized_dim", 0, x_desc._rank - 1
     )
     normalized_dim = normalized_dim_value.set(normalized_dim)
-    width = _rt.prod(x_desc._shape[normalized_dim:])
-    if not (
-        width < 256
-        or width % 256 == 0
-        or get_layer_norm_backward_workspace_size(
-            handle,
-            mode,
-            dy_desc,
-            x_desc,
-            weight_desc,
-            mean_desc,
-            rstd_desc,
-            normalized_dim,
-            dx_desc,
-            dw_desc,
-            db_desc,
-        )
-        > 0
-    ):
-        raise _rt.refusal(
-            "Where it uses no scratch, MIOpen needs a width under 256 or a multiple of it",
-            width=width,
-            handle=handle,
-            mode=mode,
-            dy=dy_desc,
-            x=x_desc,
-            weight=weight_desc,
-            mean=mean_desc,
-            rstd=rstd_desc,
-            normalized_dim=normalized_dim,
-            dx=dx_desc,
-            dw=dw_desc,
-            db=db_desc,
-        )
-    workspace_bytes = get_layer_norm_backward_workspace_size(
+    scratch = get_layer_norm_backward_workspace_size(
         handle,
         mode,
         dy_desc,
         x_desc,
-        weight_desc,
+        dw_desc,
         mean_desc,
         rstd_desc,
         normalized_dim,
@@ -446,11 +504,14 @@ def _check_miopenLayerNormBackward(
         dw_desc,
         db_desc,
     )
+    workspace_bytes = scratch
     workspace_data.require(workspace_bytes)
     dy_desc._expect_(
         "dy", {"_dtype": x_desc._dtype, "_shape": x_desc._shape, "_strides": x_desc._strides}
     )
-    weight_desc._expect_("weight", {"_dtype": x_desc._dtype, "_size": width})
+    width = _rt.prod(x_desc._shape[normalized_dim:])
+    if weight_desc is not None:
+        weight_desc._expect_("weight", {"_dtype": x_desc._dtype, "_size": width})
     rows = _rt.prod(x_desc._shape[:normalized_dim])
     mean_desc._expect_("mean", {"_dtype": x_desc._dtype, "_size": rows})
     rstd_desc._expect_("rstd", {"_dtype": x_desc._dtype, "_size": rows})
@@ -459,6 +520,127 @@ def _check_miopenLayerNormBackward(
     )
     dw_desc._expect_("dw", {"_dtype": x_desc._dtype, "_size": width})
     db_desc._expect_("db", {"_dtype": x_desc._dtype, "_size": width})
+    if (
+        not call.state.corrects
+        and (
+            mode in (NormMode.ELEMENTWISE_AFFINE, NormMode.ELEMENTWISE_AFFINE_T5)
+            or weight_desc is None
+        )
+        and (weight_desc is None)
+    ):
+        raise _rt.refusal(
+            "This call needs a handle with corrections. The weight is applied in every mode, and is 1 if it is None"
+        )
+    if (
+        call.state.corrects
+        and 0 not in _applied
+        and (
+            mode in (NormMode.ELEMENTWISE_AFFINE, NormMode.ELEMENTWISE_AFFINE_T5)
+            or weight_desc is None
+        )
+    ):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenLayerNormBackward,
+            (*_applied, 0),
+            {
+                "handle": handle,
+                "mode": mode,
+                "dy": dy,
+                "x": x,
+                "weight": weight,
+                "mean": mean,
+                "rstd": rstd,
+                "normalized_dim": normalized_dim,
+                "dx": dx,
+                "dw": dw,
+                "db": db,
+                "workspace": workspace,
+            },
+            {
+                "dy": (dy_desc, dy_data),
+                "x": (x_desc, x_data),
+                "weight": (weight_desc, weight_data),
+                "mean": (mean_desc, mean_data),
+                "rstd": (rstd_desc, rstd_data),
+                "dx": (dx_desc, dx_data),
+                "dw": (dw_desc, dw_data),
+                "db": (db_desc, db_data),
+            },
+            {"normalized_dim": normalized_dim_value},
+        )
+        _norm_rules.with_the_weight_applied(_steps)
+        return _steps.launch()
+    if call.state.corrects and 1 not in _applied and (x_desc._dtype != "float32"):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenLayerNormBackward,
+            (*_applied, 1),
+            {
+                "handle": handle,
+                "mode": mode,
+                "dy": dy,
+                "x": x,
+                "weight": weight,
+                "mean": mean,
+                "rstd": rstd,
+                "normalized_dim": normalized_dim,
+                "dx": dx,
+                "dw": dw,
+                "db": db,
+                "workspace": workspace,
+            },
+            {
+                "dy": (dy_desc, dy_data),
+                "x": (x_desc, x_data),
+                "weight": (weight_desc, weight_data),
+                "mean": (mean_desc, mean_data),
+                "rstd": (rstd_desc, rstd_data),
+                "dx": (dx_desc, dx_data),
+                "dw": (dw_desc, dw_data),
+                "db": (db_desc, db_data),
+            },
+            {"normalized_dim": normalized_dim_value},
+        )
+        _norm_rules.widened_norm_gradient(_steps)
+        return _steps.launch()
+    if (
+        call.state.corrects
+        and 2 not in _applied
+        and (width > 256 and width % 256 != 0 and (scratch == 0))
+    ):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenLayerNormBackward,
+            (*_applied, 2),
+            {
+                "handle": handle,
+                "mode": mode,
+                "dy": dy,
+                "x": x,
+                "weight": weight,
+                "mean": mean,
+                "rstd": rstd,
+                "normalized_dim": normalized_dim,
+                "dx": dx,
+                "dw": dw,
+                "db": db,
+                "workspace": workspace,
+            },
+            {
+                "dy": (dy_desc, dy_data),
+                "x": (x_desc, x_data),
+                "weight": (weight_desc, weight_data),
+                "mean": (mean_desc, mean_data),
+                "rstd": (rstd_desc, rstd_data),
+                "dx": (dx_desc, dx_data),
+                "dw": (dw_desc, dw_data),
+                "db": (db_desc, db_data),
+            },
+            {"normalized_dim": normalized_dim_value},
+        )
+        _norm_rules.with_whole_weight_gradients(_steps)
+        return _steps.launch()
     if workspace is None:
         workspace_data = call.scratch(workspace_bytes)
     return call.of(
@@ -496,7 +678,7 @@ def layer_norm_backward(
     mode: NormMode,
     dy: _rt.Operand[TensorDescriptor],
     x: _rt.Operand[TensorDescriptor],
-    weight: _rt.Operand[TensorDescriptor],
+    weight: _rt.Operand[TensorDescriptor] | None,
     mean: _rt.Operand[TensorDescriptor],
     rstd: _rt.Operand[TensorDescriptor],
     normalized_dim: int,
@@ -520,7 +702,10 @@ def layer_norm_backward(
     workspace: device memory, written; allocated if omitted.
     The type must be float32, float16 or bfloat16.
     The mode must be ELEMENTWISE_AFFINE or WEIGHT_BIAS.
-    Where it uses no scratch, MIOpen needs a width under 256 or a multiple of it.
+    Corrected: The weight is applied in every mode, and is 1 if it is None.
+    Corrected: 16-bit types are computed in float32.
+    Corrected: At widths where MIOpen leaves the ends of dw and db unwritten, they are
+        summed apart.
     Beta: the library may change or remove it.
     Needs MIOpen 7.2.4 or later.
 
@@ -538,7 +723,7 @@ def layer_norm_backward(
             _check_miopenLayerNormBackward,
             getattr(dy, "nbytes", ""),
             getattr(x, "nbytes", ""),
-            getattr(weight, "nbytes", ""),
+            None if weight is None else getattr(weight, "nbytes", ""),
             getattr(mean, "nbytes", ""),
             getattr(rstd, "nbytes", ""),
             getattr(dx, "nbytes", ""),
@@ -564,36 +749,81 @@ def _check_miopenT5LayerNormForward(
     handle: Handle,
     mode: NormMode,
     x: _rt.Operand[TensorDescriptor],
-    weight: _rt.Operand[TensorDescriptor],
+    weight: _rt.Operand[TensorDescriptor] | None,
     y: _rt.Operand[TensorDescriptor],
     rstd: _rt.Operand[TensorDescriptor],
     epsilon: float,
+    _applied: tuple[int, ...] = (),
 ) -> _rt.Launch:
     call = _rt.Launch(Handle, handle, "handle")
     mode = _rt.check.enum(mode, NormMode, "mode")
     x_desc, x_data = call.operand(x, TensorDescriptor, "x")
-    weight_desc, weight_data = call.operand(weight, TensorDescriptor, "weight")
+    weight_desc, weight_data = (
+        (None, _rt.NULL) if weight is None else call.operand(weight, TensorDescriptor, "weight")
+    )
     epsilon_value = _rt.ByValue(_rt.check.real, c_float, "epsilon", 0)
     epsilon = epsilon_value.set(epsilon)
     y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
     rstd_desc, rstd_data = call.operand(rstd, TensorDescriptor, "rstd", writes=True)
     x_desc._expect_("x", {"_contiguous": True})
-    weight_desc._expect_("weight", {"_contiguous": True})
+    if weight_desc is not None:
+        weight_desc._expect_("weight", {"_contiguous": True})
     y_desc._expect_("y", {"_contiguous": True})
     rstd_desc._expect_("rstd", {"_contiguous": True})
     if x_desc._dtype not in ("float32", "float16", "bfloat16"):
         raise _rt.refusal("The type must be float32, float16 or bfloat16", x=x_desc)
-    if mode != NormMode.WEIGHT_BIAS_T5:
-        raise _rt.refusal(
-            "MIOpen always applies the weight, so the mode must be WEIGHT_BIAS_T5", mode=mode
-        )
+    if mode not in (NormMode.ELEMENTWISE_AFFINE_T5, NormMode.WEIGHT_BIAS_T5):
+        raise _rt.refusal("The mode must be one of the T5 modes", mode=mode)
     width = x_desc._shape[-1]
-    weight_desc._expect_("weight", {"_dtype": x_desc._dtype, "_size": width})
+    if weight_desc is not None:
+        weight_desc._expect_("weight", {"_dtype": x_desc._dtype, "_size": width})
     y_desc._expect_(
         "y", {"_dtype": x_desc._dtype, "_shape": x_desc._shape, "_strides": x_desc._strides}
     )
     rows = _rt.prod(x_desc._shape[:-1])
     rstd_desc._expect_("rstd", {"_dtype": x_desc._dtype, "_size": rows})
+    if (
+        not call.state.corrects
+        and (
+            mode in (NormMode.ELEMENTWISE_AFFINE, NormMode.ELEMENTWISE_AFFINE_T5)
+            or weight_desc is None
+        )
+        and (weight_desc is None)
+    ):
+        raise _rt.refusal(
+            "This call needs a handle with corrections. The weight is applied in every mode, and is 1 if it is None"
+        )
+    if (
+        call.state.corrects
+        and 0 not in _applied
+        and (
+            mode in (NormMode.ELEMENTWISE_AFFINE, NormMode.ELEMENTWISE_AFFINE_T5)
+            or weight_desc is None
+        )
+    ):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenT5LayerNormForward,
+            (*_applied, 0),
+            {
+                "handle": handle,
+                "mode": mode,
+                "x": x,
+                "weight": weight,
+                "y": y,
+                "rstd": rstd,
+                "epsilon": epsilon,
+            },
+            {
+                "x": (x_desc, x_data),
+                "weight": (weight_desc, weight_data),
+                "y": (y_desc, y_data),
+                "rstd": (rstd_desc, rstd_data),
+            },
+            {"epsilon": epsilon_value},
+        )
+        _norm_rules.with_the_weight_applied(_steps)
+        return _steps.launch()
     return call.of(
         raw.miopenT5LayerNormForward,
         (
@@ -618,7 +848,7 @@ def t5_layer_norm_forward(
     handle: Handle,
     mode: NormMode,
     x: _rt.Operand[TensorDescriptor],
-    weight: _rt.Operand[TensorDescriptor],
+    weight: _rt.Operand[TensorDescriptor] | None,
     y: _rt.Operand[TensorDescriptor],
     rstd: _rt.Operand[TensorDescriptor],
     *,
@@ -632,7 +862,8 @@ def t5_layer_norm_forward(
     rstd: device memory, written.
     epsilon: at least 0.
     The type must be float32, float16 or bfloat16.
-    MIOpen always applies the weight, so the mode must be WEIGHT_BIAS_T5.
+    The mode must be one of the T5 modes.
+    Corrected: The weight is applied in every mode, and is 1 if it is None.
     Beta: the library may change or remove it.
 
     miopenStatus_t miopenT5LayerNormForward(miopenHandle_t handle, miopenNormMode_t mode,
@@ -644,7 +875,7 @@ def t5_layer_norm_forward(
         _key: Any = (
             _check_miopenT5LayerNormForward,
             getattr(x, "nbytes", ""),
-            getattr(weight, "nbytes", ""),
+            None if weight is None else getattr(weight, "nbytes", ""),
             getattr(y, "nbytes", ""),
             getattr(rstd, "nbytes", ""),
             _rt.frozen((mode,)),
@@ -724,11 +955,12 @@ def _check_miopenT5LayerNormBackward(
     mode: NormMode,
     dy: _rt.Operand[TensorDescriptor],
     x: _rt.Operand[TensorDescriptor],
-    weight: _rt.Operand[TensorDescriptor],
+    weight: _rt.Operand[TensorDescriptor] | None,
     rstd: _rt.Operand[TensorDescriptor],
     dx: _rt.Operand[TensorDescriptor],
     dw: _rt.Operand[TensorDescriptor],
     workspace: _rt.Buffer | None,
+    _applied: tuple[int, ...] = (),
 ) -> _rt.Launch:
     call = _rt.Launch(Handle, handle, "handle")
     mode = _rt.check.enum(mode, NormMode, "mode")
@@ -737,13 +969,16 @@ def _check_miopenT5LayerNormBackward(
     )
     dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
     x_desc, x_data = call.operand(x, TensorDescriptor, "x")
-    weight_desc, weight_data = call.operand(weight, TensorDescriptor, "weight")
+    weight_desc, weight_data = (
+        (None, _rt.NULL) if weight is None else call.operand(weight, TensorDescriptor, "weight")
+    )
     rstd_desc, rstd_data = call.operand(rstd, TensorDescriptor, "rstd")
     dx_desc, dx_data = call.operand(dx, TensorDescriptor, "dx", writes=True)
     dw_desc, dw_data = call.operand(dw, TensorDescriptor, "dw", writes=True)
     dy_desc._expect_("dy", {"_contiguous": True})
     x_desc._expect_("x", {"_contiguous": True})
-    weight_desc._expect_("weight", {"_contiguous": True})
+    if weight_desc is not None:
+        weight_desc._expect_("weight", {"_contiguous": True})
     rstd_desc._expect_("rstd", {"_contiguous": True})
     dx_desc._expect_("dx", {"_contiguous": True})
     dw_desc._expect_("dw", {"_contiguous": True})
@@ -751,41 +986,129 @@ def _check_miopenT5LayerNormBackward(
         raise _rt.refusal("The type must be float32, float16 or bfloat16", x=x_desc)
     if mode not in (NormMode.ELEMENTWISE_AFFINE_T5, NormMode.WEIGHT_BIAS_T5):
         raise _rt.refusal("The mode must be one of the T5 modes", mode=mode)
-    width = x_desc._shape[-1]
-    if not (
-        width < 256
-        or width % 256 == 0
-        or get_t5_layer_norm_backward_workspace_size(
-            handle, mode, dy_desc, x_desc, weight_desc, rstd_desc, dx_desc, dw_desc
-        )
-        > 0
-    ):
-        raise _rt.refusal(
-            "Where it uses no scratch, MIOpen needs a width under 256 or a multiple of it",
-            width=width,
-            handle=handle,
-            mode=mode,
-            dy=dy_desc,
-            x=x_desc,
-            weight=weight_desc,
-            rstd=rstd_desc,
-            dx=dx_desc,
-            dw=dw_desc,
-        )
-    workspace_bytes = get_t5_layer_norm_backward_workspace_size(
-        handle, mode, dy_desc, x_desc, weight_desc, rstd_desc, dx_desc, dw_desc
+    scratch = get_t5_layer_norm_backward_workspace_size(
+        handle, mode, dy_desc, x_desc, dw_desc, rstd_desc, dx_desc, dw_desc
     )
+    workspace_bytes = scratch
     workspace_data.require(workspace_bytes)
     dy_desc._expect_(
         "dy", {"_dtype": x_desc._dtype, "_shape": x_desc._shape, "_strides": x_desc._strides}
     )
-    weight_desc._expect_("weight", {"_dtype": x_desc._dtype, "_size": width})
+    width = x_desc._shape[-1]
+    if weight_desc is not None:
+        weight_desc._expect_("weight", {"_dtype": x_desc._dtype, "_size": width})
     rows = _rt.prod(x_desc._shape[:-1])
     rstd_desc._expect_("rstd", {"_dtype": x_desc._dtype, "_size": rows})
     dx_desc._expect_(
         "dx", {"_dtype": x_desc._dtype, "_shape": x_desc._shape, "_strides": x_desc._strides}
     )
     dw_desc._expect_("dw", {"_dtype": x_desc._dtype, "_size": width})
+    if (
+        not call.state.corrects
+        and (
+            mode in (NormMode.ELEMENTWISE_AFFINE, NormMode.ELEMENTWISE_AFFINE_T5)
+            or weight_desc is None
+        )
+        and (weight_desc is None)
+    ):
+        raise _rt.refusal(
+            "This call needs a handle with corrections. The weight is applied in every mode, and is 1 if it is None"
+        )
+    if (
+        call.state.corrects
+        and 0 not in _applied
+        and (
+            mode in (NormMode.ELEMENTWISE_AFFINE, NormMode.ELEMENTWISE_AFFINE_T5)
+            or weight_desc is None
+        )
+    ):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenT5LayerNormBackward,
+            (*_applied, 0),
+            {
+                "handle": handle,
+                "mode": mode,
+                "dy": dy,
+                "x": x,
+                "weight": weight,
+                "rstd": rstd,
+                "dx": dx,
+                "dw": dw,
+                "workspace": workspace,
+            },
+            {
+                "dy": (dy_desc, dy_data),
+                "x": (x_desc, x_data),
+                "weight": (weight_desc, weight_data),
+                "rstd": (rstd_desc, rstd_data),
+                "dx": (dx_desc, dx_data),
+                "dw": (dw_desc, dw_data),
+            },
+            {},
+        )
+        _norm_rules.with_the_weight_applied(_steps)
+        return _steps.launch()
+    if call.state.corrects and 1 not in _applied and (x_desc._dtype != "float32"):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenT5LayerNormBackward,
+            (*_applied, 1),
+            {
+                "handle": handle,
+                "mode": mode,
+                "dy": dy,
+                "x": x,
+                "weight": weight,
+                "rstd": rstd,
+                "dx": dx,
+                "dw": dw,
+                "workspace": workspace,
+            },
+            {
+                "dy": (dy_desc, dy_data),
+                "x": (x_desc, x_data),
+                "weight": (weight_desc, weight_data),
+                "rstd": (rstd_desc, rstd_data),
+                "dx": (dx_desc, dx_data),
+                "dw": (dw_desc, dw_data),
+            },
+            {},
+        )
+        _norm_rules.widened_norm_gradient(_steps)
+        return _steps.launch()
+    if (
+        call.state.corrects
+        and 2 not in _applied
+        and (width > 256 and width % 256 != 0 and (scratch == 0))
+    ):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenT5LayerNormBackward,
+            (*_applied, 2),
+            {
+                "handle": handle,
+                "mode": mode,
+                "dy": dy,
+                "x": x,
+                "weight": weight,
+                "rstd": rstd,
+                "dx": dx,
+                "dw": dw,
+                "workspace": workspace,
+            },
+            {
+                "dy": (dy_desc, dy_data),
+                "x": (x_desc, x_data),
+                "weight": (weight_desc, weight_data),
+                "rstd": (rstd_desc, rstd_data),
+                "dx": (dx_desc, dx_data),
+                "dw": (dw_desc, dw_data),
+            },
+            {},
+        )
+        _norm_rules.with_whole_weight_gradients(_steps)
+        return _steps.launch()
     if workspace is None:
         workspace_data = call.scratch(workspace_bytes)
     return call.of(
@@ -818,7 +1141,7 @@ def t5_layer_norm_backward(
     mode: NormMode,
     dy: _rt.Operand[TensorDescriptor],
     x: _rt.Operand[TensorDescriptor],
-    weight: _rt.Operand[TensorDescriptor],
+    weight: _rt.Operand[TensorDescriptor] | None,
     rstd: _rt.Operand[TensorDescriptor],
     dx: _rt.Operand[TensorDescriptor],
     dw: _rt.Operand[TensorDescriptor],
@@ -836,7 +1159,9 @@ def t5_layer_norm_backward(
     workspace: device memory, written; allocated if omitted.
     The type must be float32, float16 or bfloat16.
     The mode must be one of the T5 modes.
-    Where it uses no scratch, MIOpen needs a width under 256 or a multiple of it.
+    Corrected: The weight is applied in every mode, and is 1 if it is None.
+    Corrected: 16-bit types are computed in float32.
+    Corrected: At widths where MIOpen leaves the end of dw unwritten, it is summed apart.
     Beta: the library may change or remove it.
 
     miopenStatus_t miopenT5LayerNormBackward(miopenHandle_t handle, miopenNormMode_t mode,
@@ -851,7 +1176,7 @@ def t5_layer_norm_backward(
             _check_miopenT5LayerNormBackward,
             getattr(dy, "nbytes", ""),
             getattr(x, "nbytes", ""),
-            getattr(weight, "nbytes", ""),
+            None if weight is None else getattr(weight, "nbytes", ""),
             getattr(rstd, "nbytes", ""),
             getattr(dx, "nbytes", ""),
             getattr(dw, "nbytes", ""),
@@ -875,19 +1200,24 @@ def _check_miopenGroupNormForward(
     handle: Handle,
     mode: NormMode,
     x: _rt.Operand[TensorDescriptor],
-    weight: _rt.Operand[TensorDescriptor],
-    bias: _rt.Operand[TensorDescriptor],
+    weight: _rt.Operand[TensorDescriptor] | None,
+    bias: _rt.Operand[TensorDescriptor] | None,
     num_groups: int,
     y: _rt.Operand[TensorDescriptor],
     mean: _rt.Operand[TensorDescriptor],
     rstd: _rt.Operand[TensorDescriptor],
     epsilon: float,
+    _applied: tuple[int, ...] = (),
 ) -> _rt.Launch:
     call = _rt.Launch(Handle, handle, "handle")
     mode = _rt.check.enum(mode, NormMode, "mode")
     x_desc, x_data = call.operand(x, TensorDescriptor, "x")
-    weight_desc, weight_data = call.operand(weight, TensorDescriptor, "weight")
-    bias_desc, bias_data = call.operand(bias, TensorDescriptor, "bias")
+    weight_desc, weight_data = (
+        (None, _rt.NULL) if weight is None else call.operand(weight, TensorDescriptor, "weight")
+    )
+    bias_desc, bias_data = (
+        (None, _rt.NULL) if bias is None else call.operand(bias, TensorDescriptor, "bias")
+    )
     num_groups_value = _rt.ByValue(_rt.check.integer, c_uint64, "num_groups", 1)
     num_groups = num_groups_value.set(num_groups)
     epsilon_value = _rt.ByValue(_rt.check.real, c_float, "epsilon", 0)
@@ -896,8 +1226,10 @@ def _check_miopenGroupNormForward(
     mean_desc, mean_data = call.operand(mean, TensorDescriptor, "mean", writes=True)
     rstd_desc, rstd_data = call.operand(rstd, TensorDescriptor, "rstd", writes=True)
     x_desc._expect_("x", {"_contiguous": True})
-    weight_desc._expect_("weight", {"_contiguous": True})
-    bias_desc._expect_("bias", {"_contiguous": True})
+    if weight_desc is not None:
+        weight_desc._expect_("weight", {"_contiguous": True})
+    if bias_desc is not None:
+        bias_desc._expect_("bias", {"_contiguous": True})
     y_desc._expect_("y", {"_contiguous": True})
     mean_desc._expect_("mean", {"_contiguous": True})
     rstd_desc._expect_("rstd", {"_contiguous": True})
@@ -909,13 +1241,48 @@ def _check_miopenGroupNormForward(
         raise _rt.refusal("The rank must be at least 3", x=x_desc)
     if x_desc._shape[1] % num_groups != 0:
         raise _rt.refusal("The groups must divide the channels", x=x_desc, num_groups=num_groups)
-    weight_desc._expect_("weight", {"_dtype": x_desc._dtype, "_size": x_desc._shape[1]})
-    bias_desc._expect_("bias", {"_dtype": x_desc._dtype, "_size": x_desc._shape[1]})
+    if weight_desc is not None:
+        weight_desc._expect_("weight", {"_dtype": x_desc._dtype, "_size": x_desc._shape[1]})
+    if bias_desc is not None:
+        bias_desc._expect_("bias", {"_dtype": x_desc._dtype, "_size": x_desc._shape[1]})
     y_desc._expect_(
         "y", {"_dtype": x_desc._dtype, "_shape": x_desc._shape, "_strides": x_desc._strides}
     )
     mean_desc._expect_("mean", {"_dtype": x_desc._dtype, "_size": x_desc._shape[0] * num_groups})
     rstd_desc._expect_("rstd", {"_dtype": x_desc._dtype, "_size": x_desc._shape[0] * num_groups})
+    if not call.state.corrects and (weight_desc is None or bias_desc is None):
+        raise _rt.refusal(
+            "This call needs a handle with corrections. It is computed in float32, on the input less an estimate of its mean"
+        )
+    if call.state.corrects and 0 not in _applied:
+        _steps = _rt.Correction(
+            call,
+            _check_miopenGroupNormForward,
+            (*_applied, 0),
+            {
+                "handle": handle,
+                "mode": mode,
+                "x": x,
+                "weight": weight,
+                "bias": bias,
+                "num_groups": num_groups,
+                "y": y,
+                "mean": mean,
+                "rstd": rstd,
+                "epsilon": epsilon,
+            },
+            {
+                "x": (x_desc, x_data),
+                "weight": (weight_desc, weight_data),
+                "bias": (bias_desc, bias_data),
+                "y": (y_desc, y_data),
+                "mean": (mean_desc, mean_data),
+                "rstd": (rstd_desc, rstd_data),
+            },
+            {"num_groups": num_groups_value, "epsilon": epsilon_value},
+        )
+        _norm_rules.centred_group_norm(_steps)
+        return _steps.launch()
     return call.of(
         raw.miopenGroupNormForward,
         (
@@ -945,8 +1312,8 @@ def group_norm_forward(
     handle: Handle,
     mode: NormMode,
     x: _rt.Operand[TensorDescriptor],
-    weight: _rt.Operand[TensorDescriptor],
-    bias: _rt.Operand[TensorDescriptor],
+    weight: _rt.Operand[TensorDescriptor] | None,
+    bias: _rt.Operand[TensorDescriptor] | None,
     num_groups: int,
     y: _rt.Operand[TensorDescriptor],
     mean: _rt.Operand[TensorDescriptor],
@@ -968,6 +1335,7 @@ def group_norm_forward(
     The mode must be ELEMENTWISE_AFFINE or WEIGHT_BIAS.
     The rank must be at least 3.
     The groups must divide the channels.
+    Corrected: It is computed in float32, on the input less an estimate of its mean.
     Beta: the library may change or remove it.
 
     miopenStatus_t miopenGroupNormForward(miopenHandle_t handle, miopenNormMode_t mode,
@@ -981,8 +1349,8 @@ def group_norm_forward(
         _key: Any = (
             _check_miopenGroupNormForward,
             getattr(x, "nbytes", ""),
-            getattr(weight, "nbytes", ""),
-            getattr(bias, "nbytes", ""),
+            None if weight is None else getattr(weight, "nbytes", ""),
+            None if bias is None else getattr(bias, "nbytes", ""),
             getattr(y, "nbytes", ""),
             getattr(mean, "nbytes", ""),
             getattr(rstd, "nbytes", ""),

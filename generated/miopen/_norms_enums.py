@@ -5,7 +5,7 @@ from rocbind.runtime import packages as _rt
 
 
 class NormMode(_rt.Enum):
-    """Which norm a call computes. The WEIGHT_BIAS modes scale and shift the result."""
+    """Which norm a call computes. Every mode applies the weight and the bias that it is given."""
 
     ELEMENTWISE_AFFINE = 0  # beta
     WEIGHT_BIAS = 1  # beta

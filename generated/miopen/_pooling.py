@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self, overload
 
 from rocbind.runtime import packages as _rt
 
-from . import raw
+from . import _layer_rules, raw
 from ._handle import Handle
 from ._library import library
 from ._pooling_enums import IndexType, PoolingMode, PoolingWorkspaceIndexMode
@@ -55,6 +55,7 @@ def _check_miopenPoolingForward(
     beta: float,
     do_backward: bool,
     workspace: _rt.Buffer | None,
+    _applied: tuple[int, ...] = (),
 ) -> _rt.Launch:
     call = _rt.Launch(Handle, handle, "handle")
     call.instance(self, PoolingDescriptor, "self")
@@ -72,21 +73,58 @@ def _check_miopenPoolingForward(
         raise _rt.refusal("Each pad must be smaller than the window")
     if not max(x_desc._size, y_desc._size) <= 2147483647:
         raise _rt.refusal("MIOpen counts these elements in 31 bits", x=x_desc, y=y_desc)
+    if x_desc._dtype not in ("float32", "float16", "bfloat16"):
+        raise _rt.refusal("The type must be float32, float16 or bfloat16", x=x_desc)
     y_desc._expect_(
         "y", {"_dtype": x_desc._dtype, "_shape": self.get_nd_forward_output_dim(x_desc)}
     )
     if workspace is None and (do_backward and self._is_max):
         raise _rt.refusal("workspace is required here: this call would read or fill it")
-    copy_bytes = (
-        0
-        if x_desc._layout.strides == _rt.packed(x_desc._shape)
-        and y_desc._layout.strides == _rt.packed(y_desc._shape)
-        else x_desc._nbytes + y_desc._nbytes
-    )
-    workspace_bytes = (
-        self.get_workspace_size(y_desc) + copy_bytes if do_backward or copy_bytes else 0
-    )
+    workspace_bytes = self.get_workspace_size(y_desc) if do_backward else 0
     workspace_data.require(workspace_bytes)
+    is_row_major = x_desc._layout.strides == _rt.packed(
+        x_desc._shape
+    ) and y_desc._layout.strides == _rt.packed(y_desc._shape)
+    if (
+        not call.state.corrects
+        and (
+            not is_row_major
+            or x_desc._dtype == "bfloat16"
+            or (x_desc._dtype == "float16" and (not self._is_max))
+        )
+        and (not is_row_major)
+    ):
+        raise _rt.refusal(
+            "This call needs a handle with corrections. Other layouts, bfloat16 and float16's sums are computed in row-major float32"
+        )
+    if (
+        call.state.corrects
+        and 0 not in _applied
+        and (
+            not is_row_major
+            or x_desc._dtype == "bfloat16"
+            or (x_desc._dtype == "float16" and (not self._is_max))
+        )
+    ):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenPoolingForward,
+            (*_applied, 0),
+            {
+                "self": self,
+                "handle": handle,
+                "x": x,
+                "y": y,
+                "alpha": alpha,
+                "beta": beta,
+                "do_backward": do_backward,
+                "workspace": workspace,
+            },
+            {"x": (x_desc, x_data), "y": (y_desc, y_data)},
+            {"alpha": alpha_value, "beta": beta_value},
+        )
+        _layer_rules.staged_pooling(_steps)
+        return _steps.launch()
     if workspace is None:
         workspace_data = call.scratch(workspace_bytes)
     return call.of(
@@ -118,6 +156,7 @@ def _check_miopenPoolingBackward(
     alpha: float,
     beta: float,
     workspace: _rt.Buffer | None,
+    _applied: tuple[int, ...] = (),
 ) -> _rt.Launch:
     call = _rt.Launch(Handle, handle, "handle")
     call.instance(self, PoolingDescriptor, "self")
@@ -136,8 +175,8 @@ def _check_miopenPoolingBackward(
         raise _rt.refusal("Each pad must be smaller than the window")
     if not max(x_desc._size, y_desc._size) <= 2147483647:
         raise _rt.refusal("MIOpen counts these elements in 31 bits", x=x_desc, y=y_desc)
-    if x_desc._dtype not in ("float32", "float16"):
-        raise _rt.refusal("The type must be float32 or float16", x=x_desc)
+    if x_desc._dtype not in ("float32", "float16", "bfloat16"):
+        raise _rt.refusal("The type must be float32, float16 or bfloat16", x=x_desc)
     y_desc._expect_(
         "y", {"_dtype": x_desc._dtype, "_shape": self.get_nd_forward_output_dim(x_desc)}
     )
@@ -161,14 +200,49 @@ def _check_miopenPoolingBackward(
     )
     if workspace is None and self._is_max:
         raise _rt.refusal("workspace is required here: this call would read or fill it")
-    copy_bytes = (
-        0
-        if x_desc._layout.strides == _rt.packed(x_desc._shape)
-        and y_desc._layout.strides == _rt.packed(y_desc._shape)
-        else x_desc._nbytes + y_desc._nbytes
-    )
-    workspace_bytes = self.get_workspace_size(y_desc) + copy_bytes
+    workspace_bytes = self.get_workspace_size(y_desc)
     workspace_data.require(workspace_bytes)
+    is_row_major = x_desc._layout.strides == _rt.packed(
+        x_desc._shape
+    ) and y_desc._layout.strides == _rt.packed(y_desc._shape)
+    if (
+        not call.state.corrects
+        and (not is_row_major or x_desc._dtype != "float32")
+        and (not is_row_major or x_desc._dtype == "bfloat16")
+    ):
+        raise _rt.refusal(
+            "This call needs a handle with corrections. Other layouts and 16-bit types are computed in row-major float32"
+        )
+    if (
+        call.state.corrects
+        and 0 not in _applied
+        and (not is_row_major or x_desc._dtype != "float32")
+    ):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenPoolingBackward,
+            (*_applied, 0),
+            {
+                "self": self,
+                "handle": handle,
+                "y": y,
+                "dy": dy,
+                "x": x,
+                "dx": dx,
+                "alpha": alpha,
+                "beta": beta,
+                "workspace": workspace,
+            },
+            {
+                "y": (y_desc, y_data),
+                "dy": (dy_desc, dy_data),
+                "x": (x_desc, x_data),
+                "dx": (dx_desc, dx_data),
+            },
+            {"alpha": alpha_value, "beta": beta_value},
+        )
+        _layer_rules.staged_pooling_gradient(_steps)
+        return _steps.launch()
     if workspace is None:
         workspace_data = call.scratch(workspace_bytes)
     return call.of(
@@ -590,7 +664,8 @@ class PoolingDescriptor(_rt.Descriptor):
         do_backward: bool = False,
         workspace: _rt.Buffer | None = None,
     ) -> None:
-        """Pool `x` into `y`. With `do_backward`, max pooling also saves its indices.
+        """Pool `x` into `y`. With `do_backward`, max pooling also saves its indices. A maximum
+        skips NaN, and is never below the lowest finite number.
 
         x: device memory, read.
         y: device memory, written.
@@ -600,6 +675,9 @@ class PoolingDescriptor(_rt.Descriptor):
             call uses it.
         Each pad must be smaller than the window.
         MIOpen counts these elements in 31 bits.
+        The type must be float32, float16 or bfloat16.
+        Corrected: Other layouts, bfloat16 and float16's sums are computed in row-major
+            float32.
 
         miopenStatus_t miopenPoolingForward(miopenHandle_t handle,
             miopenPoolingDescriptor_t poolDesc, const void* alpha,
@@ -653,7 +731,8 @@ class PoolingDescriptor(_rt.Descriptor):
             call uses it.
         Each pad must be smaller than the window.
         MIOpen counts these elements in 31 bits.
-        The type must be float32 or float16.
+        The type must be float32, float16 or bfloat16.
+        Corrected: Other layouts and 16-bit types are computed in row-major float32.
 
         miopenStatus_t miopenPoolingBackward(miopenHandle_t handle,
             miopenPoolingDescriptor_t poolDesc, const void* alpha,

@@ -9,7 +9,7 @@ from rocbind.runtime.packages import Layout, layout_of, prod, require
 
 from . import ProblemDirection, SoftmaxMode
 from . import TensorArgumentId as Id
-from ._convolution_rules import convolves, geometry_of
+from ._convolution_rules import convolves, described, geometry_of
 from ._core_enums import ELEMENT_TYPES
 from ._fusion_rules import bias_of, fuses, statistics
 
@@ -24,13 +24,14 @@ class Step(NamedTuple):
 
     kind: str
     direction: int
-    setting: Any  # as for an operation that is fused; that of attention is its scale
+    setting: Any  # as for an operation that is fused, or what the operator's `get` gives
     tensors: tuple[tuple[Any, Layout], ...]  # the id and layout of each descriptor that was set
 
 
 class Operands(NamedTuple):
     layouts: Layouts
     written: tuple[Id, ...]
+    defaults: Mapping[Id, int] = {}  # the value of each that may be left out, unless it is written
 
 
 def new_problem(kind: str, direction: int, setting: Any) -> Sequence[Step]:
@@ -58,6 +59,20 @@ def suit_problem(preallocated: Sequence[Any], layouts: Layouts) -> bool:
     return True
 
 
+def completed(problem: Any) -> Layouts:
+    """Describe to MIOpen the tensors that have defaults and were left out. Gives all layouts."""
+    layouts, _, defaults = problem_operands(problem._steps)
+    for key in defaults.keys() - dict(problem._steps[0].tensors).keys():
+        problem.set_tensor_descriptor(key, described(layouts[key]))
+    return layouts
+
+
+def expected_of(operands: Operands, tensors: Any) -> Layouts:
+    """The layouts of what must be given, and of what has been."""
+    layouts, _, defaults = operands
+    return {key: layouts[key] for key in layouts if key in tensors or key not in defaults}
+
+
 def saved_steps(solution: Any) -> Sequence[Step]:
     """No function tells a solution's problem, but its saved form holds it."""
     saved = solution["problem"]
@@ -66,10 +81,13 @@ def saved_steps(solution: Any) -> Sequence[Step]:
 
 
 def _saved_step(problem: Mapping[str, Any]) -> Step:
-    kind, operator, setting = _KINDS[problem["primitive"]], problem["operator"], None
+    kind, operator = _KINDS[problem["primitive"]], problem["operator"]
+    setting: Any = None
     if kind == "convolution":
         keys = ("mode", "groupCount", "pads", "strides", "dilations")
         setting = geometry_of(*(operator[key] for key in keys))
+    elif kind == "softmax":
+        setting = tuple(operator[key] for key in ("alpha", "beta", "algorithm", "mode"))
     elif kind != "bias":
         setting = operator["scale" if kind == "attention" else "mode"]
     tensors = tuple(
@@ -126,7 +144,7 @@ def _softmax(step: Step) -> Operands:
     require(y.dtype in ("float32", "float16", "bfloat16"), message, y=y)
     require(prod(y.shape) <= 0x7FFFFFFF, "MIOpen counts these elements in 31 bits", y=y)
     # The kernels multiply these as signed 24-bit integers.
-    length = y.shape[1] if step.setting == SoftmaxMode.CHANNEL else prod(y.shape[1:])
+    length = y.shape[1] if step.setting[-1] == SoftmaxMode.CHANNEL else prod(y.shape[1:])
     message = "The batch size and the length of a softmax must be at most 8 million"
     require(max(y.shape[0], length) <= 8_000_000, message, y=y)
     keys = _ids("SOFTMAX", "X Y" if step.direction == _FORWARD else "Y DY DX")
@@ -142,9 +160,9 @@ def _attention(step: Step) -> Operands:
     is_alike = is_half and q.shape[:2] + q.shape[3:] == k.shape[:2] + k.shape[3:]
     message = "Q and K must be alike, but for the sequence length in float16"
     require(q == k or is_alike, message, q=q, k=k)
-    # The kernel for longer ones crashes without a bias, and leaves a bias out of its sum.
-    message = "Forward attention takes at most 256 steps, except in float16"
-    require(not forward or is_half or q.shape[2] <= 256, message, q=q)
+    has_bias = forward and not is_half and Id.MHA_BIAS in dict(step.tensors)
+    # The kernel for longer ones leaves a bias out of its sum.
+    require(not has_bias or q.shape[2] <= 256, "A bias needs at most 256 steps", q=q)
 
     def each_as(names: str, dtype: str, shape: tuple[int, ...] = (1, 1, 1, 1)) -> Layouts:
         return dict.fromkeys(_ids("MHA", names), layout_of(dtype, shape, None))
@@ -158,15 +176,18 @@ def _attention(step: Step) -> Operands:
     if forward:
         layouts |= each_as("SCALE_O", "float32")
         # Float16 alone has its own solver, which takes a mask but no bias.
-        if not is_half and Id.MHA_BIAS in dict(step.tensors):
+        if has_bias:
             layouts |= each_as("BIAS", "float32", (*q.shape[:3], k.shape[2]))
     else:
         layouts |= each_as("DESCALE_O DESCALE_DO DESCALE_DS", "float32")
         layouts |= each_as("SCALE_DS SCALE_DQ SCALE_DK SCALE_DV", "float32")
         layouts |= each_as("DQ DK DV", q.dtype, q.shape)
         layouts |= each_as("DO", "float8_e5m2fnuz" if "float8" in q.dtype else q.dtype, q.shape)
-    _require_exactly(step, layouts)
-    return Operands(layouts, _ids("MHA", maxima + (" O M Z_INV" if forward else " DQ DK DV")))
+    optional = _ids("MHA", maxima + " M Z_INV" * forward)
+    defaults = {key: 1 for key in layouts if "SCALE" in key.name}
+    defaults |= {key: 0 for key in layouts if "DROPOUT" in key.name or key in optional}
+    _require_exactly(step, {key: layouts[key] for key in layouts if key not in defaults}, layouts)
+    return Operands(layouts, optional + _ids("MHA", "O" if forward else "DQ DK DV"), defaults)
 
 
 def _ends(step: Step) -> tuple[Id, ...]:

@@ -354,14 +354,15 @@ class Problem(_rt.Descriptor):
             raise raw.miopenCreateSoftmaxProblem.error(_status)
         self._adopt_(problem_out.value, raw.miopenCreateSoftmaxProblem)
         self._remember_(
-            {"steps": _problem_rules.new_problem("softmax", direction, softmax.get().mode)}
+            {"steps": _problem_rules.new_problem("softmax", direction, tuple(softmax.get()))}
         )
         return self
 
     @classmethod
     @_rt.guarded
     def create_mha(cls, mha: MhaDescriptor, direction: ProblemDirection) -> Self:
-        """Create a multi-head attention problem.
+        """Create a problem of `O = softmax(scale * Q @ K.T - BIAS) @ V`: the bias is subtracted.
+        Forward it needs Q, K, V and O; backward also M, Z_INV, DO, DQ, DK and DV.
 
         The direction must be FORWARD or BACKWARD.
 
@@ -570,7 +571,7 @@ class Problem(_rt.Descriptor):
         call.instance(self, Problem, "self")
         options = None if options is None else call.instance(options, FindOptions, "options")
         max_solutions = _rt.check.integer(max_solutions, c_size_t, "max_solutions", 1, 1024)
-        layouts = _problem_rules.problem_operands(self._steps).layouts
+        layouts = _problem_rules.completed(self)
         if not (options is None or _problem_rules.suit_problem(options._tensors, layouts)):
             raise _rt.refusal(
                 "The preallocated tensors must suit the problem", options=options, layouts=layouts

@@ -28,7 +28,7 @@ class ProblemDirection(_rt.Enum):
 
 
 class TensorArgumentId(_rt.Enum):
-    """The role of a tensor or a scalar in a problem."""
+    """The role of a tensor or a scalar in a problem. MHA_BIAS is subtracted from the scores."""
 
     CONVOLUTION_X = 1
     CONVOLUTION_W = 2

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, overload
 
 from rocbind.runtime import packages as _rt
 
-from . import raw
+from . import _tensor_rules, raw
 from ._core_enums import ELEMENT_TYPES, DataType, NanPropagation
 from ._handle import Handle
 from ._library import library
@@ -35,6 +35,7 @@ def _check_miopenReduceTensor(
     workspace: _rt.Buffer | None,
     alpha: float,
     beta: float,
+    _applied: tuple[int, ...] = (),
 ) -> _rt.Launch:
     call = _rt.Launch(Handle, handle, "handle")
     call.instance(self, ReduceTensorDescriptor, "self")
@@ -44,6 +45,15 @@ def _check_miopenReduceTensor(
     )
     a_desc, a_data = call.operand(a, TensorDescriptor, "a")
     c_desc, c_data = call.operand(c, TensorDescriptor, "c", writes=True)
+    if not (
+        "float8" not in a_desc._dtype + c_desc._dtype
+        and "int64" not in a_desc._dtype + c_desc._dtype
+    ):
+        raise _rt.refusal(
+            "The types must be float64, float32, float16, bfloat16, int32 or int8",
+            a=a_desc,
+            c=c_desc,
+        )
     if not a_desc._rank <= 6:
         raise _rt.refusal("The rank must be at most 6", a=a_desc)
     if not max(a_desc._span, c_desc._span) < 2147483648:
@@ -64,6 +74,10 @@ def _check_miopenReduceTensor(
     if not ("int" not in computes_in or "int" in a_desc._dtype):
         raise _rt.refusal(
             "An integer comp_type needs an integer a", computes_in=computes_in, a=a_desc
+        )
+    if not ("int" not in computes_in or self._settings.op != ReduceTensorOp.AVG):
+        raise _rt.refusal(
+            "AVG multiplies by 1 / n, so it needs a floating comp_type", computes_in=computes_in
         )
     scalar_type = "float64" if a_desc._dtype == "float64" else "float32"
     alpha_value = _rt.ByPointer(scalar_type, "alpha").set(alpha)
@@ -94,6 +108,36 @@ def _check_miopenReduceTensor(
     )
     workspace_bytes = self.get_workspace_size(handle, a_desc, c_desc)
     workspace_data.require(workspace_bytes, alignment=64)
+    if (
+        call.state.corrects
+        and 0 not in _applied
+        and (
+            self._settings.op == ReduceTensorOp.NORM2
+            or (
+                "int" not in computes_in
+                and (a_desc._dtype != "float32" or computes_in not in ("float32", "float64"))
+            )
+        )
+    ):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenReduceTensor,
+            (*_applied, 0),
+            {
+                "self": self,
+                "handle": handle,
+                "a": a,
+                "c": c,
+                "indices": indices,
+                "workspace": workspace,
+                "alpha": alpha,
+                "beta": beta,
+            },
+            {"a": (a_desc, a_data), "c": (c_desc, c_data)},
+            {"alpha": alpha_value, "beta": beta_value},
+        )
+        _tensor_rules.exact_reduction(_steps)
+        return _steps.launch()
     if workspace is None:
         workspace_data = call.scratch(workspace_bytes)
     return call.of(
@@ -300,21 +344,23 @@ class ReduceTensorDescriptor(_rt.Descriptor):
         alpha: float = 1,
         beta: float = 0,
     ) -> None:
-        """Compute `c = alpha * reduce(a) + beta * c`. Indices count over the reduced axes. AVG
-        and NORM2 have the precision of float32 at most. Past 1024 elements to a result,
-        partial results are kept in the type of `a`, where float16 can overflow.
+        """Compute `c = alpha * reduce(a) + beta * c`. Indices count over the reduced axes.
 
         a: device memory, read.
         c: device memory, written.
         indices: device memory, written; required whenever the call uses it.
         workspace: device memory, written; allocated if omitted.
+        The types must be float64, float32, float16, bfloat16, int32 or int8.
         The rank must be at most 6.
         A tensor must span under 2^31 elements.
         Indices are written only by MIN, MAX and AMAX with FLATTENED_INDICES.
         The indices take the strides of c, so it must be contiguous.
         An integer comp_type needs an integer a.
+        AVG multiplies by 1 / n, so it needs a floating comp_type.
         An integer comp_type or c needs whole scalars.
         At most 1024 int8 elements can be summed or multiplied into each result.
+        Corrected: Sums, squares, scalars and roots are taken in a type that holds them,
+            at least float32.
 
         miopenStatus_t miopenReduceTensor(miopenHandle_t handle,
             miopenReduceTensorDescriptor_t reduceTensorDesc, void* indices,

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, overload
 
 from rocbind.runtime import packages as _rt
 
-from . import raw
+from . import _sequence_rules, raw
 from ._core import get_version
 from ._core_enums import ELEMENT_TYPES, DataType
 from ._dropout import DropoutDescriptor
@@ -240,6 +240,7 @@ def _check_miopenRNNForwardInference(
     hy: _rt.Operand[TensorDescriptor] | None,
     cy: _rt.Operand[TensorDescriptor] | None,
     workspace: _rt.Buffer | None,
+    _applied: tuple[int, ...] = (),
 ) -> _rt.Launch:
     call = _rt.Launch(Handle, handle, "handle")
     call.instance(self, RNNDescriptor, "self")
@@ -318,6 +319,40 @@ def _check_miopenRNNForwardInference(
     hy_desc = state
     hy_data = _rt.NULL if hy is None else call.described(hy, hy_desc, "hy", writes=True)
     workspace_num_bytes = workspace_bytes
+    if (
+        call.state.corrects
+        and 0 not in _applied
+        and (self._padded and steps[-1]._shape != steps[0]._shape)
+    ):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenRNNForwardInference,
+            (*_applied, 0),
+            {
+                "self": self,
+                "handle": handle,
+                "x_steps": x_steps,
+                "x": x,
+                "w": w,
+                "y_steps": y_steps,
+                "y": y,
+                "hx": hx,
+                "cx": cx,
+                "hy": hy,
+                "cy": cy,
+                "workspace": workspace,
+            },
+            {
+                "w": (w_desc, w_data),
+                "hx": (hx_desc, hx_data),
+                "cx": (cx_desc, cx_data),
+                "hy": (hy_desc, hy_data),
+                "cy": (cy_desc, cy_data),
+            },
+            {},
+        )
+        _sequence_rules.with_zeros_after_steps(_steps)
+        return _steps.launch()
     if workspace is None:
         workspace_data = call.scratch(workspace_bytes_)
     return call.of(
@@ -361,6 +396,7 @@ def _check_miopenRNNForwardTraining(
     hy: _rt.Operand[TensorDescriptor] | None,
     cy: _rt.Operand[TensorDescriptor] | None,
     workspace: _rt.Buffer | None,
+    _applied: tuple[int, ...] = (),
 ) -> _rt.Launch:
     call = _rt.Launch(Handle, handle, "handle")
     call.instance(self, RNNDescriptor, "self")
@@ -434,6 +470,10 @@ def _check_miopenRNNForwardTraining(
         raise _rt.refusal(
             "An RNN cannot take a dropout descriptor with use_mask", drops=drops, dropout=dropout
         )
+    if not (dropout.states != 0 or not drops):
+        raise _rt.refusal(
+            "To draw a mask, rocbind must have set the states", dropout=dropout, drops=drops
+        )
     length = len(steps)
     if (
         drops
@@ -465,6 +505,72 @@ def _check_miopenRNNForwardTraining(
     hy_data = _rt.NULL if hy is None else call.described(hy, hy_desc, "hy", writes=True)
     workspace_num_bytes = workspace_bytes
     reserve_space_num_bytes = reserve_bytes
+    if (
+        call.state.corrects
+        and 0 not in _applied
+        and (self._padded and steps[-1]._shape != steps[0]._shape)
+    ):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenRNNForwardTraining,
+            (*_applied, 0),
+            {
+                "self": self,
+                "handle": handle,
+                "x_steps": x_steps,
+                "x": x,
+                "w": w,
+                "y_steps": y_steps,
+                "y": y,
+                "reserve_space": reserve_space,
+                "hx": hx,
+                "cx": cx,
+                "hy": hy,
+                "cy": cy,
+                "workspace": workspace,
+            },
+            {
+                "w": (w_desc, w_data),
+                "hx": (hx_desc, hx_data),
+                "cx": (cx_desc, cx_data),
+                "hy": (hy_desc, hy_data),
+                "cy": (cy_desc, cy_data),
+            },
+            {},
+        )
+        _sequence_rules.with_zeros_after_steps(_steps)
+        return _steps.launch()
+    if call.state.corrects and 1 not in _applied and (drops):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenRNNForwardTraining,
+            (*_applied, 1),
+            {
+                "self": self,
+                "handle": handle,
+                "x_steps": x_steps,
+                "x": x,
+                "w": w,
+                "y_steps": y_steps,
+                "y": y,
+                "reserve_space": reserve_space,
+                "hx": hx,
+                "cx": cx,
+                "hy": hy,
+                "cy": cy,
+                "workspace": workspace,
+            },
+            {
+                "w": (w_desc, w_data),
+                "hx": (hx_desc, hx_data),
+                "cx": (cx_desc, cx_data),
+                "hy": (hy_desc, hy_data),
+                "cy": (cy_desc, cy_data),
+            },
+            {},
+        )
+        _sequence_rules.with_new_states(_steps)
+        return _steps.launch()
     if workspace is None:
         workspace_data = call.scratch(workspace_bytes_)
     return call.of(
@@ -514,6 +620,7 @@ def _check_miopenRNNBackwardData(
     cx: _rt.Operand[TensorDescriptor] | None,
     dhx: _rt.Operand[TensorDescriptor] | None,
     dcx: _rt.Operand[TensorDescriptor] | None,
+    _applied: tuple[int, ...] = (),
 ) -> _rt.Launch:
     call = _rt.Launch(Handle, handle, "handle")
     call.instance(self, RNNDescriptor, "self")
@@ -612,6 +719,47 @@ def _check_miopenRNNBackwardData(
     dhx_data = _rt.NULL if dhx is None else call.described(dhx, dhx_desc, "dhx", writes=True)
     workspace_num_bytes = workspace_bytes
     reserve_space_num_bytes = reserve_bytes
+    if (
+        call.state.corrects
+        and 0 not in _applied
+        and (self._padded and steps[-1]._shape != steps[0]._shape)
+    ):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenRNNBackwardData,
+            (*_applied, 0),
+            {
+                "self": self,
+                "handle": handle,
+                "y_steps": y_steps,
+                "y": y,
+                "dy_steps": dy_steps,
+                "dy": dy,
+                "w": w,
+                "dx_steps": dx_steps,
+                "dx": dx,
+                "workspace": workspace,
+                "reserve_space": reserve_space,
+                "dhy": dhy,
+                "dcy": dcy,
+                "hx": hx,
+                "cx": cx,
+                "dhx": dhx,
+                "dcx": dcx,
+            },
+            {
+                "w": (w_desc, w_data),
+                "dhy": (dhy_desc, dhy_data),
+                "dcy": (dcy_desc, dcy_data),
+                "hx": (hx_desc, hx_data),
+                "cx": (cx_desc, cx_data),
+                "dhx": (dhx_desc, dhx_data),
+                "dcx": (dcx_desc, dcx_data),
+            },
+            {},
+        )
+        _sequence_rules.with_zeros_after_steps(_steps)
+        return _steps.launch()
     return call.of(
         raw.miopenRNNBackwardData,
         (
@@ -766,6 +914,7 @@ def _check_miopenRNNForward(
     cy: _rt.Operand[TensorDescriptor] | None,
     workspace: _rt.Buffer | None,
     reserve_space: _rt.Buffer | None,
+    _applied: tuple[int, ...] = (),
 ) -> _rt.Launch:
     call = _rt.Launch(Handle, handle, "handle")
     call.instance(self, RNNDescriptor, "self")
@@ -817,6 +966,10 @@ def _check_miopenRNNForward(
         raise _rt.refusal(
             "An RNN cannot take a dropout descriptor with use_mask", drops=drops, dropout=dropout
         )
+    if not (dropout.states != 0 or not drops):
+        raise _rt.refusal(
+            "To draw a mask, rocbind must have set the states", dropout=dropout, drops=drops
+        )
     length = max(x_desc._sequence_lens)
     if (
         drops
@@ -860,6 +1013,75 @@ def _check_miopenRNNForward(
     hy_data = _rt.NULL if hy is None else call.described(hy, h, "hy", writes=True)
     workspace_num_bytes = workspace_bytes
     reserve_space_num_bytes = reserve_bytes
+    if call.state.corrects and 0 not in _applied and (drops):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenRNNForward,
+            (*_applied, 0),
+            {
+                "self": self,
+                "handle": handle,
+                "fwd_mode": fwd_mode,
+                "x": x,
+                "y": y,
+                "w": w,
+                "hx": hx,
+                "hy": hy,
+                "cx": cx,
+                "cy": cy,
+                "workspace": workspace,
+                "reserve_space": reserve_space,
+            },
+            {
+                "x": (x_desc, x_data),
+                "y": (y_desc, y_data),
+                "hx": (h, hx_data),
+                "hy": (h, hy_data),
+                "cx": (c, cx_data),
+                "cy": (c, cy_data),
+            },
+            {},
+        )
+        _sequence_rules.with_new_states(_steps)
+        return _steps.launch()
+    if (
+        call.state.corrects
+        and 1 not in _applied
+        and (
+            inputs._layout != RNNBaseLayout.SEQ_MAJOR_NOT_PADDED
+            and min(inputs._sequence_lens) < inputs._max_sequence_len
+        )
+    ):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenRNNForward,
+            (*_applied, 1),
+            {
+                "self": self,
+                "handle": handle,
+                "fwd_mode": fwd_mode,
+                "x": x,
+                "y": y,
+                "w": w,
+                "hx": hx,
+                "hy": hy,
+                "cx": cx,
+                "cy": cy,
+                "workspace": workspace,
+                "reserve_space": reserve_space,
+            },
+            {
+                "x": (x_desc, x_data),
+                "y": (y_desc, y_data),
+                "hx": (h, hx_data),
+                "hy": (h, hy_data),
+                "cx": (c, cx_data),
+                "cy": (c, cy_data),
+            },
+            {},
+        )
+        _sequence_rules.with_zeros_after_sequences(_steps)
+        return _steps.launch()
     if workspace is None:
         workspace_data = call.scratch(workspace_bytes_)
     return call.of(
@@ -904,6 +1126,7 @@ def _check_miopenRNNBackwardSeqData(
     cx: _rt.Operand[TensorDescriptor] | None,
     dcy: _rt.Operand[TensorDescriptor] | None,
     dcx: _rt.Operand[TensorDescriptor] | None,
+    _applied: tuple[int, ...] = (),
 ) -> _rt.Launch:
     call = _rt.Launch(Handle, handle, "handle")
     call.instance(self, RNNDescriptor, "self")
@@ -970,6 +1193,49 @@ def _check_miopenRNNBackwardSeqData(
     dhx_data = _rt.NULL if dhx is None else call.described(dhx, h, "dhx", writes=True)
     workspace_num_bytes = workspace_bytes
     reserve_space_num_bytes = reserve_bytes
+    if (
+        call.state.corrects
+        and 0 not in _applied
+        and (
+            inputs._layout != RNNBaseLayout.SEQ_MAJOR_NOT_PADDED
+            and min(inputs._sequence_lens) < inputs._max_sequence_len
+        )
+    ):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenRNNBackwardSeqData,
+            (*_applied, 0),
+            {
+                "self": self,
+                "handle": handle,
+                "y": y,
+                "dy": dy,
+                "dx": dx,
+                "w": w,
+                "workspace": workspace,
+                "reserve_space": reserve_space,
+                "hx": hx,
+                "dhy": dhy,
+                "dhx": dhx,
+                "cx": cx,
+                "dcy": dcy,
+                "dcx": dcx,
+            },
+            {
+                "y": (y_desc, y_data),
+                "dy": (y_desc, dy_data),
+                "dx": (dx_desc, dx_data),
+                "hx": (h, hx_data),
+                "dhy": (h, dhy_data),
+                "dhx": (h, dhx_data),
+                "cx": (c, cx_data),
+                "dcy": (c, dcy_data),
+                "dcx": (c, dcx_data),
+            },
+            {},
+        )
+        _sequence_rules.with_zeros_after_sequences(_steps)
+        return _steps.launch()
     return call.of(
         raw.miopenRNNBackwardSeqData,
         (
@@ -1927,6 +2193,7 @@ class RNNDescriptor(_rt.Descriptor):
         A network with biases needs hx.
         No buffer can have 2^31 elements.
         Only an LSTM has a cell state.
+        Corrected: The padding of the result is set to 0.
 
         miopenStatus_t miopenRNNForwardInference(miopenHandle_t handle,
             miopenRNNDescriptor_t rnnDesc, int sequenceLen,
@@ -2001,8 +2268,12 @@ class RNNDescriptor(_rt.Descriptor):
         No buffer can have 2^31 elements.
         Only an LSTM has a cell state.
         An RNN cannot take a dropout descriptor with use_mask.
+        To draw a mask, rocbind must have set the states.
         Before ROCm 7, dropout in such an LSTM of 32 steps or more needs
             RNNAlgo.FUNDAMENTAL.
+        Corrected: The padding of the result is set to 0.
+        Corrected: The states of its dropout advance before each call, so that it draws a
+            new mask.
 
         miopenStatus_t miopenRNNForwardTraining(miopenHandle_t handle,
             miopenRNNDescriptor_t rnnDesc, int sequenceLen,
@@ -2085,6 +2356,7 @@ class RNNDescriptor(_rt.Descriptor):
         No buffer can have 2^31 elements.
         y and dy must have the same steps.
         Only an LSTM has a cell state.
+        Corrected: The padding of the result is set to 0.
 
         miopenStatus_t miopenRNNBackwardData(miopenHandle_t handle,
             miopenRNNDescriptor_t rnnDesc, int sequenceLen,
@@ -2269,9 +2541,13 @@ class RNNDescriptor(_rt.Descriptor):
         No buffer can have 2^31 elements.
         Only an LSTM has a cell state.
         An RNN cannot take a dropout descriptor with use_mask.
+        To draw a mask, rocbind must have set the states.
         Before ROCm 7, dropout in such an LSTM of 32 steps or more needs
             RNNAlgo.FUNDAMENTAL.
         w must have exactly the weights for this vector size.
+        Corrected: The states of its dropout advance before each call, so that it draws a
+            new mask.
+        Corrected: The padding of the result is set to 0.
 
         miopenStatus_t miopenRNNForward(miopenHandle_t handle,
             miopenRNNDescriptor_t rnnDesc, miopenRNNFWDMode_t fwdMode,
@@ -2345,6 +2621,7 @@ class RNNDescriptor(_rt.Descriptor):
         No buffer can have 2^31 elements.
         w must have exactly the weights for this vector size.
         Only an LSTM has a cell state.
+        Corrected: The padding of the result is set to 0.
 
         miopenStatus_t miopenRNNBackwardSeqData(miopenHandle_t handle,
             miopenRNNDescriptor_t rnnDesc, miopenSeqTensorDescriptor_t yDesc, const void* y,
@@ -2493,5 +2770,9 @@ class RNNDescriptor(_rt.Descriptor):
     @_rt.fact
     def _max_bytes(self) -> Any:
         return _rt.size_in_bytes(2147483647, self._dtype)
+
+    @_rt.fact
+    def _written(self) -> Any:
+        return ("states",)
 
     _has_own_dropout = _rt.note("has_own_dropout", False)

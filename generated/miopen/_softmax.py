@@ -7,7 +7,7 @@ from typing import Any
 
 from rocbind.runtime import packages as _rt
 
-from . import raw
+from . import _layer_rules, raw
 from ._handle import Handle
 from ._softmax_enums import SoftmaxAlgorithm, SoftmaxMode
 from ._tensor import TensorDescriptor
@@ -19,14 +19,13 @@ def _check_miopenSoftmaxForward(
     y: _rt.Operand[TensorDescriptor],
     alpha: float,
     beta: float,
+    _applied: tuple[int, ...] = (),
 ) -> _rt.Launch:
     call = _rt.Launch(Handle, handle, "handle")
     alpha_value = _rt.ByPointer("float32", "alpha").set(alpha)
     x_desc, x_data = call.operand(x, TensorDescriptor, "x")
     beta_value = _rt.ByPointer("float32", "beta").set(beta)
     y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True, in_place=("x",))
-    x_desc._expect_("x", {"_contiguous": True})
-    y_desc._expect_("y", {"_contiguous": True})
     if not y_desc._rank >= 2:
         raise _rt.refusal("The rank must be at least 2", y=y_desc)
     if y_desc._dtype not in ("float32", "float16", "bfloat16"):
@@ -43,6 +42,29 @@ def _check_miopenSoftmaxForward(
         "y", {"_dtype": x_desc._dtype, "_shape": x_desc._shape, "_strides": x_desc._strides}
     )
     y_passed = images
+    if (
+        not call.state.corrects
+        and (y_desc._dtype != "float32" or not y_desc._contiguous)
+        and (not y_desc._contiguous)
+    ):
+        raise _rt.refusal(
+            "This call needs a handle with corrections. 16-bit types and other layouts are computed in row-major float32"
+        )
+    if (
+        call.state.corrects
+        and 0 not in _applied
+        and (y_desc._dtype != "float32" or not y_desc._contiguous)
+    ):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenSoftmaxForward,
+            (*_applied, 0),
+            {"handle": handle, "x": x, "y": y, "alpha": alpha, "beta": beta},
+            {"x": (x_desc, x_data), "y": (y_desc, y_data)},
+            {"alpha": alpha_value, "beta": beta_value},
+        )
+        _layer_rules.staged_softmax(_steps)
+        return _steps.launch()
     return call.of(
         raw.miopenSoftmaxForward,
         (handle, alpha_value, x_passed, x_data, beta_value, y_passed, y_data),
@@ -67,6 +89,7 @@ def softmax_forward(
     The type must be float32, float16 or bfloat16.
     MIOpen counts these elements in 31 bits.
     The first two sizes must be at most 8 million.
+    Corrected: 16-bit types and other layouts are computed in row-major float32.
 
     miopenStatus_t miopenSoftmaxForward(miopenHandle_t handle, const void* alpha,
         miopenTensorDescriptor_t xDesc, const void* x, const void* beta,
@@ -99,6 +122,7 @@ def _check_miopenSoftmaxForward_V2(
     mode: SoftmaxMode,
     alpha: float,
     beta: float,
+    _applied: tuple[int, ...] = (),
 ) -> _rt.Launch:
     call = _rt.Launch(Handle, handle, "handle")
     alpha_value = _rt.ByPointer("float32", "alpha").set(alpha)
@@ -107,8 +131,6 @@ def _check_miopenSoftmaxForward_V2(
     y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True, in_place=("x",))
     algorithm = _rt.check.enum(algorithm, SoftmaxAlgorithm, "algorithm")
     mode = _rt.check.enum(mode, SoftmaxMode, "mode")
-    x_desc._expect_("x", {"_contiguous": True})
-    y_desc._expect_("y", {"_contiguous": True})
     if not y_desc._rank >= 2:
         raise _rt.refusal("The rank must be at least 2", y=y_desc)
     if y_desc._dtype not in ("float32", "float16", "bfloat16"):
@@ -129,6 +151,56 @@ def _check_miopenSoftmaxForward_V2(
         "y", {"_dtype": x_desc._dtype, "_shape": x_desc._shape, "_strides": x_desc._strides}
     )
     y_passed = images
+    if (
+        not call.state.corrects
+        and (y_desc._dtype != "float32" or not y_desc._contiguous)
+        and (not y_desc._contiguous)
+    ):
+        raise _rt.refusal(
+            "This call needs a handle with corrections. 16-bit types and other layouts are computed in row-major float32"
+        )
+    if (
+        call.state.corrects
+        and 0 not in _applied
+        and (y_desc._dtype != "float32" or not y_desc._contiguous)
+    ):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenSoftmaxForward_V2,
+            (*_applied, 0),
+            {
+                "handle": handle,
+                "x": x,
+                "y": y,
+                "algorithm": algorithm,
+                "mode": mode,
+                "alpha": alpha,
+                "beta": beta,
+            },
+            {"x": (x_desc, x_data), "y": (y_desc, y_data)},
+            {"alpha": alpha_value, "beta": beta_value},
+        )
+        _layer_rules.staged_softmax(_steps)
+        return _steps.launch()
+    if call.state.corrects and 1 not in _applied and (algorithm == SoftmaxAlgorithm.FAST):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenSoftmaxForward_V2,
+            (*_applied, 1),
+            {
+                "handle": handle,
+                "x": x,
+                "y": y,
+                "algorithm": algorithm,
+                "mode": mode,
+                "alpha": alpha,
+                "beta": beta,
+            },
+            {"x": (x_desc, x_data), "y": (y_desc, y_data)},
+            {"alpha": alpha_value, "beta": beta_value},
+        )
+        _layer_rules.accurate_softmax(_steps)
+        return _steps.launch()
     return call.of(
         raw.miopenSoftmaxForward_V2,
         (handle, alpha_value, x_passed, x_data, beta_value, y_passed, y_data, algorithm, mode),
@@ -147,7 +219,7 @@ def softmax_forward_v2(
     alpha: float = 1,
     beta: float = 0,
 ) -> None:
-    """Like `softmax_forward`, with a choice of algorithm and of axes.
+    """Like `softmax_forward`, with a choice of algorithm and of axes. LOG's sum skips NaN.
 
     x: device memory, read.
     y: device memory, written; may be x itself.
@@ -156,6 +228,8 @@ def softmax_forward_v2(
     MIOpen counts these elements in 31 bits.
     The first two sizes must be at most 8 million.
     In INSTANCE mode, a sample may have at most 8 million elements.
+    Corrected: 16-bit types and other layouts are computed in row-major float32.
+    Corrected: FAST runs as ACCURATE, as its exponentials overflow from 89.
 
     miopenStatus_t miopenSoftmaxForward_V2(miopenHandle_t handle, const void* alpha,
         miopenTensorDescriptor_t xDesc, const void* x, const void* beta,
@@ -189,6 +263,7 @@ def _check_miopenSoftmaxBackward(
     dx: _rt.Operand[TensorDescriptor],
     alpha: float,
     beta: float,
+    _applied: tuple[int, ...] = (),
 ) -> _rt.Launch:
     call = _rt.Launch(Handle, handle, "handle")
     alpha_value = _rt.ByPointer("float32", "alpha").set(alpha)
@@ -196,9 +271,6 @@ def _check_miopenSoftmaxBackward(
     dy_desc, dy_data = call.operand(dy, TensorDescriptor, "dy")
     beta_value = _rt.ByPointer("float32", "beta").set(beta)
     dx_desc, dx_data = call.operand(dx, TensorDescriptor, "dx", writes=True, in_place=("dy", "y"))
-    y_desc._expect_("y", {"_contiguous": True})
-    dy_desc._expect_("dy", {"_contiguous": True})
-    dx_desc._expect_("dx", {"_contiguous": True})
     if not y_desc._rank >= 2:
         raise _rt.refusal("The rank must be at least 2", y=y_desc)
     if y_desc._dtype not in ("float32", "float16", "bfloat16"):
@@ -219,6 +291,29 @@ def _check_miopenSoftmaxBackward(
         "dx", {"_dtype": y_desc._dtype, "_shape": y_desc._shape, "_strides": y_desc._strides}
     )
     dx_passed = images
+    if (
+        not call.state.corrects
+        and (y_desc._dtype != "float32" or not y_desc._contiguous)
+        and (not y_desc._contiguous)
+    ):
+        raise _rt.refusal(
+            "This call needs a handle with corrections. 16-bit types and other layouts are computed in row-major float32"
+        )
+    if (
+        call.state.corrects
+        and 0 not in _applied
+        and (y_desc._dtype != "float32" or not y_desc._contiguous)
+    ):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenSoftmaxBackward,
+            (*_applied, 0),
+            {"handle": handle, "y": y, "dy": dy, "dx": dx, "alpha": alpha, "beta": beta},
+            {"y": (y_desc, y_data), "dy": (dy_desc, dy_data), "dx": (dx_desc, dx_data)},
+            {"alpha": alpha_value, "beta": beta_value},
+        )
+        _layer_rules.staged_softmax_gradient(_steps)
+        return _steps.launch()
     return call.of(
         raw.miopenSoftmaxBackward,
         (handle, alpha_value, y_passed, y_data, dy_passed, dy_data, beta_value, dx_passed, dx_data),
@@ -245,6 +340,7 @@ def softmax_backward(
     The type must be float32, float16 or bfloat16.
     MIOpen counts these elements in 31 bits.
     The first two sizes must be at most 8 million.
+    Corrected: 16-bit types and other layouts are computed in row-major float32.
 
     miopenStatus_t miopenSoftmaxBackward(miopenHandle_t handle, const void* alpha,
         miopenTensorDescriptor_t yDesc, const void* y, miopenTensorDescriptor_t dyDesc,
@@ -279,6 +375,7 @@ def _check_miopenSoftmaxBackward_V2(
     mode: SoftmaxMode,
     alpha: float,
     beta: float,
+    _applied: tuple[int, ...] = (),
 ) -> _rt.Launch:
     call = _rt.Launch(Handle, handle, "handle")
     alpha_value = _rt.ByPointer("float32", "alpha").set(alpha)
@@ -288,9 +385,6 @@ def _check_miopenSoftmaxBackward_V2(
     dx_desc, dx_data = call.operand(dx, TensorDescriptor, "dx", writes=True, in_place=("dy", "y"))
     algorithm = _rt.check.enum(algorithm, SoftmaxAlgorithm, "algorithm")
     mode = _rt.check.enum(mode, SoftmaxMode, "mode")
-    y_desc._expect_("y", {"_contiguous": True})
-    dy_desc._expect_("dy", {"_contiguous": True})
-    dx_desc._expect_("dx", {"_contiguous": True})
     if not y_desc._rank >= 2:
         raise _rt.refusal("The rank must be at least 2", y=y_desc)
     if y_desc._dtype not in ("float32", "float16", "bfloat16"):
@@ -315,6 +409,38 @@ def _check_miopenSoftmaxBackward_V2(
         "dx", {"_dtype": y_desc._dtype, "_shape": y_desc._shape, "_strides": y_desc._strides}
     )
     dx_passed = images
+    if (
+        not call.state.corrects
+        and (y_desc._dtype != "float32" or not y_desc._contiguous)
+        and (not y_desc._contiguous)
+    ):
+        raise _rt.refusal(
+            "This call needs a handle with corrections. 16-bit types and other layouts are computed in row-major float32"
+        )
+    if (
+        call.state.corrects
+        and 0 not in _applied
+        and (y_desc._dtype != "float32" or not y_desc._contiguous)
+    ):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenSoftmaxBackward_V2,
+            (*_applied, 0),
+            {
+                "handle": handle,
+                "y": y,
+                "dy": dy,
+                "dx": dx,
+                "algorithm": algorithm,
+                "mode": mode,
+                "alpha": alpha,
+                "beta": beta,
+            },
+            {"y": (y_desc, y_data), "dy": (dy_desc, dy_data), "dx": (dx_desc, dx_data)},
+            {"alpha": alpha_value, "beta": beta_value},
+        )
+        _layer_rules.staged_softmax_gradient(_steps)
+        return _steps.launch()
     return call.of(
         raw.miopenSoftmaxBackward_V2,
         (
@@ -356,6 +482,7 @@ def softmax_backward_v2(
     MIOpen counts these elements in 31 bits.
     The first two sizes must be at most 8 million.
     In INSTANCE mode, a sample may have at most 8 million elements.
+    Corrected: 16-bit types and other layouts are computed in row-major float32.
 
     miopenStatus_t miopenSoftmaxBackward_V2(miopenHandle_t handle, const void* alpha,
         miopenTensorDescriptor_t yDesc, const void* y, miopenTensorDescriptor_t dyDesc,

@@ -5,7 +5,7 @@ from rocbind.runtime import packages as _rt
 
 
 class SoftmaxAlgorithm(_rt.Enum):
-    """ACCURATE subtracts the maximum first, FAST does not, and LOG gives the logarithm."""
+    """ACCURATE and FAST give the softmax, and LOG its logarithm."""
 
     FAST = 0
     ACCURATE = 1

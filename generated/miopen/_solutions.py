@@ -9,11 +9,20 @@ from typing import Any, Self
 
 from rocbind.runtime import packages as _rt
 
-from . import _attention_rules, _problem_rules, raw
+from . import (
+    _attention_check_rules,
+    _attention_rules,
+    _fusion_rules,
+    _problem_rules,
+    _saving_rules,
+    _solution_rules,
+    raw,
+)
 from ._convolution_enums import ConvAlgorithm
 from ._handle import Handle
 from ._library import library
 from ._problems_enums import MhaMask, ProblemDirection, TensorArgumentId
+from ._softmax_enums import SoftmaxAlgorithm
 from ._tensor import TensorDescriptor
 
 
@@ -22,6 +31,7 @@ def _check_miopenRunSolution(
     handle: Handle,
     tensors: Mapping[TensorArgumentId, _rt.Operand[TensorDescriptor] | float],
     workspace: _rt.Buffer | None,
+    _applied: tuple[int, ...] = (),
 ) -> _rt.Launch:
     call = _rt.Launch(Handle, handle, "handle")
     call.instance(self, Solution, "self")
@@ -69,7 +79,7 @@ def _check_miopenRunSolution(
     tensors_data.take_buffers(
         call,
         TensorDescriptor,
-        self._operands.layouts,
+        _problem_rules.expected_of(self._operands, tensors_data),
         self._operands.written,
         (
             (TensorArgumentId.SOFTMAX_Y, TensorArgumentId.SOFTMAX_X),
@@ -88,6 +98,74 @@ def _check_miopenRunSolution(
         if self._steps[0][0] == "attention"
         else handle._attention_scales
     )
+    if not call.state.corrects and (
+        any(key not in tensors_data for key in self._operands.defaults)
+    ):
+        raise _rt.refusal(
+            "This call needs a handle with corrections. Attention's factors are 1 if they are left out, its dropout is 0, and outputs go to scratch"
+        )
+    if (
+        call.state.corrects
+        and 0 not in _applied
+        and (any(key not in tensors_data for key in self._operands.defaults))
+    ):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenRunSolution,
+            (*_applied, 0),
+            {"self": self, "handle": handle, "tensors": tensors, "workspace": workspace},
+            {},
+            {},
+        )
+        _solution_rules.with_default_tensors(_steps)
+        return _steps.launch()
+    if (
+        call.state.corrects
+        and 1 not in _applied
+        and (self._steps[0][:2] == ("attention", ProblemDirection.BACKWARD))
+    ):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenRunSolution,
+            (*_applied, 1),
+            {"self": self, "handle": handle, "tensors": tensors, "workspace": workspace},
+            {},
+            {},
+        )
+        _attention_check_rules.checked_solution_gradient(_steps)
+        return _steps.launch()
+    if (
+        call.state.corrects
+        and 2 not in _applied
+        and (
+            self._steps[0][0] == "softmax"
+            and (
+                self._steps[0][2][2] == SoftmaxAlgorithm.FAST
+                or self._operands.layouts[TensorArgumentId.SOFTMAX_Y][0] != "float32"
+            )
+        )
+    ):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenRunSolution,
+            (*_applied, 2),
+            {"self": self, "handle": handle, "tensors": tensors, "workspace": workspace},
+            {},
+            {},
+        )
+        _solution_rules.as_plain_softmax(_steps)
+        return _steps.launch()
+    if call.state.corrects and 3 not in _applied and (_fusion_rules.trains(self._steps)):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenRunSolution,
+            (*_applied, 3),
+            {"self": self, "handle": handle, "tensors": tensors, "workspace": workspace},
+            {},
+            {},
+        )
+        _solution_rules.centred_fused_solution(_steps)
+        return _steps.launch()
     if workspace is None:
         workspace_data = call.scratch(workspace_bytes)
     handle._remember_({"attention_scales": scales})
@@ -128,11 +206,15 @@ class Solution(_rt.Descriptor):
         self = cls.__new__(cls)
         data = _rt.check.blob(data, "data")
         solution_out = c_void_p()
-        saved = _rt.from_messagepack(data)
+        saved = _saving_rules.intact_solution(data)
         if _status := raw.miopenLoadSolution.call(byref(solution_out), data, len(data)):
             raise raw.miopenLoadSolution.error(_status)
         self._adopt_(solution_out.value, raw.miopenLoadSolution)
         self._remember_({"known_steps": _problem_rules.saved_steps(saved)})
+        if self.get_solver_id() == 0:
+            raise _rt.Error(
+                "miopenLoadSolution: the solution's solver is not in this release of MIOpen"
+            )
         return self
 
     @_rt.checked_by(_check_miopenRunSolution)
@@ -155,6 +237,12 @@ class Solution(_rt.Descriptor):
         BATCHNORM_EPSILON must be at least 0.
         BATCHNORM_EXP_AVG_FACTOR must be from 0 to 1.
         tensors may have a mask only for forward attention in float16.
+        Corrected: Attention's factors are 1 if they are left out, its dropout is 0, and
+            outputs go to scratch.
+        Corrected: The gradient of attention waits for its stream, and raises after a bias
+            or with dropout.
+        Corrected: A softmax in 16 bits, or a FAST one, is made by the plain call.
+        Corrected: A batch norm in training gets the input less an estimate of its mean.
 
         miopenStatus_t miopenRunSolution(miopenHandle_t handle, miopenSolution_t solution,
             size_t nInputs, const miopenTensorArgument_t* tensors, void* workspace,
@@ -181,7 +269,7 @@ class Solution(_rt.Descriptor):
 
     @_rt.guarded
     def save(self) -> bytes:
-        """The bytes from which `load` makes the same solution.
+        """The bytes from which `load` makes the same solution, with a checksum.
 
         miopenStatus_t miopenSaveSolution(miopenSolution_t solution, char* data)
         """
@@ -190,6 +278,7 @@ class Solution(_rt.Descriptor):
         if _status := raw.miopenSaveSolution.call(self, data_out):
             raise raw.miopenSaveSolution.error(_status)
         data = bytes(data_out)
+        data = _saving_rules.with_checksum(data)
         return data
 
     @_rt.guarded
@@ -203,6 +292,7 @@ class Solution(_rt.Descriptor):
         if _status := raw.miopenGetSolutionSize.call(self, byref(size_out)):
             raise raw.miopenGetSolutionSize.error(_status)
         size = size_out.value
+        size = _saving_rules.with_checksum_size(size)
         return size
 
     @_rt.guarded

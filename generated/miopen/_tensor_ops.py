@@ -7,14 +7,14 @@ from typing import Any
 
 from rocbind.runtime import packages as _rt
 
-from . import raw
+from . import _tensor_rules, raw
 from ._handle import Handle
 from ._tensor import TensorDescriptor
 from ._tensor_ops_enums import TensorOp
 
 
 def _check_miopenSetTensor(
-    handle: Handle, y: _rt.Operand[TensorDescriptor], alpha: float
+    handle: Handle, y: _rt.Operand[TensorDescriptor], alpha: float, _applied: tuple[int, ...] = ()
 ) -> _rt.Launch:
     call = _rt.Launch(Handle, handle, "handle")
     y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
@@ -25,6 +25,17 @@ def _check_miopenSetTensor(
     if not y_desc._flattens:
         raise _rt.refusal("MIOpen would take two axes with these strides for one", y=y_desc)
     alpha_value = _rt.ByPointer(y_desc._dtype, "alpha").set(alpha)
+    if call.state.corrects and 0 not in _applied and (y_desc._dtype == "float64"):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenSetTensor,
+            (*_applied, 0),
+            {"handle": handle, "y": y, "alpha": alpha},
+            {"y": (y_desc, y_data)},
+            {"alpha": alpha_value},
+        )
+        _tensor_rules.own_set_tensor(_steps)
+        return _steps.launch()
     return call.of(
         raw.miopenSetTensor, (handle, y_desc, y_data, alpha_value), {"alpha": alpha_value}
     )
@@ -38,6 +49,7 @@ def set_tensor(handle: Handle, y: _rt.Operand[TensorDescriptor], alpha: float) -
     A tensor with gaps may have at most 5 axes.
     A tensor must span under 2^31 elements.
     MIOpen would take two axes with these strides for one.
+    Corrected: rocbind's kernel serves float64, which MIOpen lacks.
 
     miopenStatus_t miopenSetTensor(miopenHandle_t handle, miopenTensorDescriptor_t yDesc,
         void* y, const void* alpha)
@@ -53,7 +65,7 @@ def set_tensor(handle: Handle, y: _rt.Operand[TensorDescriptor], alpha: float) -
 
 
 def _check_miopenScaleTensor(
-    handle: Handle, y: _rt.Operand[TensorDescriptor], alpha: float
+    handle: Handle, y: _rt.Operand[TensorDescriptor], alpha: float, _applied: tuple[int, ...] = ()
 ) -> _rt.Launch:
     call = _rt.Launch(Handle, handle, "handle")
     y_desc, y_data = call.operand(y, TensorDescriptor, "y", writes=True)
@@ -64,6 +76,21 @@ def _check_miopenScaleTensor(
     if not y_desc._flattens:
         raise _rt.refusal("MIOpen would take two axes with these strides for one", y=y_desc)
     alpha_value = _rt.ByPointer(y_desc._dtype, "alpha").set(alpha)
+    if (
+        call.state.corrects
+        and 0 not in _applied
+        and (y_desc._dtype in ("bfloat16", "float64", "float16"))
+    ):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenScaleTensor,
+            (*_applied, 0),
+            {"handle": handle, "y": y, "alpha": alpha},
+            {"y": (y_desc, y_data)},
+            {"alpha": alpha_value},
+        )
+        _tensor_rules.own_scale_tensor(_steps)
+        return _steps.launch()
     return call.of(
         raw.miopenScaleTensor, (handle, y_desc, y_data, alpha_value), {"alpha": alpha_value}
     )
@@ -77,6 +104,8 @@ def scale_tensor(handle: Handle, y: _rt.Operand[TensorDescriptor], alpha: float)
     A tensor with gaps may have at most 5 axes.
     A tensor must span under 2^31 elements.
     MIOpen would take two axes with these strides for one.
+    Corrected: rocbind's kernel serves bfloat16 and float64, and float16, to which MIOpen
+        rounds alpha.
 
     miopenStatus_t miopenScaleTensor(miopenHandle_t handle,
         miopenTensorDescriptor_t yDesc, void* y, const void* alpha)
@@ -97,6 +126,7 @@ def _check_miopenTransformTensor(
     y: _rt.Operand[TensorDescriptor],
     alpha: float,
     beta: float,
+    _applied: tuple[int, ...] = (),
 ) -> _rt.Launch:
     call = _rt.Launch(Handle, handle, "handle")
     x_desc, x_data = call.operand(x, TensorDescriptor, "x")
@@ -145,6 +175,24 @@ def _check_miopenTransformTensor(
             "MIOpen would take two axes with these strides for one", x=x_desc, y=y_desc
         )
     y_desc._expect_("y", {"_dtype": x_desc._dtype})
+    if (
+        call.state.corrects
+        and 0 not in _applied
+        and (
+            y_desc._dtype in ("bfloat16", "float64")
+            or (y_desc._dtype == "float16" and (alpha != 1 or beta != 0))
+        )
+    ):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenTransformTensor,
+            (*_applied, 0),
+            {"handle": handle, "x": x, "y": y, "alpha": alpha, "beta": beta},
+            {"x": (x_desc, x_data), "y": (y_desc, y_data)},
+            {"alpha": alpha_value, "beta": beta_value},
+        )
+        _tensor_rules.own_transform_tensor(_steps)
+        return _steps.launch()
     return call.of(
         raw.miopenTransformTensor,
         (handle, alpha_value, x_desc, x_data, beta_value, y_desc, y_data),
@@ -170,6 +218,8 @@ def transform_tensor(
     Tensors with gaps or different layouts may have at most 5 axes.
     A tensor must span under 2^31 elements.
     MIOpen would take two axes with these strides for one.
+    Corrected: rocbind's kernel serves bfloat16 and float64, and float16 with scalars,
+        which could overflow.
 
     miopenStatus_t miopenTransformTensor(miopenHandle_t handle, const void* alpha,
         miopenTensorDescriptor_t xDesc, const void* x, const void* beta,
@@ -182,6 +232,8 @@ def transform_tensor(
             getattr(y, "nbytes", ""),
             alpha == 1 if isinstance(alpha, _rt.REAL) else _rt.NO_KEY,
             beta == 0 if isinstance(beta, _rt.REAL) else _rt.NO_KEY,
+            alpha != 1 if isinstance(alpha, _rt.REAL) else _rt.NO_KEY,
+            beta != 0 if isinstance(beta, _rt.REAL) else _rt.NO_KEY,
         )
     except Exception:  # the checks will say why
         _key = _rt.NO_KEY
@@ -205,6 +257,7 @@ def _check_miopenOpTensor(
     alpha1: float,
     alpha2: float,
     beta: float,
+    _applied: tuple[int, ...] = (),
 ) -> _rt.Launch:
     call = _rt.Launch(Handle, handle, "handle")
     op = _rt.check.enum(op, TensorOp, "op")
@@ -277,6 +330,36 @@ def _check_miopenOpTensor(
         )
     b_desc._expect_("b", {"_dtype": a_desc._dtype})
     c_desc._expect_("c", {"_dtype": a_desc._dtype, "_shape": a_desc._shape})
+    if (
+        call.state.corrects
+        and 0 not in _applied
+        and (
+            a_desc._dtype == "bfloat16"
+            or (
+                a_desc._dtype in ("float16", "float64")
+                and (alpha1 != 1 or alpha2 != 1 or beta != 0)
+            )
+        )
+    ):
+        _steps = _rt.Correction(
+            call,
+            _check_miopenOpTensor,
+            (*_applied, 0),
+            {
+                "handle": handle,
+                "op": op,
+                "a": a,
+                "b": b,
+                "c": c,
+                "alpha1": alpha1,
+                "alpha2": alpha2,
+                "beta": beta,
+            },
+            {"a": (a_desc, a_data), "b": (b_desc, b_data), "c": (c_desc, c_data)},
+            {"alpha1": alpha1_value, "alpha2": alpha2_value, "beta": beta_value},
+        )
+        _tensor_rules.own_op_tensor(_steps)
+        return _steps.launch()
     return call.of(
         raw.miopenOpTensor,
         (
@@ -308,7 +391,8 @@ def op_tensor(
     alpha2: float = 1,
     beta: float = 0,
 ) -> None:
-    """Compute `c = op(alpha1 * a, alpha2 * b) + beta * c`, where `b` is broadcast.
+    """Compute `c = op(alpha1 * a, alpha2 * b) + beta * c`, where `b` is broadcast. MIN and MAX
+    give `b` where either is NaN.
 
     a: device memory, read.
     b: device memory, read.
@@ -320,6 +404,8 @@ def op_tensor(
     Above rank 3 the tensors must be row-major or, at rank 4, dense and all alike.
     At rank 4 a b of one element needs a and c without gaps.
     Integer tensors need whole scalars that their type and float32 hold exactly.
+    Corrected: rocbind's kernel serves bfloat16, and float16 and float64 with scalars,
+        which MIOpen rounds.
 
     miopenStatus_t miopenOpTensor(miopenHandle_t handle, miopenTensorOp_t tensorOp,
         const void* alpha1, miopenTensorDescriptor_t aDesc, const void* A, const void* alpha2,
@@ -348,6 +434,9 @@ def op_tensor(
             and isinstance(alpha2, _rt.REAL)
             and isinstance(beta, _rt.REAL)
             else _rt.NO_KEY,
+            alpha1 != 1 if isinstance(alpha1, _rt.REAL) else _rt.NO_KEY,
+            alpha2 != 1 if isinstance(alpha2, _rt.REAL) else _rt.NO_KEY,
+            beta != 0 if isinstance(beta, _rt.REAL) else _rt.NO_KEY,
         )
     except Exception:  # the checks will say why
         _key = _rt.NO_KEY

@@ -55,7 +55,8 @@ def _check(device: Device, target: Seen, source: Seen, twist: Twist | None, stre
     part, index = _PARTS[size // parts], _PARTS[4 if count < 1 << 31 else 8]
     macros = {"RANK": rank, "ALIGNMENT": alignment, "PARTS": parts, "PART": part, "INDEX": index}
     walk = _walk(rank)(count, len(axes), offset, *zip(*axes, strict=True), flipped)
-    return device.launch(call, "copy", macros, count, buffers, walk)
+    device.launch(call, "copy", macros, count, buffers, walk)
+    return call
 
 
 def _axes(target: Layout, source: Layout, flipped: tuple[int, ...]) -> tuple[list[_Axis], int]:

@@ -35,8 +35,11 @@ class Device(Handle):
         count: int,
         buffers: Sequence[Memory],
         settings: ctypes.Structure,
-    ) -> Launch:
-        """End the checks. The kernel takes the buffers and the settings, and has `count` items."""
+    ) -> Any:
+        """End the checks. The kernel takes the buffers and the settings, and has `count` items.
+
+        Gives the copy of the settings that each launch reads.
+        """
         if (key := f"{name} {macros}") not in self._loaded:
             code = code_of(call.platform, call.state.device, name, macros)
             self._loaded[key] = self._load(call.platform.api, _pinned(code), name)
@@ -45,7 +48,8 @@ class Device(Handle):
         for at, each in enumerate(buffers):
             each.cells.append(c_void_p.from_buffer(struct, 8 * at))
         groups = min(-(-count // THREADS), _MOST_GROUPS)
-        return call.of(*self._call(call, self._loaded[key], groups, struct), {})
+        call.of(*self._call(call, self._loaded[key], groups, struct), {})
+        return struct.settings
 
     def _load(self, api: Any, code: int, name: str) -> int:
         raise NotImplementedError

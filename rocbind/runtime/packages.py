@@ -36,6 +36,7 @@ from .values.shapes import ceil_div, packed, round_up, span, steps, tidy_strides
 
 if TYPE_CHECKING:
     from .launch.calls import Call, Launch
+    from .launch.corrections import Correction
     from .launch.entries import Entries
     from .launch.frames import pointers
     from .launch.lookup import NO_KEY, checked_by, frozen, key_of, launch
@@ -43,12 +44,13 @@ if TYPE_CHECKING:
     from .native.registers import in_registers
     from .objects.structs import ValueDescriptor
 else:
+    _LAUNCH_MODULES = ("calls", "corrections", "entries", "frames", "lookup", "numbers")
 
     def __getattr__(name):
         """Import the rest once any of it is needed. Then go, as a module with this is slower."""
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        launches = (f"launch.{e}" for e in ("calls", "entries", "frames", "lookup", "numbers"))
+        launches = (f"launch.{e}" for e in _LAUNCH_MODULES)
         for each in *launches, "native.registers", "objects.structs":
             found = vars(import_module(f"{__package__}.{each}"))
             globals().update({key: found[key] for key in found.keys() & __all__})
@@ -58,7 +60,8 @@ else:
 
 __all__ = [
     "CONTRACT", "HISTORIES", "NO_KEY", "NULL", "NUMBER", "REAL", "ArrayDescriptor", "ArrayLike",
-    "Buffer", "ByPointer", "ByValue", "Call", "Change", "Described", "Descriptor", "ElementTypes",
+    "Buffer", "ByPointer", "ByValue", "Call", "Change", "Correction", "Described", "Descriptor",
+    "ElementTypes",
     "Entries", "Enum", "Error", "Flags", "Handle", "History", "Launch", "Layout", "Library",
     "Memory", "Operand", "Search", "Status", "StreamLike", "ValueDescriptor", "VersionQuery",
     "attributes", "buffer_of", "buffers_of", "callbacks", "ceil_div", "check", "checked_by",

@@ -47,9 +47,7 @@ def attention_of(operations: Sequence[BackendDescriptor]) -> Any:
     expected = [" ".join(row) for row, each in rows if row[0] != _action(each)][:1]
     message = "An attention graph must have the documented operations, in order"
     require(not expected, message, expected=expected)
-    names = [name for row in pattern for name in row[1:]]
-    tensors = [tensor for each in operations for tensor in each._operands]
-    shape = _require_tensors([*zip(names, tensors, strict=False)])
+    shape = _require_tensors(_named(pattern, operations))
     alphas = [
         (row, (each.operation_pointwise_alpha1, each.operation_pointwise_alpha2))
         for row, each in rows
@@ -59,14 +57,25 @@ def attention_of(operations: Sequence[BackendDescriptor]) -> Any:
     scaled = [row for row, pair in alphas if pair != (scale if row[0] == "identity" else 1, 1)]
     message = "Attention has one scale, the alpha1 of IDENTITY, and every other alpha must be 1"
     require(not scaled, message, scaled=scaled)
-    # The kernel for longer ones reads a bias, which a graph cannot give it.
-    message = "Forward attention in a graph takes at most 256 steps"
-    require(pattern is BACKWARD or shape[2] <= 256, message, length=shape[2])
     require(
         pattern is FORWARD or draws[0].operation_rng_desc.rng_bernoulli_dist_probability == 0,
         "With dropout MIOpen's dq and dk are wrong, so the backward graph's probability must be 0",
     )
     return shape, scale
+
+
+def is_attention_gradient(graph: BackendDescriptor) -> bool:
+    return graph._attention is not None and len(graph.operationgraph_ops) == len(BACKWARD)
+
+
+def named_tensors(graph: BackendDescriptor) -> Any:
+    """Those of the gradient of attention, by name."""
+    return dict(_named(BACKWARD, graph.operationgraph_ops))
+
+
+def _named(pattern: Any, operations: Any) -> list[tuple[str, BackendDescriptor]]:
+    names = [name for row in pattern for name in row[1:]]
+    return [*zip(names, [tensor for e in operations for tensor in e._operands], strict=False)]
 
 
 def _action(operation: BackendDescriptor) -> str | None:

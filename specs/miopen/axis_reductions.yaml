@@ -12,6 +12,9 @@ enums:
 functions:
   miopenGetReduceCalculationWorkspaceSize:
     summary: The bytes of scratch that `reduce_calculation_forward` needs.
+    reasons: &inner_axis
+      miopenStatusNotImplemented: >-
+        MIOpen declines the last axis, and some axes of over 64 elements
     fails: {miopenStatusNotImplemented: sizeInBytes == 0xFFFFFFFFFFFFFFFF}
     let:
       x: xDesc
@@ -23,6 +26,7 @@ functions:
       reduceDesc: {name: y, has: &result {dtype: x.dtype, shape: reduced_shape}}
   miopenReduceCalculationForward:
     summary: Sum `x` along an axis.
+    reasons: *inner_axis
     let: *reduced
     parameters:
       workspace: {bytes: miopenGetReduceCalculationWorkspaceSize(...)}
@@ -35,9 +39,16 @@ functions:
           x.dtype in ('float32', 'float16', 'bfloat16')
       MIOpen starts a product at 0, so the op must be SUM: >-
         reduceCalculationOp == MIOPEN_REDUCE_CALCULATION_SUM
+    corrections:
+      Where partial sums would be kept in 16 bits, it is computed in float32:
+        when: x.dtype != 'float32' and miopenGetReduceCalculationWorkspaceSize(...) > 0
+        by: widened_axis_sum
 
   miopenReduceExtremeForward:
     summary: Find the indices of the extremes along an axis; with MIN or MAX, their values too.
+    reasons:
+      miopenStatusNotImplemented: >-
+        MIOpen declines the last axis and, for MIN and MAX, an axis of over 64 elements
     let: *reduced
     parameters:
       dim: *axis
@@ -52,6 +63,9 @@ functions:
 
   miopenKthvalueForward:
     summary: Find the `k`-th smallest element along an axis, counting from 1, and its index.
+    reasons:
+      miopenStatusNotImplemented: >-
+        MIOpen declines rank 1, and an axis of under 300 elements or whose stride is not 1
     let:
       axis: dim % input.rank
       reduced_shape: input.shape[:axis] + ((1,) if keepDim else ()) + input.shape[axis + 1:] or (1,)

@@ -69,6 +69,10 @@ classes:
             not self.execution_plan_workspace_size
             or variantPack.variant_pack_workspace.holds(self.execution_plan_workspace_size)
           variant_pack must fit the plan's graph: fits_graph(graph, variantPack)
+        corrections:
+          The gradient of attention waits for its stream, and raises after a bias or with dropout:
+            when: is_attention_gradient(graph)
+            by: checked_graph_gradient
     attributes:
       - <<: &backend
           get: miopenBackendGetAttribute

@@ -15,6 +15,9 @@ functions:
 
   miopenBatchNormalizationForwardInference: &inference
     summary: "Compute `y = scale * (x - mean) / sqrt(variance + epsilon) + bias`."
+    reasons: &layouts_of_6
+      miopenStatusNotImplemented: >-
+        Before ROCm 7, MIOpen declines channels-last inference, and some larger channels-last images
     let: &layouts
       # MIOpen reads any other strides as row-major, or ends the process.
       row_major: x.layout.strides == packed(x.shape)
@@ -63,6 +66,8 @@ functions:
   miopenBatchNormForwardInferenceActivation:
     <<: *inference_v2
     summary: Like `batch_normalization_forward_inference`, followed by an activation.
+    reasons: &activations
+      miopenStatusNotImplemented: MIOpen applies only RELU, CLIPPEDRELU and CLAMP here
     parameters:
       <<: *inference_parameters
       handle: &bounded
@@ -76,6 +81,7 @@ functions:
 
   miopenBatchNormalizationForwardTraining: &training
     summary: Normalize `x` by its own statistics. It can save them, and update running ones.
+    reasons: *layouts_of_6
     let: &planes
       <<: *layouts
       # One kernel reads a plane four pixels at a time, on into the next channel.
@@ -96,13 +102,17 @@ functions:
       <<: &has_variance
         <<: *computable
         Statistics need more than one value each: x.size > prod(scale_shape)
-      MIOpen misreads row-major planes of over 4096 pixels, unless they are a multiple of 4: >-
-        pixels < 4096 or pixels % 4 == 0
       # MIOpen ignores either one of a pair if the other is missing.
       Give both running statistics, or neither: >-
         (resultRunningMean is null) == (resultRunningVariance is null)
       Give both saved statistics, or neither: >-
         (resultSaveMean is null) == (resultSaveInvVariance is null)
+    corrections:
+      It is computed in float32, on the input less an estimate of its mean: {by: centred_batch_norm}
+      Row-major planes of over 4096 pixels that are no multiple of 4 are laid out anew:
+        when: pixels > 4096 and pixels % 4 != 0
+        by: on_other_planes
+        unsafe_if: true
   miopenBatchNormalizationForwardTraining_V2: &training_v2
     <<: *training
     summary: The same as `batch_normalization_forward_training`.
@@ -120,6 +130,7 @@ functions:
   miopenBatchNormForwardTrainingActivation:
     <<: *training_v2
     summary: Like `batch_normalization_forward_training`, followed by an activation.
+    reasons: *activations
     parameters: {<<: *training_parameters, handle: *bounded, activDesc: *activation}
     require:
       <<: *trainable
@@ -127,6 +138,7 @@ functions:
 
   miopenBatchNormalizationBackward: &backward
     summary: Compute `dx`, `dscale` and `dbias`. Without saved statistics, it computes them again.
+    reasons: *layouts_of_6
     let: *planes
     parameters:
       <<: &gradients
@@ -147,12 +159,18 @@ functions:
     require: &differentiable
       <<: *has_variance
       Give both saved statistics, or neither: (savedMean is null) == (savedInvVariance is null)
-      MIOpen misreads row-major planes of this size, unless their pixels are a multiple of 4: >-
-        pixels % 4 == 0 or not (pixels > 1024 or pixels > 512 and x.shape[0] >= 32
-        or 60 < pixels < 200 and x.dtype == 'float16')
-      # It counts some values several times, in a last block of under 4096.
-      MIOpen needs the saved statistics for row-major planes of this size: >-
-        savedMean is not null or pixels < 4096 or x.shape[0] * pixels % 4096 == 0
+    corrections:
+      Without saved statistics it is computed in float32, on the input less an estimate of its mean:
+        when: savedMean is null
+        by: centred_batch_norm_gradient
+      Row-major planes of a size that MIOpen misreads are laid out anew:
+        # Taking statistics, it also counts some values several times, in a last block of under 4096.
+        when: >-
+          pixels % 4 != 0 and (pixels > 1024 or pixels > 512 and x.shape[0] >= 32
+          or 60 < pixels < 200 and x.dtype == 'float16')
+          or savedMean is null and pixels >= 4096 and x.shape[0] * pixels % 4096 != 0
+        by: on_other_planes
+        unsafe_if: true
   miopenBatchNormalizationBackward_V2:
     <<: *backward
     summary: The same as `batch_normalization_backward`.
@@ -169,6 +187,7 @@ functions:
   miopenBatchNormBackwardActivation:
     <<: *backward
     summary: Like `batch_normalization_backward`, where `dy` is the gradient after an activation.
+    reasons: *activations
     parameters:
       <<: *gradients_v2
       savedVarianceDesc: *variance_desc

@@ -183,8 +183,14 @@ classes:
         require: *forward_fits
       miopenConvolutionForward:
         summary: Convolve `x` with `w` into `y`, by an algorithm that Find gave on this handle.
+        reasons: &unfound
+          miopenStatusUnknownError: An algorithm serves only once Find has given it, on this handle
         let:
-          sizes: workspace_sizes(miopenConvolutionForwardGetSolution(handle, w, x, self, y, 256), algo)
+          # The sizes that come with the solutions are from a database, and may be short.
+          solvers: solvers_of(miopenConvolutionForwardGetSolution(handle, w, x, self, y, 256), algo)
+          sizes: >-
+            tuple(miopenConvolutionForwardGetSolutionWorkspaceSize(handle, w, x, self, y, each)
+            for each in solvers) or (0,)
         parameters:
           <<: *forward_operands
           alpha: &scalar {scalar: "'float64' if wDesc.dtype == 'float64' else 'float32'"}
@@ -248,9 +254,12 @@ classes:
         require: *data_fits
       miopenConvolutionBackwardData:
         summary: Compute the gradient `dx`, by an algorithm that Find gave on this handle.
+        reasons: *unfound
         let:
+          solvers: solvers_of(miopenConvolutionBackwardDataGetSolution(handle, dy, w, self, dx, 256), algo)
           sizes: >-
-            workspace_sizes(miopenConvolutionBackwardDataGetSolution(handle, dy, w, self, dx, 256), algo)
+            tuple(miopenConvolutionBackwardDataGetSolutionWorkspaceSize(handle, dy, w, self, dx, each)
+            for each in solvers) or (0,)
         parameters: {<<: *data_operands, alpha: *scalar, beta: *scalar, workSpace: *algo_scratch}
         require: *data_fits
       miopenConvolutionBackwardDataGetSolutionCount:
@@ -308,10 +317,12 @@ classes:
         require: *weights_fit
       miopenConvolutionBackwardWeights:
         summary: Compute the gradient `dw`, by an algorithm that Find gave on this handle.
+        reasons: *unfound
         let:
+          solvers: solvers_of(miopenConvolutionBackwardWeightsGetSolution(handle, dy, x, self, dw, 256), algo)
           sizes: >-
-            workspace_sizes(
-            miopenConvolutionBackwardWeightsGetSolution(handle, dy, x, self, dw, 256), algo)
+            tuple(miopenConvolutionBackwardWeightsGetSolutionWorkspaceSize(handle, dy, x, self, dw, each)
+            for each in solvers) or (0,)
         parameters:
           <<: *weights_operands
           alpha: &weights_scalar {scalar: "'float64' if dw.dtype == 'float64' else 'float32'"}

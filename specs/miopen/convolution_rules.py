@@ -127,10 +127,9 @@ def fits(
     return convolves(conv._geometry, lies(x), lies(w), lies(y))
 
 
-def workspace_sizes(solutions: Sequence[Any], algo: int) -> tuple[int, ...]:
-    """The bytes that each solver of an algorithm needs, the fastest first. Many solvers never
-    compare the size of the workspace with what they need."""
-    return tuple(each.workspace_size for each in solutions if each.algorithm == algo) or (0,)
+def solvers_of(solutions: Sequence[Any], algo: int) -> tuple[int, ...]:
+    """The fastest first. Many never compare the size of the workspace with what they need."""
+    return tuple(each.solution_id for each in solutions if each.algorithm == algo)
 
 
 def is_listed(solutions: Sequence[Any], solution_id: int) -> bool:

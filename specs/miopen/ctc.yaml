@@ -22,6 +22,8 @@ classes:
         out: [dataType, blank_label_id, apply_softmax_layer]
       miopenGetCTCLossWorkspaceSize:
         summary: The bytes of scratch that `loss` needs.
+        reasons:
+          miopenStatusBadParm: An input needs a step for each label of its target, and one between repeats
         let: {scores: probsDesc}
         parameters:
           <<: &targets
@@ -55,3 +57,10 @@ classes:
         require:
           <<: *problem
           The workspace must be under 4 GiB: workspace_bytes <= 0xFFFFFFFF
+        corrections:
+          The gradient past an input's length is set to 0:
+            when: min(inputLengths) < probs.shape[0]
+            by: zeroed_ctc_gradients
+          Before ROCm 7 it waits for its stream, as MIOpen fills the workspace on another:
+            when: miopenGetVersion() < (3, 5)
+            by: after_the_stream

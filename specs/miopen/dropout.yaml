@@ -6,6 +6,8 @@ enums:
 classes:
   DropoutDescriptor:
     summary: Dropout, with the device memory that holds the states of its random generators.
+    facts:
+      written: "('states',)"
     notes:
       states: 0
       # Whether this is the one that MIOpen makes for an RNN that was given none.
@@ -21,12 +23,11 @@ classes:
             size: stateSizeInBytes
             alignment: 4
             keep: true
-          # MIOpen stores this, but never advances the states.
+          # MIOpen stores this, and ignores it. The states always advance.
           state_evo: {default: false}
           use_mask: {default: false}
           rng_mode: {default: MIOPEN_RNG_PSEUDO_XORWOW}
         require:
-          MIOpen cannot advance the states, so state_evo must be False: not state_evo
           An RNN's built-in dropout cannot be set; give the RNN one with set_v2: not self.internal
         remember: {states: states.address}
       miopenRestoreDropoutDescriptor:
@@ -48,7 +49,10 @@ classes:
         summary: The bytes of the mask, which has one for each element.
       miopenDropoutForward:
         summary: Zero elements at random and scale the rest. `reserve_space` holds the mask.
-        let: {source: x}
+        let:
+          source: x
+          settings: miopenGetDropoutDescriptor(self, handle)
+          draws: settings.dropout > 0 and not settings.use_mask
         parameters:
           # MIOpen takes no other noise shape.
           noise_shape: {value: source}
@@ -57,16 +61,25 @@ classes:
             bytes: miopenDropoutGetReserveSpaceSize(source)
             size: reserveSpaceSizeInBytes
             default: null
-            optional: not miopenGetDropoutDescriptor(self, handle).use_mask
-        require: &operands
-          The elements must be float32 or float16: source.dtype in ('float32', 'float16')
-          The rank must be at most 5: source.rank <= 5
-          There must be under 2^31 elements: source.size <= 0x7FFFFFFF
+            optional: not settings.use_mask
+        require:
+          <<: &operands
+            The elements must be float32 or float16: source.dtype in ('float32', 'float16')
+            The rank must be at most 5: source.rank <= 5
+            There must be under 2^31 elements: source.size <= 0x7FFFFFFF
+          To draw a mask, rocbind must have set the states: self.states != 0 or not draws
+        corrections:
+          The states advance before each call, so that it draws a new mask:
+            when: draws
+            by: with_new_states
       miopenDropoutBackward:
-        summary: Apply the mask of `forward` to `dy`; without `reserve_space` it is drawn again.
+        summary: Apply to `dy` the mask that `forward` has left in `reserve_space`.
         let: {source: dy}
         parameters:
           noise_shape: {value: source}
           dx: {like: dy, in_place: [dy]}
-          reserveSpace: {<<: *mask, access: read}
+          reserveSpace:
+            <<: *mask
+            access: read
+            optional: miopenGetDropoutDescriptor(self, handle).dropout == 0
         require: *operands

@@ -3,6 +3,9 @@ summary: Gated linear units, rotary position embeddings and the gradient of PReL
 functions:
   miopenGLUForward:
     summary: Multiply the first half of `input` by the sigmoid of its second half.
+    reasons: &first_axis
+      miopenStatusNotImplemented: >-
+        MIOpen declines any axis but 0
     let: &halved
       half_shape: (*input.shape[:dim], input.shape[dim] // 2, *input.shape[dim + 1:])
     parameters:
@@ -12,6 +15,7 @@ functions:
       The axis must have an even size: input.shape[dim] % 2 == 0
   miopenGLUBackward:
     summary: Compute the gradient of `glu_forward`.
+    reasons: *first_axis
     let: *halved
     parameters: {outputGrad: *half, inputGrad: {like: input}, dim: *axis}
     require: *even

@@ -122,6 +122,8 @@ classes:
           The plan must have been created by rocbind: self.input is not null
           The ops must be ones that MIOpen fuses: fuses(self.operations, self.input, self.output)
         remember: {compiled: true}
+        reasons:
+          miopenStatusUnsupportedOp: MIOpen has no fused kernel for these ops, types and sizes on this GPU
       miopenExecuteFusionPlan: &execute
         summary: Run the plan from `x` into `y`.
         name: execute
@@ -144,6 +146,10 @@ classes:
           The plan must be compiled first: self.compiled
           # MIOpen reads each op's arguments, whether they were set or not.
           args must hold the arguments of every op of this plan: not missing
+        corrections:
+          A batch norm in training gets the input less an estimate of its mean:
+            when: trains(self.operations)
+            by: centred_fusion_plan
       miopenExecuteFusionPlan_v2:
         <<: *execute
         summary: Like `execute`, for plans whose kernel may need scratch.

@@ -18,6 +18,7 @@ classes:
       written: written_arguments(self.operations)
     notes:
       operations: ()
+      exp_avg_factor: 0
     methods:
       miopenSetOpArgsConvForward:
         summary: Give a convolution its filters.
@@ -90,7 +91,7 @@ classes:
           epsilon: *epsilon
         require:
           op must be a forward batch norm: bnOp.kind == ('batch norm', miopenProblemDirectionForward)
-        remember: *with_batch_norm
+        remember: {<<: *with_batch_norm, exp_avg_factor: expAvgFactor}
       miopenSetOpArgsBatchNormBackward:
         summary: Give the gradient of a batch norm what the forward pass read and saved.
         name: set_batch_norm_backward

@@ -43,6 +43,10 @@ def written_arguments(operations: Sequence[Operation]) -> Sequence[str]:
     return ("dscale", "dbias") if _GRADIENT[0] in kinds else ()
 
 
+def trains(operations: Sequence[Any]) -> bool:
+    return bool(operations[0][:2] == _TRAINING[0])
+
+
 def statistics(x: Layout, mode: int) -> Layout:
     """The layout of a batch norm's scale, bias and statistics."""
     shape = convolution.per_channel(x.shape) if mode == BatchNormMode.SPATIAL else (1, *x.shape[1:])
@@ -89,13 +93,23 @@ def fuses(operations: tuple[Any, ...], x: Layout, y: Layout) -> bool:
     if chain in (_TRAINING, _GRADIENT):
         count = prod(statistics(x, settings["batch norm"]).shape)
         require(prod(x.shape) > count, "Statistics need more than one value each", x=x)
+        if settings["batch norm"] == BatchNormMode.SPATIAL:
+            _require_planes(x, is_gradient=chain == _GRADIENT)
     if chain == _GRADIENT:
-        # Its sum over a work-group drops terms unless that is a power of two, except on CDNA.
-        message = "MIOpen's fused SPATIAL gradient is wrong for images of 513 to 960 pixels"
-        is_spatial = settings["batch norm"] == BatchNormMode.SPATIAL
-        require(not (is_spatial and 512 < prod(x.shape[2:]) <= 960), message, x=x)
         message = "MIOpen's gradient of POWER ignores dy"
         require(settings["activation"] != ActivationMode.POWER, message)
     largest = max(prod(x.shape), prod(y.shape))
     require(largest <= 0x7FFFFFFF, "MIOpen counts these elements in 31 bits", x=x, y=y)
     return True
+
+
+def _require_planes(x: Layout, *, is_gradient: bool) -> None:
+    pixels, call = prod(x.shape[2:]), "backward" if is_gradient else "forward_training"
+    instead = f"use batch_normalization_{call}"
+    # Its sum over a work-group drops terms unless that is a power of two, except on CDNA.
+    message = f"MIOpen's fused SPATIAL gradient is wrong for images of 513 to 960 pixels; {instead}"
+    require(not (is_gradient and 512 < pixels <= 960), message, x=x)
+    # Larger ones are read four pixels at a time, on into the next channel.
+    most = 4096 if not is_gradient else 512 if x.shape[0] >= 32 else 1024
+    message = f"Fused planes of over {most} pixels must have a multiple of 4; {instead}"
+    require(pixels <= most or pixels % 4 == 0, message, x=x)

@@ -3,6 +3,9 @@ summary: Concatenation, and the gradient of indexing.
 functions:
   miopenCatForward:
     summary: Concatenate arrays along an axis.
+    reasons:
+      miopenStatusNotImplemented: >-
+        MIOpen declines a result of under a million elements, and more than 8 inputs
     parameters:
       xs: {descriptor: xDescs, length: xCount}
       dim: {min: 0, max: y.rank - 1}
@@ -47,8 +50,7 @@ functions:
       # The kernel would also move `dy` by it, past its end.
       offset: {default: 0, max: 0}
     require:
-      # The kernel adds the bits of a bfloat16 as if they were an integer.
-      The type must be float32 or float16: dx.dtype in ('float32', 'float16')
+      The type must be float32, float16 or bfloat16: dx.dtype in ('float32', 'float16', 'bfloat16')
       The rank must be at most 5: dx.rank <= 5
       There must be one array of indices, and one axis: len(indexs) == len(dims) == 1
       # MIOpen reuses a launch for more indices than it covers, or for another type of them.
@@ -58,3 +60,9 @@ functions:
         len(slices) % 4 == 0 and all(
         cut[0] != axis and cut[0] < dx.rank and cut[1] == 0 and cut[2] > 0 and cut[3] > 0
         and sum(other[0] == cut[0] for other in cuts) == 1 for cut in cuts)
+    corrections:
+      It waits for its stream, and raises if an index is out of range. `error` is set to 0:
+        by: with_indices_checked
+      16-bit types are summed in float32:
+        when: dx.dtype != 'float32'
+        by: widened_getitem_gradient

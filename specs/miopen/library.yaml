@@ -37,7 +37,13 @@ library:
       - https://github.com/ROCm/MIOpen.git
     tag_prefix: rocm-
   # miopenStatusGpuOperationsSkipped is no success: the call has written no result.
-  status: {type: miopenStatus_t, success: [miopenStatusSuccess], text: miopenGetErrorString}
+  status:
+    type: miopenStatus_t
+    success: [miopenStatusSuccess]
+    text: miopenGetErrorString
+    reasons:
+      miopenStatusNotImplemented: MIOpen has no kernel for these types, sizes or layouts
+      miopenStatusUnknownError: MIOpen gives the cause on stderr; often it has no kernel for the type
   conventions:
     type: miopen{}_t
     create: miopenCreate{}

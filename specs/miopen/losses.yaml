@@ -26,6 +26,9 @@ functions:
       output: {has: {<<: *soft_loss, contiguous: any}}
       workspace: {bytes: miopenGetSoftMarginLossForwardWorkspaceSize(...)}
     require: *elementwise
+    corrections:
+      rocbind's kernel takes the logarithm, as MIOpen's exponential overflows from a margin of -89:
+        by: own_soft_margin_loss
   miopenSoftMarginLossBackward:
     summary: Compute `dinput`. `doutput` has the input's shape, whatever the reduction.
     parameters: {input: *strided, target: *alike, doutput: *alike, dinput: *alike}
@@ -35,6 +38,8 @@ functions:
     summary: The bytes of scratch that `multi_margin_loss_forward` needs.
     fails: {miopenStatusNotImplemented: sizeInBytes == 0xFFFFFFFFFFFFFFFF}
     parameters: {p: &power {default: 1, min: 1, max: 2}, margin: &margin {default: 1}}
+    reasons: &many_classes
+      miopenStatusNotImplemented: MIOpen declines more than 31 to 44 classes, by type and layout
   miopenMultiMarginLossForward:
     summary: Compute the hinge loss of each row of class scores, or its sum or mean.
     parameters:
@@ -50,3 +55,7 @@ functions:
       margin: *margin
       workspace: {bytes: miopenGetMultiMarginLossForwardWorkspaceSize(...)}
     require: *real
+    corrections:
+      It waits for its stream, and raises if a target is no class:
+        by: with_targets_checked
+    reasons: *many_classes

@@ -21,7 +21,9 @@ classes:
         summary: The bytes of the workspace that `forward` fills for `backward`.
         parameters: {yDesc: {has: {rank: 4}}}
       miopenLRNForward:
-        summary: Normalize `x` into `y`. With `do_backward`, also fill the workspace.
+        summary: >-
+          Normalize `x` into `y`. With `do_backward`, also fill the workspace.
+          A window's sum is a running one in float32, so it keeps the rounding of earlier squares.
         parameters:
           alpha: {only: 1}
           beta: {only: 0}
@@ -32,6 +34,10 @@ classes:
         require:
           A tensor must have under 2^31 elements: x.size < 0x80000000
           The workspace is filled only with do_backward: do_backward or not workSpace.holds(1)
+        corrections:
+          16-bit types are computed in float32, as their squares overflow:
+            when: x.dtype in ('float16', 'bfloat16')
+            by: widened_lrn
       miopenLRNBackward:
         summary: Compute `dx`, from the workspace that `forward` has filled.
         parameters:
@@ -48,3 +54,7 @@ classes:
           # short windows the compiler unrolls that loop and drops those loads.
           A window of over 15 channels must not be wider than the tensor: >-
             self.settings.mode != miopenLRNCrossChannel or self.settings.n <= max(y.shape[1], 15)
+        corrections:
+          16-bit types are computed in float32, from x alone:
+            when: x.dtype in ('float16', 'bfloat16')
+            by: widened_lrn_gradient

@@ -2,7 +2,7 @@ summary: Layer, root-mean-square (T5) and group normalization.
 
 enums:
   NormMode:
-    summary: Which norm a call computes. The WEIGHT_BIAS modes scale and shift the result.
+    summary: Which norm a call computes. Every mode applies the weight and the bias that it is given.
     prefix: MIOPEN_
 
 # MIOpen's kernels size every buffer from `x`, and read it as the type of `x`.
@@ -13,8 +13,8 @@ functions:
       width: prod(x.shape[normalized_dim:])
       rows: prod(x.shape[:normalized_dim])
     parameters: &forward
-      weight: &per_column {has: {dtype: x.dtype, size: width}}
-      bias: *per_column
+      weight: &weight {<<: &per_column {has: {dtype: x.dtype, size: width}}, optional: true}
+      bias: *weight
       epsilon: &epsilon {default: 1.0e-5, min: 0}
       normalized_dim: {min: 0, max: x.rank - 1}
       y: &like_x {like: x}
@@ -26,6 +26,10 @@ functions:
           x.dtype in ('float32', 'float16', 'bfloat16')
       The mode must be ELEMENTWISE_AFFINE or WEIGHT_BIAS: >-
         mode in (MIOPEN_ELEMENTWISE_AFFINE, MIOPEN_WEIGHT_BIAS)
+    corrections:
+      It is computed in float32, on the input less an estimate of its mean:
+        by: centred_layer_norm
+        unsafe_if: &lacks_weights weight is null or bias is null
   miopenAddLayerNormForward:
     <<: *layer_norm
     summary: Like `layer_norm_forward`, of `x + x2`.
@@ -49,33 +53,47 @@ functions:
     require: *plain
   miopenLayerNormBackward:
     summary: Compute `dx`, `dw` and `db`, from the statistics that `layer_norm_forward` gave.
-    let: *split
+    let:
+      <<: *split
+      scratch: >-
+        miopenGetLayerNormBackwardWorkspaceSize(
+        handle, mode, dy, x, dw, mean, rstd, normalized_dim, dx, dw, db)
     parameters:
-      workspace: {bytes: miopenGetLayerNormBackwardWorkspaceSize(...)}
+      workspace: {bytes: scratch}
       dy: *like_x
-      weight: *per_column
+      weight: *weight
       mean: *per_row
       rstd: *per_row
       normalized_dim: {min: 0, max: x.rank - 1}
       dx: *like_x
       dw: *per_column
       db: *per_column
-    require:
-      <<: *plain
+    require: *plain
+    corrections:
+      The weight is applied in every mode, and is 1 if it is None: &weighted
+        when: mode in (MIOPEN_ELEMENTWISE_AFFINE, MIOPEN_ELEMENTWISE_AFFINE_T5) or weight is null
+        by: with_the_weight_applied
+        unsafe_if: weight is null
+      16-bit types are computed in float32: &widened
+        when: x.dtype != 'float32'
+        by: widened_norm_gradient
       # The kernel that needs no scratch takes the size of a last, partial group for that of all.
-      Where it uses no scratch, MIOpen needs a width under 256 or a multiple of it: >-
-        width < 256 or width % 256 == 0 or miopenGetLayerNormBackwardWorkspaceSize(...) > 0
+      At widths where MIOpen leaves the ends of dw and db unwritten, they are summed apart:
+        when: width > 256 and width % 256 != 0 and scratch == 0
+        by: with_whole_weight_gradients
 
   miopenT5LayerNormForward:
     summary: Divide `x` by its root mean square along the last axis, and scale it by `weight`.
     let: &last_axis
       width: x.shape[-1]
       rows: prod(x.shape[:-1])
-    parameters: {weight: *per_column, epsilon: *epsilon, y: *like_x, rstd: *per_row}
-    require:
+    parameters: {weight: *weight, epsilon: *epsilon, y: *like_x, rstd: *per_row}
+    require: &t5
       <<: *real
-      MIOpen always applies the weight, so the mode must be WEIGHT_BIAS_T5: >-
-        mode == MIOPEN_WEIGHT_BIAS_T5
+      The mode must be one of the T5 modes: >-
+        mode in (MIOPEN_ELEMENTWISE_AFFINE_T5, MIOPEN_WEIGHT_BIAS_T5)
+    corrections:
+      The weight is applied in every mode, and is 1 if it is None: *weighted
   miopenGetT5LayerNormBackwardWorkspaceSize:
     summary: The bytes of scratch that `t5_layer_norm_backward` needs.
     let: {x: xDesc, <<: *last_axis}
@@ -88,25 +106,28 @@ functions:
     require: *real
   miopenT5LayerNormBackward:
     summary: Compute `dx` and `dw`, from the `rstd` that `t5_layer_norm_forward` gave.
-    let: *last_axis
+    let:
+      <<: *last_axis
+      scratch: miopenGetT5LayerNormBackwardWorkspaceSize(handle, mode, dy, x, dw, rstd, dx, dw)
     parameters:
-      workspace: {bytes: miopenGetT5LayerNormBackwardWorkspaceSize(...)}
+      workspace: {bytes: scratch}
       dy: *like_x
-      weight: *per_column
+      weight: *weight
       rstd: *per_row
       dx: *like_x
       dw: *per_column
-    require:
-      <<: *real
-      The mode must be one of the T5 modes: >-
-        mode in (MIOPEN_ELEMENTWISE_AFFINE_T5, MIOPEN_WEIGHT_BIAS_T5)
-      Where it uses no scratch, MIOpen needs a width under 256 or a multiple of it: >-
-        width < 256 or width % 256 == 0 or miopenGetT5LayerNormBackwardWorkspaceSize(...) > 0
+    require: *t5
+    corrections:
+      The weight is applied in every mode, and is 1 if it is None: *weighted
+      16-bit types are computed in float32: *widened
+      At widths where MIOpen leaves the end of dw unwritten, it is summed apart:
+        when: width > 256 and width % 256 != 0 and scratch == 0
+        by: with_whole_weight_gradients
 
   miopenGroupNormForward:
     summary: Normalize each group of channels of each sample.
     parameters:
-      weight: &per_channel {has: {dtype: x.dtype, size: "x.shape[1]"}}
+      weight: &per_channel {has: {dtype: x.dtype, size: "x.shape[1]"}, optional: true}
       bias: *per_channel
       num_groups: {min: 1}
       epsilon: *epsilon
@@ -117,3 +138,10 @@ functions:
       <<: *plain
       The rank must be at least 3: x.rank >= 3
       The groups must divide the channels: x.shape[1] % num_groups == 0
+    corrections:
+      It is computed in float32, on the input less an estimate of its mean:
+        by: centred_group_norm
+        unsafe_if: *lacks_weights
+    reasons:
+      miopenStatusNotImplemented: >-
+        MIOpen declines a batch size times groups under 32, and 64 or more channels in a group

@@ -94,12 +94,12 @@ classes:
         summary: Like `get_workspace_size`, for max pooling with indices of type UINT8 only.
         name: get_uint8_workspace_size
       miopenPoolingForward:
-        summary: Pool `x` into `y`. With `do_backward`, max pooling also saves its indices.
+        summary: >-
+          Pool `x` into `y`. With `do_backward`, max pooling also saves its indices.
+          A maximum skips NaN, and is never below the lowest finite number.
         let: &copies
-          # MIOpen pools other layouts through row-major copies, which its query underestimates.
-          copy_bytes: >-
-            0 if x.layout.strides == packed(x.shape) and y.layout.strides == packed(y.shape)
-            else x.nbytes + y.nbytes
+          # MIOpen pools other layouts through copies in the workspace, which its query leaves out.
+          is_row_major: x.layout.strides == packed(x.shape) and y.layout.strides == packed(y.shape)
         parameters:
           alpha: {only: 1}
           beta: {only: 0}
@@ -112,15 +112,26 @@ classes:
               shape: miopenGetPoolingNdForwardOutputDim(self, x)
           do_backward: {default: false}
           workSpace:
-            bytes: >-
-              miopenPoolingGetWorkSpaceSizeV2(self, y) + copy_bytes
-              if do_backward or copy_bytes else 0
+            bytes: miopenPoolingGetWorkSpaceSizeV2(self, y) if do_backward else 0
             size: workSpaceSize
             scratch: true
             optional: not (do_backward and self.is_max)
         require: &computable
           Each pad must be smaller than the window: self.fills_windows
           MIOpen counts these elements in 31 bits: max(x.size, y.size) <= 0x7FFFFFFF
+          The type must be float32, float16 or bfloat16: >-
+            x.dtype in ('float32', 'float16', 'bfloat16')
+        corrections:
+          Other layouts, bfloat16 and float16's sums are computed in row-major float32:
+            when: not is_row_major or x.dtype == 'bfloat16' or x.dtype == 'float16' and not self.is_max
+            by: staged_pooling
+            unsafe_if: not is_row_major
+        reasons: &index_limits
+          miopenStatusBadParm: &indices >-
+            Max pooling needs an index type that can count past a window or, in IMAGE mode, an image;
+            volumes need IMAGE mode
+          miopenStatusUnknownError: *indices
+          miopenStatusNotImplemented: *indices
       miopenPoolingBackward:
         summary: Compute `dx`. Max pooling needs the workspace that `forward` has filled.
         let: *copies
@@ -132,9 +143,13 @@ classes:
           x: *input
           dx: {like: x, has: {contiguous: any, layout: x.layout}}
           workSpace:
-            bytes: miopenPoolingGetWorkSpaceSizeV2(self, y) + copy_bytes
+            bytes: miopenPoolingGetWorkSpaceSizeV2(self, y)
             scratch: true
             optional: not self.is_max
-        require:
-          <<: *computable
-          The type must be float32 or float16: x.dtype in ('float32', 'float16')
+        require: *computable
+        corrections:
+          Other layouts and 16-bit types are computed in row-major float32:
+            when: not is_row_major or x.dtype != 'float32'
+            by: staged_pooling_gradient
+            unsafe_if: not is_row_major or x.dtype == 'bfloat16'
+        reasons: *index_limits

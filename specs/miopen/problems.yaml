@@ -5,7 +5,7 @@ enums:
   FindResultsOrder: {prefix: miopenFindResultsOrder}
   MhaMask: {prefix: miopenMhaMask}
   TensorArgumentId:
-    summary: The role of a tensor or a scalar in a problem.
+    summary: The role of a tensor or a scalar in a problem. MHA_BIAS is subtracted from the scores.
     prefix: [miopenTensor, miopenScalar]
     omit: [miopenTensorArgumentIdInvalid, miopenTensorArgumentIsScalar]
 
@@ -91,9 +91,11 @@ classes:
         require: &forward_or_backward
           The direction must be FORWARD or BACKWARD: >-
             direction in (miopenProblemDirectionForward, miopenProblemDirectionBackward)
-        remember: {steps: "new_problem('softmax', direction, miopenGetSoftmaxDescriptor(operatorDesc).mode)"}
+        remember: {steps: "new_problem('softmax', direction, tuple(miopenGetSoftmaxDescriptor(operatorDesc)))"}
       miopenCreateMhaProblem:
-        summary: Create a multi-head attention problem.
+        summary: >-
+          Create a problem of `O = softmax(scale * Q @ K.T - BIAS) @ V`: the bias is subtracted.
+          Forward it needs Q, K, V and O; backward also M, Z_INV, DO, DQ, DK and DV.
         name: create_mha
         effect: create
         parameters: {operatorDesc: {name: mha}}
@@ -154,7 +156,7 @@ classes:
         launches: true
         out: [numSolutions]
         let:
-          layouts: problem_operands(self.steps).layouts
+          layouts: completed(self)
         parameters:
           options: {default: null}
           maxSolutions: {default: 8, min: 1, max: 1024}

@@ -40,10 +40,7 @@ classes:
         summary: The bytes of scratch that `reduce` needs.
         name: get_workspace_size
       miopenReduceTensor:
-        summary: >-
-          Compute `c = alpha * reduce(a) + beta * c`. Indices count over the reduced axes.
-          AVG and NORM2 have the precision of float32 at most. Past 1024 elements to a result,
-          partial results are kept in the type of `a`, where float16 can overflow.
+        summary: Compute `c = alpha * reduce(a) + beta * c`. Indices count over the reduced axes.
         name: reduce
         let:
           index_bytes: miopenGetReductionIndicesSize(handle, self, A, C)
@@ -62,6 +59,8 @@ classes:
           A: {has: {contiguous: any}}
           C: {has: {contiguous: any}}
         require:
+          The types must be float64, float32, float16, bfloat16, int32 or int8: >-
+            'float8' not in A.dtype + C.dtype and 'int64' not in A.dtype + C.dtype
           The rank must be at most 6: A.rank <= 6
           A tensor must span under 2^31 elements: max(A.span, C.span) < 0x80000000
           Indices are written only by MIN, MAX and AMAX with FLATTENED_INDICES: >-
@@ -69,9 +68,17 @@ classes:
           The indices take the strides of c, so it must be contiguous: >-
             index_bytes == 0 or C.contiguous
           An integer comp_type needs an integer a: "'int' not in computes_in or 'int' in A.dtype"
+          AVG multiplies by 1 / n, so it needs a floating comp_type: >-
+            'int' not in computes_in or self.settings.op != MIOPEN_REDUCE_TENSOR_AVG
           An integer comp_type or c needs whole scalars: >-
             alpha % 1 == beta % 1 == 0 or not ('int' in computes_in or 'int' in C.dtype)
           # Longer reductions store their partial results in the type of a.
           At most 1024 int8 elements can be summed or multiplied into each result: >-
             A.dtype != 'int8' or A.size <= 1024 * C.size or self.settings.op in (
               MIOPEN_REDUCE_TENSOR_MIN, MIOPEN_REDUCE_TENSOR_MAX, MIOPEN_REDUCE_TENSOR_AMAX)
+        corrections:
+          Sums, squares, scalars and roots are taken in a type that holds them, at least float32:
+            when: >-
+              self.settings.op == MIOPEN_REDUCE_TENSOR_NORM2 or 'int' not in computes_in
+              and (A.dtype != 'float32' or computes_in not in ('float32', 'float64'))
+            by: exact_reduction

@@ -28,6 +28,7 @@ classes:
       padded: miopenGetRNNPaddingMode(self) == miopenRNNIOWithPadding
       # MIOpen's offsets are 32-bit counts of elements.
       max_bytes: size_in_bytes(0x7FFFFFFF, self.dtype)
+      written: "('states',)"
     notes:
       has_own_dropout: false
     methods:
@@ -225,8 +226,16 @@ classes:
               No buffer can have 2^31 elements: >-
                 max(input_bytes, workspace_bytes, reserve_bytes) <= self.max_bytes
           Only an LSTM has a cell state: &cell self.is_lstm or (cx is None and cy is None)
+        corrections: &padded_steps
+          The padding of the result is set to 0:
+            when: self.padded and steps[-1].shape != steps[0].shape
+            by: with_zeros_after_steps
       miopenRNNForwardTraining:
         summary: Like `forward_inference`, with dropout; also fill the reserve space.
+        reasons: &dynamic
+          miopenStatusNotImplemented: &plain_lstms >-
+            RNNAlgo.ROUNDED_DYNAMIC trains only one-way LSTMs with input weights and no dropout
+          miopenStatusBadParm: *plain_lstms
         let:
           <<: *forward_steps
           is_training: true
@@ -242,10 +251,17 @@ classes:
           <<: *inference_conditions
           <<: &training_conditions
             An RNN cannot take a dropout descriptor with use_mask: not (drops and dropout.use_mask)
+            To draw a mask, rocbind must have set the states: dropout.states != 0 or not drops
             Before ROCm 7, dropout in such an LSTM of 32 steps or more needs RNNAlgo.FUNDAMENTAL: >-
               not (drops and length >= 32 and self.is_lstm and self.directions == 1
               and not self.skips_input and self.settings.algo == miopenRNNdefault
               and miopenGetVersion() < (3, 5))
+        corrections:
+          <<: *padded_steps
+          <<: &new_mask
+            The states of its dropout advance before each call, so that it draws a new mask:
+              when: drops
+              by: with_new_states
       miopenRNNBackwardData:
         summary: After `forward_training`, compute the gradients of the input and first states.
         let:
@@ -283,6 +299,7 @@ classes:
             all(one.shape == other.shape for one, other in zip(yDesc, dyDesc))
           Only an LSTM has a cell state: &cell_gradient >-
             self.is_lstm or (cx is None and dcy is None and dcx is None)
+        corrections: *padded_steps
       miopenRNNBackwardWeights:
         summary: After `backward_data`, and from the workspace that it filled, compute `dw`.
         let: *forward_steps
@@ -306,6 +323,7 @@ classes:
           xDesc: {has: {dtype: self.dtype}}
       miopenRNNForward:
         summary: Run the network. In training, apply dropout and fill the reserve space.
+        reasons: *dynamic
         let:
           inputs: x
           <<: &sizes_of_sequences
@@ -354,6 +372,14 @@ classes:
           <<: &exact_weights
             w must have exactly the weights for this vector size: >-
               w.is_address or w.nbytes == weight_bytes
+        corrections:
+          <<: *new_mask
+          <<: &padded_sequences
+            The padding of the result is set to 0:
+              when: >-
+                inputs.layout != miopenRNNDataSeqMajorNotPadded
+                and min(inputs.sequence_lens) < inputs.max_sequence_len
+              by: with_zeros_after_sequences
       miopenRNNBackwardSeqData:
         summary: After `forward` in training, compute the gradients of the input and first states.
         let:
@@ -378,6 +404,7 @@ classes:
           <<: *all_sequences
           <<: *exact_weights
           Only an LSTM has a cell state: *cell_gradient
+        corrections: *padded_sequences
       miopenRNNBackwardWeightsSeqTensor:
         summary: After `backward_seq_data`, and from the workspace that it filled, compute `dw`.
         let:

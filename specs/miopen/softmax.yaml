@@ -2,7 +2,7 @@ summary: Softmax.
 
 enums:
   SoftmaxAlgorithm:
-    summary: ACCURATE subtracts the maximum first, FAST does not, and LOG gives the logarithm.
+    summary: ACCURATE and FAST give the softmax, and LOG its logarithm.
     prefix: MIOPEN_SOFTMAX_
   SoftmaxMode:
     summary: Whether a softmax runs over each whole sample, or over the channels of each pixel.
@@ -15,8 +15,13 @@ functions:
     let: &as_images
       images: TensorDescriptor(y.dtype, (*y.shape[:2], 1, prod(y.shape[2:])))
     parameters:
-      x: {instead: images}
-      y: {like: x, instead: images, in_place: [x]}
+      x: &any {has: {contiguous: any}, instead: images}
+      y: {<<: *any, like: x, in_place: [x]}
+    corrections: &staged
+      16-bit types and other layouts are computed in row-major float32:
+        when: &is_unfit y.dtype != 'float32' or not y.contiguous
+        by: staged_softmax
+        unsafe_if: not y.contiguous
     require: &computable
       The rank must be at least 2: y.rank >= 2
       The type must be float32, float16 or bfloat16: y.dtype in ('float32', 'float16', 'bfloat16')
@@ -25,7 +30,12 @@ functions:
       The first two sizes must be at most 8 million: max(y.shape[:2]) <= 8000000
   miopenSoftmaxForward_V2:
     <<: *forward
-    summary: Like `softmax_forward`, with a choice of algorithm and of axes.
+    summary: Like `softmax_forward`, with a choice of algorithm and of axes. LOG's sum skips NaN.
+    corrections:
+      <<: *staged
+      FAST runs as ACCURATE, as its exponentials overflow from 89:
+        when: algorithm == MIOPEN_SOFTMAX_FAST
+        by: accurate_softmax
     require: &computable_v2
       <<: *computable
       In INSTANCE mode, a sample may have at most 8 million elements: >-
@@ -34,9 +44,14 @@ functions:
     summary: "Compute `dx = alpha * gradient + beta * dx`, from the output of `softmax_forward`."
     let: *as_images
     parameters:
-      y: {instead: images}
-      dy: {like: y, instead: images}
-      dx: {like: y, instead: images, in_place: [dy, y]}
+      y: *any
+      dy: {<<: *any, like: y}
+      dx: {<<: *any, like: y, in_place: [dy, y]}
+    corrections:
+      16-bit types and other layouts are computed in row-major float32:
+        when: *is_unfit
+        by: staged_softmax_gradient
+        unsafe_if: not y.contiguous
     require: *computable
   miopenSoftmaxBackward_V2:
     <<: *backward

@@ -31,7 +31,7 @@ classes:
               key: id
               descriptor: descriptor
               buffer: buffer
-              layouts: self.operands.layouts
+              layouts: expected_of(self.operands, tensors)
               written: self.operands.written
               in_place: >-
                 ((miopenTensorSoftmaxY, miopenTensorSoftmaxX), (miopenTensorSoftmaxDX, miopenTensorSoftmaxDY),
@@ -53,17 +53,37 @@ classes:
             miopenScalarBatchnormExpAvgFactor not in tensors or 0 <= tensors[miopenScalarBatchnormExpAvgFactor] <= 1
           tensors may have a mask only for forward attention in float16: >-
             miopenTensorMhaMask not in tensors or tensors[miopenTensorMhaMask] == miopenMhaMaskNone or self.masks
+        corrections:
+          Attention's factors are 1 if they are left out, its dropout is 0, and outputs go to scratch:
+            when: any(key not in tensors for key in self.operands.defaults)
+            by: with_default_tensors
+            unsafe_if: true
+          The gradient of attention waits for its stream, and raises after a bias or with dropout:
+            when: self.steps[0][:2] == ('attention', miopenProblemDirectionBackward)
+            by: checked_solution_gradient
+          A softmax in 16 bits, or a FAST one, is made by the plain call:
+            when: >-
+              self.steps[0][0] == 'softmax' and (self.steps[0][2][2] == MIOPEN_SOFTMAX_FAST
+              or self.operands.layouts[miopenTensorSoftmaxY][0] != 'float32')
+            by: as_plain_softmax
+          A batch norm in training gets the input less an estimate of its mean:
+            when: trains(self.steps)
+            by: centred_fused_solution
       miopenSaveSolution:
-        summary: The bytes from which `load` makes the same solution.
-        parameters: {data: {out: true, length: miopenGetSolutionSize(self)}}
+        summary: The bytes from which `load` makes the same solution, with a checksum.
+        parameters: {data: {out: true, length: miopenGetSolutionSize(self), instead: with_checksum(data)}}
       miopenLoadSolution:
         summary: Make a solution from what `save` gave. The data can hold code, so it must be trusted.
         effect: create
         parameters: {data: {length: size}}
         let:
-          saved: from_messagepack(data)
+          saved: intact_solution(data)
         remember: {known_steps: saved_steps(saved)}
-      miopenGetSolutionSize: {summary: The bytes that `save` gives., out: [size]}
+        ensure:
+          the solution's solver is not in this release of MIOpen: miopenGetSolutionSolverId(self) != 0
+      miopenGetSolutionSize:
+        summary: The bytes that `save` gives.
+        parameters: {size: {out: true, instead: with_checksum_size(size)}}
       miopenGetSolutionWorkspaceSize: {summary: The bytes of scratch that `run` needs., out: [workspaceSize]}
       miopenGetSolutionTime:
         summary: The milliseconds that it took in the search. For softmax and attention it is only a rank.

@@ -13,9 +13,17 @@ functions:
       A tensor with gaps may have at most 5 axes: y.dense or len(y.axes) <= 5
       A tensor must span under 2^31 elements: y.span < 0x80000000
       MIOpen would take two axes with these strides for one: y.flattens
+    corrections:
+      rocbind's kernel serves float64, which MIOpen lacks:
+        when: y.dtype == 'float64'
+        by: own_set_tensor
   miopenScaleTensor:
     <<: *fill
     summary: Multiply `y` by `alpha`.
+    corrections:
+      rocbind's kernel serves bfloat16 and float64, and float16, to which MIOpen rounds alpha:
+        when: y.dtype in ('bfloat16', 'float64', 'float16')
+        by: own_scale_tensor
   miopenTransformTensor:
     summary: "Compute `y = alpha * x + beta * y`, where the two may differ in layout."
     let:
@@ -37,8 +45,15 @@ functions:
         len(y.axes) <= 5 or y.dense and x.layout.strides == y.layout.strides
       A tensor must span under 2^31 elements: max(x.span, y.span) < 0x80000000
       MIOpen would take two axes with these strides for one: x.flattens and y.flattens
+    corrections:
+      rocbind's kernel serves bfloat16 and float64, and float16 with scalars, which could overflow:
+        when: >-
+          y.dtype in ('bfloat16', 'float64') or y.dtype == 'float16' and (alpha != 1 or beta != 0)
+        by: own_transform_tensor
   miopenOpTensor:
-    summary: "Compute `c = op(alpha1 * a, alpha2 * b) + beta * c`, where `b` is broadcast."
+    summary: >-
+      Compute `c = op(alpha1 * a, alpha2 * b) + beta * c`, where `b` is broadcast.
+      MIN and MAX give `b` where either is NaN.
     parameters:
       tensorOp: {name: op}
       A: {has: {contiguous: any}}
@@ -63,3 +78,9 @@ functions:
         'int' not in A.dtype or alpha1 % 1 == alpha2 % 1 == beta % 1 == 0
         and max(abs(alpha1), abs(alpha2), abs(beta)) <= 0x1000000
         and (A.dtype != 'int8' or max(abs(alpha1), abs(alpha2), abs(beta)) <= 127)
+    corrections:
+      rocbind's kernel serves bfloat16, and float16 and float64 with scalars, which MIOpen rounds:
+        when: >-
+          A.dtype == 'bfloat16'
+          or A.dtype in ('float16', 'float64') and (alpha1 != 1 or alpha2 != 1 or beta != 0)
+        by: own_op_tensor

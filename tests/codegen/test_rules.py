@@ -69,6 +69,14 @@ def test_a_rule_is_copied_and_called(project, saved):
         thing.paint(demo.Color.RED, 12, "")
 
 
+def test_rules_that_are_no_longer_used_leave_the_package(project):
+    project.write("rules.py", RULES)
+    for condition, count in ("covers(color, coats)", 1), ("coats > 0", 0):
+        write(project, condition)
+        assert project.generate().status == 0
+        assert len([*project.folder.rglob("_rules.py")]) == count
+
+
 def test_the_generator_never_runs_a_rule(project):
     project.write("rules.py", f"{RULES}\n    open({str(project.folder / 'ran')!r}, 'w').close()")
     write(project, "covers(color, coats)")

@@ -14,7 +14,7 @@ class Runtime:
     """The real HIP calls, logged. While `busy`, no queued work counts as finished."""
 
     def __init__(self):
-        self.log, self.busy = [], False
+        self.log, self.busy, self.raw = [], False, hip.raw
 
     def __getattr__(self, name):
         def call(*arguments):

@@ -31,8 +31,10 @@ def standardize(values, axes, epsilon=1e-5):
 
 
 @contextmanager
-def declined_by(function):
+def declined_by(function, reason="MIOpen"):
     """Expect the error for a valid call that MIOpen has no kernel for."""
-    with pytest.raises(rocbind.StatusError, match=f"{function} .*NOT_IMPLEMENTED") as caught:
+    with pytest.raises(
+        rocbind.StatusError, match=f"{function} .*NOT_IMPLEMENTED.*{reason}"
+    ) as caught:
         yield
     assert (caught.value.function, caught.value.status) == (function, miopen.Status.NOT_IMPLEMENTED)

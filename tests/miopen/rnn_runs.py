@@ -64,7 +64,7 @@ class Run:
         return masks[:, :, np.argsort(order)] / (1 - rate)
 
     def compared(self, training, masks=None):
-        """For each output: what MIOpen wrote outside the padding, and the reference."""
+        """For each output: what was written, and the reference. Padding must be 0."""
         inputs = [self.values[name] for name in ("x", "w", "hx", "cx")]
         results = self.network.forward(self.lengths, *inputs, masks)
         expected = dict(zip(["y", "hy", "cy"], results, strict=True))
@@ -77,8 +77,10 @@ class Run:
             actual, reference = self.arrays[name].to_numpy(), expected[name]
             if name in ("y", "dx"):
                 actual = actual.swapaxes(0, 1) if self.layout == BATCH_MAJOR else actual
-                actual = actual if self.layout == PACKED else actual[self.running]
-                reference = reference[self.running]
+                is_packed = self.layout == PACKED
+                reference = (
+                    reference[self.running] if is_packed else reference * self.running[..., None]
+                )
             pairs[name] = actual, reference
         return pairs
 

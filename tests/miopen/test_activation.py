@@ -5,7 +5,7 @@ import rocbind
 from rocbind.device import rocm
 from rocbind.miopen import ActivationDescriptor
 from rocbind.miopen import ActivationMode as Mode
-from tests.miopen.layer_support import declined_by, with_gaps, zeros
+from tests.miopen.layer_support import with_gaps, zeros
 from tests.miopen.support import channels_last, loaded_release, random
 from tests.support import assert_equals_reference
 
@@ -97,8 +97,6 @@ def test_refusals(handle, relu):
         relu.forward(handle, zeros(4), zeros(4, "float16"))
     with pytest.raises(ValueError, match="alpha must be 1"):
         relu.forward(handle, zeros(4), zeros(4), alpha=2)
-    with declined_by("miopenActivationForward"):
-        relu.forward(handle, zeros(4, "bfloat16"), zeros(4, "bfloat16"))
 
 
 def test_a_prepared_call(handle, rng, relu):

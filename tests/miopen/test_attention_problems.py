@@ -11,7 +11,7 @@ from tests.miopen.problem_support import by_id, describe, found_and_reloaded
 from tests.miopen.support import random
 from tests.support import assert_equals_reference
 
-SHAPE, SCALE = (1, 2, 3, 4), 0.5
+SHAPE, LONG, SCALE = (1, 2, 3, 4), (1, 1, 257, 4), 0.5
 
 
 def single(value, dtype="float32"):
@@ -97,7 +97,38 @@ def test_shapes_that_the_solver_would_misread(handle):
         "Q and K must be alike": tensors_of(Direction.FORWARD, k=longer),
         "not suit.*MHA_V": tensors_of(Direction.FORWARD, v=longer),
         "not suit.*MHA_DROPOUT_SEED": tensors_of(Direction.FORWARD, dropout_seed=single(0)),
-        "at most 256 steps": tensors_of(Direction.FORWARD, (1, 1, 257, 4)),
+        "at most 256 steps": tensors_of(Direction.FORWARD, LONG, bias=rocm.empty((1, 1, 257, 257))),
     }.items():
         with pytest.raises(ValueError, match=message):
             problem_of(Direction.FORWARD, tensors).find_solutions(handle)
+
+
+def run(handle, direction, **arrays):
+    tensors = by_id("mha", **arrays)
+    problem_of(direction, tensors).find_solutions(handle)[0].run(handle, tensors)
+
+
+def both_passes(handle, rng, shape, forward_extras, backward_extras):
+    (q, q64), (k, k64), (v, v64), (do, do64) = (random(rng, shape) for _ in range(4))
+    kept = {"o": rocm.empty(shape), **{e: rocm.empty((*shape[:3], 1)) for e in ("m", "z_inv")}}
+    run(handle, Direction.FORWARD, q=q, k=k, v=v, **kept, **forward_extras)
+    results = {name: rocm.empty(shape) for name in ("dq", "dk", "dv")}
+    run(handle, Direction.BACKWARD, q=q, k=k, v=v, do=do, **kept, **results, **backward_extras)
+    weights, dweights = weights_of(q64, k64), do64 @ v64.swapaxes(2, 3)
+    dscores = SCALE * weights * (dweights - (dweights * weights).sum(-1, keepdims=True))
+    assert_equals_reference(kept["o"], weights @ v64)
+    assert_equals_reference(results["dq"], dscores @ k64)
+
+
+@pytest.mark.parametrize("shape", [SHAPE, (1, 1, 77, 5), LONG])
+def test_the_scalar_tensors_have_defaults(handle, rng, shape):
+    both_passes(handle, rng, shape, {}, {})
+
+
+def test_the_gradient_is_refused_after_a_bias_and_with_dropout(handle, rng):
+    bias = np.zeros((1, 2, 3, 3))
+    bias[0, 1, 2, 0] = 0.5
+    with pytest.raises(ValueError, match=r"takes no bias.*item 5"):
+        both_passes(handle, rng, SHAPE, {"bias": rocm.to_device(bias, "float32")}, {})
+    with pytest.raises(ValueError, match="rate must be 0"):
+        both_passes(handle, rng, SHAPE, *[{"dropout_probability": single(0.25)}] * 2)

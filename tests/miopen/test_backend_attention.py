@@ -64,6 +64,21 @@ def test_forward_and_backward(handle):
     assert_outputs(arrays, ds=ds, dq=ds @ k, dk=dk, dv=dv)
 
 
+def test_a_long_forward_pass(handle):
+    values = inputs((1, 1, 257, 4))
+    arrays = Attention(values, SCALE).forward().run(handle)
+    assert_outputs(arrays, o=softmax_parts(values)[0] @ true(values, "v")[0])
+
+
+def test_the_gradient_reads_its_rate_and_statistics_on_the_device(handle):
+    with pytest.raises(ValueError, match="takes no bias"):
+        Attention(inputs() | {"z": np.ones((1, 2, 3, 1), "f")}, SCALE).backward().run(handle)
+    plan, pack, arrays = Attention(inputs(), SCALE).backward().plan(handle)
+    arrays["rate"].copy_from(np.full(SCALAR, 0.25))
+    with pytest.raises(ValueError, match="rate must be 0"):
+        plan.execute(handle, pack)
+
+
 def test_forward_with_dropout(handle):
     values = inputs(rate=0.25)
     values["v"][:] = STORED["v"] * np.eye(3, 4)  # so that the output shows the mask
@@ -101,7 +116,6 @@ def test_the_workspace_must_be_large_enough(handle):
         ("forward", inputs() | {"k": np.ones((1, 1, 3, 4))}, "shape of its role.*name is k"),
         ("forward", inputs() | {"scale_s": np.ones((1, 2, 1, 1))}, "name is scale_s"),
         ("forward", inputs() | {"seed": np.ones(SCALAR)}, "type of its role.*name is seed"),
-        ("forward", inputs((1, 1, 257, 4)), "at most 256 steps"),
         ("backward", inputs(rate=0.25), "probability must be 0"),
     ],
 )

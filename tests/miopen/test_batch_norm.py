@@ -106,7 +106,7 @@ def test_inference_in_place(handle, rng, mode, functions):
         ((2, 2, 23, 23), "float32", rocm.to_device),  # larger images have their own kernels
         (SHAPE, "float16", rocm.to_device),
         (SHAPE, "bfloat16", rocm.to_device),
-        ((2, 2, 35, 35), "float32", channels_last),  # refused if row-major
+        ((2, 2, 35, 35), "float32", channels_last),
     ],
 )
 def test_other_ranks_types_and_layouts(handle, rng, shape, dtype, place):
@@ -195,36 +195,28 @@ def test_inputs_that_miopen_misreads_are_refused(handle, rng, mode, shape, place
 
 
 @pytest.mark.parametrize(
-    ("shape", "dtype", "message"),
+    ("shape", "dtype"),
     [
-        ((2, 2, 35, 35), "float32", "multiple of 4"),
-        ((2, 2, 3, 7, 49), "float32", "multiple of 4"),
-        ((32, 2, 23, 23), "float32", "multiple of 4"),
-        ((2, 2, 9, 9), "float16", "multiple of 4"),
-        ((2, 2, 64, 68), "float32", "needs the saved statistics"),
+        ((2, 2, 35, 35), "float32"),
+        ((1, 2, 3, 7, 49), "float32"),
+        ((32, 2, 23, 23), "float32"),
+        ((3, 2, 13, 13), "float16"),
+        ((2, 2, 64, 68), "float32"),
+        ((4, 2, 75, 75), "float32"),
+        ((1, 2, 1, 4099), "float32"),  # a prime
     ],
 )
-def test_gradients_that_miopen_sums_wrongly_are_refused(handle, shape, dtype, message):
-    x, dx = zeros(shape, dtype), zeros(shape, dtype)
-    scale, first, second = (zeros((1, 2, 1, 1, 1)[: len(shape)]) for _ in range(3))
-    with pytest.raises(ValueError, match=message):
-        miopen.batch_normalization_backward(handle, Mode.SPATIAL, x, x, dx, scale, first, second)
-
-
-def test_statistics_that_miopen_sums_wrongly_are_refused(handle, rng):
-    with pytest.raises(ValueError, match="over 4096 pixels"):
-        check_training(handle, Mode.SPATIAL, layer(rng, Mode.SPATIAL, (2, 2, 65, 65)))
-
-
-def test_large_planes_with_saved_statistics(handle, rng):
-    it = layer(rng, Mode.SPATIAL, (2, 2, 64, 68))
+def test_planes_that_miopen_sums_wrongly(handle, rng, shape, dtype):
+    it = layer(rng, Mode.SPATIAL, shape, dtype)
     start, saved = (handle, Mode.SPATIAL), {"saved_mean": it.mean, "saved_inv_variance": it.rstd}
     miopen.batch_normalization_forward_training(*start, it.x, it.y, it.scale, it.bias, **saved)
-    miopen.batch_normalization_backward(
-        *start, it.x, it.dy, it.dx, it.scale, it.dscale, it.dbias, **saved
-    )
     assert_equals_reference(it.y, it.y64)
-    check_gradients(it, it.dy64)
+    for given in saved, {}:
+        it.dx, it.dscale = rocm.empty(shape, dtype), rocm.empty(it.scale.shape)
+        miopen.batch_normalization_backward(
+            *start, it.x, it.dy, it.dx, it.scale, it.dscale, it.dbias, **given
+        )
+        check_gradients(it, it.dy64)
 
 
 def test_parameters_must_match_x(handle, rng):

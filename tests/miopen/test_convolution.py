@@ -244,9 +244,25 @@ def test_bias_refuses_what_its_kernels_would_misread(handle):
         miopen.convolution_forward_bias(handle, b, y, alpha=2)
     with pytest.raises(ValueError, match="b must have shape"):
         miopen.convolution_forward_bias(handle, floats(1, 3, 1, 1), y)
-    with pytest.raises(ValueError, match="dy must be contiguous"):
-        miopen.convolution_backward_bias(handle, channels_last(np.zeros(y.shape)), b)
     with pytest.raises(ValueError, match="float32, float16 or bfloat16"):
         miopen.convolution_backward_bias(
             handle, rocm.empty(y.shape, "float64"), rocm.empty(b.shape, "float64")
         )
+
+
+def test_scratch_is_not_sized_by_the_find_database(rng, monkeypatch):
+    """The short records are fakes: only the databases of real GPUs have them."""
+    handle, conv, values = miopen.Handle(), PLAIN.descriptor(), PLAIN.solve(rng)
+    conv.set_find_mode(miopen.ConvolutionFindMode.NORMAL)
+    x, w, y = (PLAIN.to_device(values[name]) for name in "xwy")
+    gemm, listed = miopen.ConvFwdAlgorithm.GEMM, type(conv).forward_get_solution
+    size = {each.algo: each.memory for each in conv.find_forward_algorithm(handle, x, w, y)}[gemm]
+
+    def short(*args, **kwargs):
+        return [e._replace(workspace_size=size - 240) for e in listed(*args, **kwargs)]
+
+    monkeypatch.setattr(type(conv), "forward_get_solution", short)
+    conv.forward(handle, x, w, gemm, y := PLAIN.blank(y))
+    assert_equals_reference(y, values["y"])
+    with pytest.raises(ValueError, match=f"at least {size} bytes"):
+        conv.forward(handle, x, w, gemm, y, workspace=rocm.empty(size - 240, "uint8"))

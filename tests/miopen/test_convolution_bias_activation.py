@@ -11,6 +11,7 @@ from rocbind import miopen
 from rocbind.device import rocm
 from rocbind.runtime.arrays import buffers
 from tests.miopen.convolution_reference import VOLUME
+from tests.miopen.support import loaded_release
 from tests.support import run_python
 
 SHAPES = {
@@ -62,4 +63,7 @@ def test_miopen_logs_the_arguments_that_were_given():
         assert logged[f"{name}desc"].startswith(f"{{{str(SHAPES[name])[1:-1]}}}")
     assert "{0, 1, 1}, {1, 2, 1}, {1, 1, 1}" in logged["conv_desc"]
     assert "RELU" in logged["activationdesc"]
-    assert (logged["algo"], logged["workspacesizeinbytes"]) == ("5", "0")
+    assert logged["algo"] == "5"
+    copies = sum(4 * np.prod(SHAPES[name]) for name in "xwy")
+    size = int(logged["workspacesizeinbytes"])
+    assert size == 0 if loaded_release() == "6.4.3" else size > copies

@@ -5,7 +5,8 @@ import pytest
 
 from rocbind import StateError, StatusError, miopen
 from rocbind.device import rocm
-from tests.miopen.support import gradient, on_device, random
+from tests.miopen import foreign
+from tests.miopen.support import gradient, loaded_release, on_device, random
 from tests.support import assert_equals_reference
 
 FLOAT = miopen.DataType.FLOAT
@@ -47,7 +48,7 @@ def test_log_probabilities_with_a_repeated_label_and_a_short_input(handle, rng):
     ctc = miopen.CTCLossDescriptor(FLOAT, 2, False)
     assert ctc.get() == (FLOAT, 2, False)
     logs, logs64 = on_device(np.log(softmax(rng.standard_normal(SHAPE))))
-    losses, (gradients, _) = rocm.empty(2), on_device(np.zeros(SHAPE))
+    losses, (gradients, _) = rocm.empty(2), on_device(np.full(SHAPE, np.nan))
     ctc.loss(handle, logs, [1, 1, 0], [2, 1], [4, 3], losses, gradients)
 
     def expected(probabilities):
@@ -99,3 +100,14 @@ def test_float16_is_refused(handle):
     ctc = miopen.CTCLossDescriptor(FLOAT, 0, True)
     with pytest.raises(ValueError, match="float32"):
         ctc.loss(handle, scores, [1, 2], [1, 1], [4, 4], losses, gradients)
+
+
+def test_before_rocm_7_it_waits_for_its_stream(monkeypatch):
+    """MIOpen then fills the workspace on the null stream, while earlier work may be using it."""
+    ctc, stream = miopen.CTCLossDescriptor(FLOAT, 0, True), rocm.Stream()
+    handle, x, losses, dx = miopen.Handle(stream=stream), *map(rocm.zeros, (SHAPE, 2, SHAPE))
+    monkeypatch.setattr(rocm._platform, "api", runtime := foreign.Runtime())
+    for _ in range(2):
+        ctc.loss(handle, x, [1, 2], [1, 1], [4, 4], losses, dx)
+    waits = runtime.calls("stream_synchronize")
+    assert waits == [(stream.as_raw(),)] * 2 * (loaded_release() == "6.4.3")

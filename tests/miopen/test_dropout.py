@@ -4,6 +4,7 @@ import weakref
 import numpy as np
 import pytest
 
+import rocbind
 from rocbind import miopen
 from rocbind.device import rocm
 from tests.miopen.support import channels_last, random
@@ -43,17 +44,31 @@ def test_both_directions_apply_one_mask(handle, rng, dtype):
     assert_equals_reference(dx, dy64 * kept / 0.75)
 
 
-def test_without_a_reserve_space_the_seed_decides_the_mask(handle, states):
-    same, other = (
-        restored(handle, states),
-        miopen.DropoutDescriptor(handle, 0.25, new_states(handle), 8),
-    )
-    y, dx, y_other = (rocm.to_device(np.ones(SHAPE), "float32") for _ in range(3))
-    same.forward(handle, y, y)
-    same.backward(handle, dx, dx)
-    other.forward(handle, y_other, y_other)
-    assert_equals_reference(dx, (y.to_numpy() != 0) / 0.75)
-    assert (y.to_numpy() != y_other.to_numpy()).any()
+def masks_of(handle, seed, count):
+    dropout = miopen.DropoutDescriptor(handle, 0.25, new_states(handle), seed)
+    x, y = rocm.to_device(np.ones(5000), "float32"), rocm.empty(5000)
+    prepared = rocbind.prepare(dropout.forward, handle, x, y)
+    for index in range(count):
+        prepared() if index % 2 else dropout.forward(handle, x, y)
+        yield y.to_numpy() != 0
+
+
+def test_each_call_draws_a_new_mask_and_a_seed_repeats_a_run(handle):
+    masks = np.array([*masks_of(handle, 7, 6), *masks_of(handle, 8, 2)])
+    assert (masks[:6] == [*masks_of(handle, 7, 6)]).all()
+    assert abs(masks.mean(1) - 0.75).max() < 0.03
+    assert abs(np.corrcoef(masks) - np.eye(8)).max() < 0.06
+
+
+def test_the_gradient_needs_the_mask(handle, states):
+    with pytest.raises(ValueError, match="reserve_space is required"):
+        restored(handle, states).backward(handle, rocm.zeros(SHAPE), rocm.empty(SHAPE))
+
+
+def test_states_at_an_address_advance_too(handle, states):
+    dropout, before = restored(handle, states.as_raw()), states.to_numpy()
+    dropout.forward(handle, rocm.zeros(SHAPE), rocm.empty(SHAPE))
+    assert (states.to_numpy() != before).mean() > 0.9
 
 
 def test_a_given_mask_is_applied(handle, rng, states):
@@ -81,11 +96,9 @@ def test_the_states_live_as_long_as_the_descriptor(handle):
     assert alive() is None
 
 
-@pytest.mark.parametrize(
-    "options", [{"rate": -0.1}, {"rate": 1.1}, {"rate": np.nan}, {"state_evo": True}]
-)
+@pytest.mark.parametrize("options", [{"rate": -0.1}, {"rate": 1.1}, {"rate": np.nan}])
 def test_settings_that_cannot_work_are_refused(handle, states, options):
-    with pytest.raises(ValueError, match=r"dropout must be|state_evo"):
+    with pytest.raises(ValueError, match="dropout must be"):
         restored(handle, states, **options)
 
 

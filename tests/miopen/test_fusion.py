@@ -283,7 +283,20 @@ def test_a_batch_norm_plan_compiles_after_a_first_search(tmp_path):
         values = PLAIN.solve(rng)
         conv.find_forward_algorithm(handle, *(PLAIN.to_device(values[name]) for name in "xwy"))
         test_batch_norm_inference(handle, rng, SPATIAL, RELU)
+        assert os.system('test -z "$MIOPEN_FIND_MODE_FUSION"') == 0
         """,
         tmp_path,
     )
     assert child.returncode == 0, child.stderr
+
+
+@pytest.mark.parametrize(
+    ("direction", "shape"),
+    [("backward", (2, 3, 35, 35)), ("backward", (32, 3, 31, 31)), ("forward", (1, 3, 75, 75))],
+)
+def test_planes_that_a_fused_batch_norm_misreads_are_refused(handle, direction, shape):
+    plan = miopen.FusionPlanDescriptor(miopen.FusionDirection.VERTICAL, rocm.empty(shape))
+    getattr(plan, f"create_op_batch_norm_{direction}")(SPATIAL)
+    getattr(plan, f"create_op_activation_{direction}")(RELU)
+    with pytest.raises(ValueError, match=f"multiple of 4; use batch_normalization_{direction}"):
+        plan.compile(handle)

@@ -65,12 +65,6 @@ def test_getitem_with_a_slice_of_another_axis(handle, rng):
     assert_equals_reference(dx, expected)
 
 
-def test_getitem_flags_an_index_out_of_range_and_stays_inside_dx(handle):
-    dy, dx = rocm.to_device(np.ones((2, 3)), "float32"), zeros((4, 3))
-    assert getitem_backward(handle, dy, [1, 1 << 30], dx, 0) == -1
-    assert_equals_reference(dx, np.repeat([[1], [1], [0], [0]], 3, axis=1))
-
-
 def test_the_scratch_of_getitem_holds_each_index_and_the_axis(handle):
     assert miopen.get_getitem_workspace_size(handle, [zeros(6, "int32")]) == 28
 
@@ -94,8 +88,3 @@ def test_getitem_refuses_what_miopen_gets_wrong(handle, indices, options, messag
     indices = [zeros(*each) for each in indices]
     with pytest.raises(ValueError, match=message):
         miopen.getitem_backward(handle, dy, indices, dx, error, [0], **options)
-
-
-def test_getitem_refuses_bfloat16(handle):
-    with pytest.raises(ValueError, match="float32 or float16"):
-        getitem_backward(handle, zeros((2, 4), "bfloat16"), [0, 1], zeros((3, 4), "bfloat16"), 0)

@@ -120,14 +120,13 @@ def test_backward_refuses_a_window_that_would_read_past_the_tensor(handle):
         LRNDescriptor(CROSS, 16, ALPHA, BETA, K).backward(handle, x, x, x, dx, x)
 
 
-@pytest.mark.parametrize(
-    ("k", "dtype", "status"),
-    [(0, "float32", Status.UNKNOWN_ERROR), (K, "bfloat16", Status.NOT_IMPLEMENTED)],
-)
-def test_what_the_library_declines_is_a_status_error(handle, k, dtype, status):
-    x, y = rocm.empty(SHAPE, dtype), rocm.empty(SHAPE, dtype)
-    with pytest.raises(StatusError, match=f"miopenLRNForward failed with {status.name}"):
-        LRNDescriptor(CROSS, 5, ALPHA, BETA, k).forward(handle, x, y)
+def test_what_the_library_declines_is_a_status_error(handle):
+    with pytest.raises(
+        StatusError, match=f"Forward failed with {Status.UNKNOWN_ERROR.name}.*stderr"
+    ):
+        LRNDescriptor(CROSS, 5, ALPHA, BETA, 0).forward(
+            handle, rocm.empty(SHAPE), rocm.empty(SHAPE)
+        )
 
 
 def test_a_method_refuses_another_class_as_self(handle):

@@ -5,7 +5,7 @@ import pytest
 from tests.support import examples_in, run_python
 
 
-@pytest.mark.parametrize("page", ["usage", "convolution", "layers", "rnn", "graph"])
+@pytest.mark.parametrize("page", ["usage", "convolution", "layers", "rnn", "graph", "corrections"])
 def test_the_examples_of_a_page_run_in_order(page):
     blocks = examples_in(f"docs/{page}.md")
     assert blocks

@@ -70,7 +70,8 @@ def test_t5_layer_norm(handle, rng, shape):
     rstd64 = ((x64**2).mean(1, keepdims=True) + 1e-5) ** -0.5
     normal = x64 * rstd64
     assert_equals_reference(y, normal * w64)
-    for mode, scaled in (Mode.WEIGHT_BIAS_T5, dy64 * w64), (Mode.ELEMENTWISE_AFFINE_T5, dy64):
+    scaled = dy64 * w64
+    for mode in Mode.WEIGHT_BIAS_T5, Mode.ELEMENTWISE_AFFINE_T5:
         arguments = handle, mode, dy, x, w, rstd, dx, dw
         size = miopen.get_t5_layer_norm_backward_workspace_size(*arguments)
         assert (size > 0) == (shape == MANY_ROWS)
@@ -81,13 +82,18 @@ def test_t5_layer_norm(handle, rng, shape):
         assert_equals_reference(dw, (dy64 * normal).sum(0))
 
 
-def test_a_width_whose_gradient_miopen_leaves_unfinished_is_refused(handle):
-    x, dx, w, dw, db, rstd = empty((1, 300), (1, 300), 300, 300, 300, 1)
-    with pytest.raises(ValueError, match="width under 256 or a multiple"):
-        miopen.t5_layer_norm_backward(handle, Mode.WEIGHT_BIAS_T5, x, x, w, rstd, dx, dw)
+@pytest.mark.parametrize("width", [384, 896, 1000])
+def test_widths_whose_gradient_miopen_leaves_unfinished(handle, rng, width):
+    (x, x64), (dy, dy64) = random(rng, (2, width)), random(rng, (2, width))
+    y, dx, dw, db, mean, rstd = empty(x.shape, x.shape, width, width, 2, 2)
+    miopen.t5_layer_norm_forward(handle, Mode.WEIGHT_BIAS_T5, x, None, y, rstd)
+    miopen.t5_layer_norm_backward(handle, Mode.WEIGHT_BIAS_T5, dy, x, None, rstd, dx, dw)
+    assert_equals_reference(dw, (dy64 * x64 / np.sqrt((x64**2).mean(1)[:, None] + 1e-5)).sum(0))
     if loaded_release() != "6.4.3":
-        with pytest.raises(ValueError, match="width under 256 or a multiple"):
-            miopen.layer_norm_backward(handle, Mode.WEIGHT_BIAS, x, x, w, rstd, rstd, 1, dx, dw, db)
+        miopen.layer_norm_forward(handle, Mode.WEIGHT_BIAS, x, None, None, 1, y, mean, rstd)
+        miopen.layer_norm_backward(handle, Mode.WEIGHT_BIAS, dy, x, None, mean, rstd, 1, dx, dw, db)
+        assert_equals_reference(dw, (dy64 * standardize(x64, 1)).sum(0))
+        assert_equals_reference(db, dy64.sum(0))
 
 
 def test_group_norm(handle, rng):
@@ -102,7 +108,7 @@ def test_group_norm(handle, rng):
 
 def test_group_norm_declines_few_groups_and_refuses_uneven_ones(handle):
     x, w, y, mean, rstd = empty((2, 6, 5), 6, (2, 6, 5), 6, 6)
-    with declined_by("miopenGroupNormForward"):
+    with declined_by("miopenGroupNormForward", "times groups under 32"):
         miopen.group_norm_forward(handle, Mode.WEIGHT_BIAS, x, w, w, 3, y, mean, rstd)
     with pytest.raises(ValueError, match="divide the channels"):
         miopen.group_norm_forward(handle, Mode.WEIGHT_BIAS, x, w, w, 4, y, mean, rstd)
@@ -133,5 +139,5 @@ def test_a_mode_that_the_kernel_would_misread_is_refused(handle):
         miopen.layer_norm_forward(handle, Mode.ELEMENTWISE_AFFINE_T5, x, w, w, 1, y, mean, rstd)
     with pytest.raises(ValueError, match="mode must be"):
         miopen.add_layer_norm_forward(handle, Mode.WEIGHT_BIAS, x, x, w, w, 1, y, mean, rstd)
-    with pytest.raises(ValueError, match="always applies the weight"):
-        miopen.t5_layer_norm_forward(handle, Mode.ELEMENTWISE_AFFINE_T5, x, w, y, rstd)
+    with pytest.raises(ValueError, match="mode must be"):
+        miopen.t5_layer_norm_forward(handle, Mode.WEIGHT_BIAS, x, w, y, rstd)

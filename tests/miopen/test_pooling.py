@@ -8,7 +8,7 @@ from rocbind.device import rocm
 from rocbind.miopen import IndexType, PoolingDescriptor
 from rocbind.miopen import PoolingMode as Mode
 from rocbind.miopen import PoolingWorkspaceIndexMode as IndexMode
-from tests.miopen.layer_support import column_major, declined_by, with_gaps, zeros
+from tests.miopen.layer_support import column_major, with_gaps, zeros
 from tests.miopen.support import channels_last, gradient
 from tests.support import assert_equals_reference
 
@@ -35,8 +35,7 @@ def check_both_directions(handle, rng, pooling, shape, place=rocm.to_device, dty
     assert pooling.get_nd_forward_output_dim(x) == y64.shape
     workspace = None
     if settings.mode == Mode.MAX:
-        copies = 0 if place is rocm.to_device else x.nbytes + y.nbytes
-        workspace = rocm.empty(pooling.get_workspace_size(y) + copies, "uint8")
+        workspace = rocm.empty(pooling.get_workspace_size(y), "uint8")
     pooling.forward(handle, x, y, do_backward=True, workspace=workspace)
     pooling.backward(handle, y, dy, x, dx, workspace=workspace)
     assert_equals_reference(y, y64)
@@ -107,7 +106,7 @@ def test_wide_indices_into_the_image_in_float16(handle, rng):
     pooling = PoolingDescriptor.new_nd(Mode.MAX, *IMAGE)
     pooling.set_workspace_index_mode(IndexMode.IMAGE)
     x, y = zeros((1, 1, 17, 16), "float16"), zeros((1, 1, 9, 15), "float16")
-    with pytest.raises(rocbind.StatusError):  # 8 bits cannot count 272 pixels
+    with pytest.raises(rocbind.StatusError, match="index type"):  # 8 bits cannot count 272 pixels
         pooling.forward(handle, x, y, do_backward=True, workspace=zeros(135, "uint8"))
     pooling.set_index_type(IndexType.UINT16)
     check_both_directions(handle, rng, pooling, x.shape, dtype="float16")
@@ -143,10 +142,6 @@ def test_max_pooling_requires_its_whole_workspace(handle):
     short = zeros(PoolingDescriptor.get_uint8_workspace_size(y), "uint8")
     with pytest.raises(ValueError, match="at least 32 bytes"):
         pooling.backward(handle, y, y, x, dx, workspace=short)
-    x, y = channels_last(x.to_numpy()), channels_last(y.to_numpy())
-    short = zeros(pooling.get_workspace_size(y), "uint8")
-    with pytest.raises(ValueError, match="workspace must have at least"):
-        pooling.forward(handle, x, y, do_backward=True, workspace=short)
 
 
 @pytest.mark.parametrize(
@@ -168,10 +163,8 @@ def test_gaps_and_other_types_are_refused(handle):
     pooling = PoolingDescriptor(Mode.AVERAGE, 2, 2, 0, 0, 2, 2)
     with pytest.raises(ValueError, match="x must be dense"):
         pooling.forward(handle, with_gaps(1, 1, 4, 4), zeros((1, 1, 2, 2)))
-    x, dx, y = (zeros((1, 1, size, size), "bfloat16") for size in (4, 4, 2))
-    with declined_by("miopenPoolingForward"):
-        pooling.forward(handle, x, y)
-    with pytest.raises(ValueError, match="float32 or float16"):
+    x, dx, y = (zeros((1, 1, size, size), "float64") for size in (4, 4, 2))
+    with pytest.raises(ValueError, match="float32, float16 or bfloat16"):
         pooling.backward(handle, y, y, x, dx)
 
 

@@ -74,7 +74,10 @@ def test_omitted_states_count_as_zero(handle, interface):
 def test_dropout_between_layers(handle, interface, dropout):
     run = interface(handle, LSTM, LENGTHS, dropout=dropout)
     check(run, rate=0.25)
-    assert 0.5 < np.mean(run.masks(0.25)[:, run.running] != 0) < 1
+    first = run.masks(0.25)[:, run.running]
+    assert 0.5 < np.mean(first != 0) < 1
+    check(run, rate=0.25)
+    assert (run.masks(0.25)[:, run.running] != first).any()
 
 
 def test_dropout_on_unsorted_sequences(handle, dropout):
@@ -178,3 +181,9 @@ def test_training_needs_a_reserve_space(handle):
     x, y, w = run.bound("x"), run.bound("y"), run.arrays["w"]
     with pytest.raises(ValueError, match="reserve_space is required"):
         run.rnn.forward(handle, miopen.RNNFWDMode.TRAINING, x, y, w, **run.given("hx"))
+
+
+def test_the_padding_of_more_sequences_than_one_launch_is_told_of(handle, rng):
+    run = SequenceRun(handle, LSTM, rng.integers(1, 3, 600).tolist(), PADDED)
+    run.infer()
+    assert_equals_reference(*run.compared(False)["y"])

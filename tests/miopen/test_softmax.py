@@ -5,8 +5,8 @@ from rocbind import miopen
 from rocbind.device import rocm
 from rocbind.miopen import SoftmaxAlgorithm as Algorithm
 from rocbind.miopen import SoftmaxMode as Mode
-from tests.miopen.layer_support import declined_by, zeros
-from tests.miopen.support import channels_last, gradient, random
+from tests.miopen.layer_support import zeros
+from tests.miopen.support import gradient, random
 from tests.support import assert_equals_reference
 
 
@@ -53,16 +53,19 @@ def test_alpha_and_beta_blend(handle, rng):
     assert_equals_reference(y, 2 * softmax(x64) + 0.5 * y64)
 
 
+@pytest.mark.parametrize("length", [16, 33, 257])
+def test_whole_samples_which_have_kernels_of_their_own_unless_scaled(handle, rng, length):
+    (x, x64), y = random(rng, (3, length)), rocm.empty((3, length))
+    for alpha in 1, 2, 1:
+        miopen.softmax_forward_v2(handle, x, y, Algorithm.ACCURATE, Mode.INSTANCE, alpha=alpha)
+        assert_equals_reference(y, alpha * softmax(x64))
+
+
 def test_refusals(handle):
-    x = channels_last(np.zeros((2, 3, 4, 5)))
-    with pytest.raises(ValueError, match="contiguous"):
-        miopen.softmax_forward(handle, x, x)
     with pytest.raises(ValueError, match="rank must be at least 2"):
         miopen.softmax_forward(handle, zeros(4), zeros(4))
     with pytest.raises(ValueError, match="type must be"):
         miopen.softmax_forward(handle, zeros((2, 4), "float64"), zeros((2, 4), "float64"))
-    with declined_by("miopenSoftmaxForward"):
-        miopen.softmax_forward(handle, zeros((2, 4), "bfloat16"), zeros((2, 4), "bfloat16"))
 
 
 def test_sizes_past_24_bits_are_refused(handle):

@@ -2,8 +2,10 @@
 
 import gc
 import weakref
+from contextlib import suppress
 from dataclasses import replace
 
+import msgpack
 import numpy as np
 import pytest
 
@@ -195,6 +197,30 @@ def test_data_that_is_no_saved_solution(solution):
     for data in (b"", saved[:-1], saved + b"\n", b"\x91" * 100_000):
         with pytest.raises(ValueError, match="not a saved object"):
             Solution.load(data)
-    for data in (b"\x80", saved.replace(b"version\x01", b"version\x02")):
+    for data in (b"\x80", without_checksum(saved).replace(b"version\x01", b"version\x02")):
         with pytest.raises(rocbind.StatusError, match="miopenLoadSolution"):
             Solution.load(data)
+
+
+def without_checksum(saved):
+    """As C saves it, and as rocbind did."""
+    return msgpack.packb({k: v for k, v in msgpack.unpackb(saved).items() if "rocbind" not in k})
+
+
+def test_a_flipped_bit_is_refused_or_changes_nothing(handle, plain, solution):
+    saved, loaded = solution.save(), []
+    for place in range(len(saved)):
+        damaged = bytearray(saved)
+        damaged[place] ^= 1 << place % 8
+        with suppress(ValueError, rocbind.Error):
+            loaded.append(Solution.load(damaged).save())
+    assert len(loaded) < 20  # those in the checksum's own key
+    assert set(loaded) <= {Solution.load(saved).save()}
+
+
+def test_data_without_a_checksum_loads_unless_its_solver_is_unknown(handle, plain, solution):
+    saved = without_checksum(solution.save())
+    plain.check(handle, Solution.load(saved))
+    unknown = msgpack.packb(msgpack.unpackb(saved) | {"solver": "OfAnotherRelease"})
+    with pytest.raises(rocbind.Error, match="solver is not in this release"):
+        Solution.load(unknown)

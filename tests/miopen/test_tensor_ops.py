@@ -55,7 +55,7 @@ def test_scale_tensor(handle, rng, dtype):
 
 def test_a_type_that_the_library_lacks_is_a_status_error(handle):
     with pytest.raises(StatusError) as caught:
-        miopen.scale_tensor(handle, rocm.empty(SHAPE, "bfloat16"), 2)
+        miopen.scale_tensor(handle, rocm.empty(SHAPE, "int8"), 2)
     assert caught.value.function == "miopenScaleTensor"
     assert caught.value.status is miopen.Status.BAD_PARM
 
@@ -232,10 +232,10 @@ def test_op_tensor_on_integers_needs_whole_scalars(handle, rng):
             miopen.op_tensor(handle, TensorOp.MUL, a, a, c, **{name: value})
 
 
-def test_op_tensor_rounds_its_scalars_to_float32(handle, rng):
+def test_op_tensor_keeps_the_digits_of_a_scalar(handle, rng):
     (a, a64), c = random(rng, 9, "float64"), rocm.empty(9, "float64")
     miopen.op_tensor(handle, TensorOp.ADD, a, a, c, alpha1=0.1, alpha2=0)
-    assert_equals_reference(c, float(np.float32(0.1)) * a64, TOLERANCES["float64"])
+    assert_equals_reference(c, 0.1 * a64, TOLERANCES["float64"])
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,6 @@ from .clang import clang
 # Kernels that cannot be built for a CPU.
 _DISABLED_SOLVERS = {
     "MIOPEN_DEBUG_GCN_ASM_KERNELS": "0",  # GPU assembly.
-    "MIOPEN_DEBUG_ATTN_SOFTMAX": "0",  # Needs AMD's lane built-ins.
     "MIOPEN_DEBUG_AMD_WINOGRAD_RXS_F2X3_G1": "0",  # Assembly that fusion plans would still pick.
 }
 

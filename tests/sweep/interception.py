@@ -10,6 +10,7 @@ from rocbind import StatusError
 from rocbind.runtime.arrays import buffers
 from rocbind.runtime.arrays.memory import Memory
 from rocbind.runtime.arrays.operands import Bound
+from rocbind.runtime.launch.corrections import Part
 
 from .interface import LIBRARIES, Entry, entries
 
@@ -77,7 +78,7 @@ class Interceptor:
 
         @wraps(take)
         def note_output(buffer, platform, name, *, writes=False, **kwargs):
-            if writes and self._running and not self.paused:
+            if writes and self._running and not self.paused and not isinstance(buffer, Part):
                 self._running[-1].written.add(name)
             return take(buffer, platform, name, writes=writes, **kwargs)
 

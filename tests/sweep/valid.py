@@ -24,10 +24,13 @@ VALID = {
         "ReduceTensorDescriptor.reduce(?): of a narrower type",
         "reduce_extreme_forward(x): of a narrower type",  # where it gives indices alone
     ],
-    "The indexed axis may have any size: the kernel reports an index that is past its end.": [
+    "The indexed axis may have any size: only an index that is past its end raises.": [
         "getitem_backward(dx): halved on axis 0",
     ],
-    "Attention's mask is optional.": ["Solution.run(tensors): without MHA_MASK*"],
+    "Attention's mask is optional, and its scalars and the statistics of a forward pass are too.": [
+        f"Solution.run(tensors): without MHA_{each}"
+        for each in ("MASK*", "*SCALE_*", "AMAX_*", "DROPOUT_*", "M", "M, *", "Z_INV*")
+    ],
     "An axis of two becomes one, which is broadcast.": ["op_tensor(b): halved*"],
 }
 

@@ -132,7 +132,7 @@ class Launch(Call):
         for slot, kept in resource.kept.items():
             for index, each in enumerate(kept) if type(kept) is tuple else [(None, kept)]:
                 if isinstance(each, Resource) and slot is not LENDER:
-                    self._track(each, name)
+                    self._track(each, name, written)
                 elif isinstance(each, Memory) and each.layout is not None:
                     now = self.buffer(each.source, f"{name}'s {slot}", writes=slot in written)
                     if (now.view.address, now.layout) != (each.view.address, each.layout):

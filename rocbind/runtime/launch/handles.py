@@ -62,6 +62,8 @@ class Handle(Descriptor):
 class HandleState:
     """A handle's device and streams. It does not keep the handle alive."""
 
+    corrects = True
+
     def __init__(self, handle: Handle) -> None:
         self.platform = _admitted(handle._library_)
         self.device = self.platform.current_device()

@@ -51,7 +51,7 @@ class Plan:
         self.call: Callable[..., Any] = function.bare
         self.success: tuple[Any, ...] = function.success
         self.arguments = frame_of(function.plain_argtypes, call.arguments)
-        self._owned = _owned(call.arguments, watched)
+        self._owned = owned(call.arguments, watched)
         self._take_buffers(call)
         self._stream_cell = call.stream.cells[0] if call.stream.cells else c_void_p()
         self._scratch = [(each.size(0), each.cells, zeroed) for each, zeroed in call.scratches]
@@ -269,14 +269,14 @@ class Plan:
             any(giving_back)
 
 
-def _owned(arguments: Iterable[Any], watched: Collection[Resource]) -> list[object]:
+def owned(arguments: Iterable[Any], watched: Collection[Resource]) -> list[object]:
     """What must be kept for the arguments to stay valid. The caller keeps what is watched."""
-    owned = []
+    found = []
     for each in arguments:
         if not (
             type(each) is Memory or (isinstance(each, Descriptor) and each._resource_ in watched)
         ):
-            owned.append(each)
+            found.append(each)
         if isinstance(each, Array):
-            owned += _owned(vars(each).pop("owners", ()), watched)
-    return owned
+            found += owned(vars(each).pop("owners", ()), watched)
+    return found

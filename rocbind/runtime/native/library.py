@@ -1,10 +1,12 @@
 """A C library, its releases and its functions, all resolved on first use."""
 
 import ctypes
+import os
 import sys
 import warnings
 from _thread import allocate_lock
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 from ...errors import StatusError, UnsupportedError
@@ -21,6 +23,8 @@ class Status(NamedTuple):
     success: tuple[int, ...]
     enum: str = ""  # the name of the wrapped enum
     text: str = ""  # the C function that describes a status
+    # Why a function gives a status, or why any does if its name is empty.
+    reasons: Mapping[tuple[str, int], str] = {}
 
 
 class VersionQuery(NamedTuple):
@@ -207,9 +211,11 @@ class Library:
     def status_error(self, function: str, status: int) -> StatusError:
         assert self.status is not None
         text = self.functions[self.status.text](status) if self.status.text else None
+        reasons = self.status.reasons
+        reason = reasons.get((function, status)) or reasons.get(("", status), "")
         if self.status.enum:
             status = self.public(self.status.enum)._from_c(status)
-        return StatusError(function, status, (text or b"").decode(errors="replace"))
+        return StatusError(function, status, (text or b"").decode(errors="replace"), reason)
 
 
 class Function:
@@ -277,6 +283,13 @@ class Function:
         self.library.require_known(self.__name__)
         return self.resolve(None)
 
+    def within(self, variables: Mapping[str, str]) -> "Function":
+        """The same function. While it runs, those of these variables that were unset are set."""
+        same = object.__new__(Function)
+        ways = {way: partial(_within, variables, getattr(self, way)) for way in ("call", "bare")}
+        vars(same).update(vars(self) | ways)
+        return same
+
     @raises_postponed
     def __call__(self, *arguments: Any) -> Any:
         try:
@@ -297,3 +310,13 @@ class Function:
 
     def error(self, status: int) -> StatusError:
         return self.library.status_error(self.__name__, status)
+
+
+def _within(variables: Mapping[str, str], call: Callable[..., Any], *arguments: Any) -> Any:
+    unset = {name: value for name, value in variables.items() if name not in os.environ}
+    try:
+        os.environ.update(unset)
+        return call(*arguments)
+    finally:
+        for name in unset:
+            os.environ.pop(name, None)

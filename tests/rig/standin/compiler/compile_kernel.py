@@ -16,7 +16,7 @@ from pathlib import Path
 INCLUDE = Path(__file__).parent / "include"
 
 COMMON_OPTIONS = [
-    *("-O1", "-fPIC", "-fno-strict-aliasing", "-fwrapv"),
+    *("-O1", "-fPIC", "-fno-strict-aliasing"),
     # Kernels load vectors from addresses that a GPU accepts and aligned SSE loads do not.
     "-fmax-type-align=1",
     *("-w", "-ferror-limit=6", "-fno-caret-diagnostics"),
