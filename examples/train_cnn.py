@@ -15,6 +15,13 @@ DIRECTIONS = np.array([(0, 1), (1, 0), (1, 1), (1, -1)])
 
 rng = np.random.default_rng(0)
 handle = miopen.Handle()
+SUM = miopen.ReduceTensorDescriptor(
+    miopen.ReduceTensorOp.ADD,
+    miopen.DataType.FLOAT,
+    miopen.NanPropagation.PROPAGATE_NAN,
+    miopen.ReduceTensorIndices.NO_INDICES,
+    miopen.IndicesType.INDICES_32BIT,
+)
 
 
 def draw_lines() -> tuple[NDArray[np.float64], NDArray[np.int64]]:
@@ -72,7 +79,7 @@ class Convolution:
         dy = self.y.grad
         self.op.backward_data(handle, dy, self.weight.value, self.for_x, self.x.grad)
         self.op.backward_weights(handle, dy, self.x.value, self.for_w, self.weight.grad)
-        miopen.convolution_backward_bias(handle, dy, self.bias.grad)
+        SUM.reduce(handle, dy, self.bias.grad)
 
 
 class ReLU:

@@ -1,107 +1,15 @@
 """`python -m rocbind`: what a bug report needs to say about this machine's libraries."""
 
 import argparse
-import ctypes
-import os
-import pkgutil
 import platform
+import sys
 import warnings
 from collections.abc import Iterator
-from contextlib import suppress
-from importlib import import_module, metadata
-from importlib.util import find_spec
+from importlib import metadata
+from itertools import chain
 
-import rocbind
-
-from .errors import Error, LibraryNotFoundError
+from .diagnosis import libraries, self_test
 from .runtime.native.library import Library
-from .runtime.native.versions import dotted
-
-_RTLD_DI_LINKMAP = 2
-
-
-class _LinkMap(ctypes.Structure):
-    _fields_ = [("address", ctypes.c_void_p), ("file", ctypes.c_char_p)]
-
-
-def _libraries() -> list[Library]:
-    """Those that compute come first, so that each loads the runtime that it would in a program."""
-    found = [
-        import_module(f"rocbind.{each.name}._library").library
-        for each in pkgutil.iter_modules(rocbind.__path__)
-        if each.ispkg and find_spec(f"rocbind.{each.name}._library")
-    ]
-    return sorted(found, key=lambda each: not each.platform)
-
-
-def _file(library: ctypes.CDLL) -> str:
-    """The file behind a library, which may have been opened by its soname alone."""
-    link = ctypes.POINTER(_LinkMap)()
-    handle = ctypes.c_void_p(library._handle)
-    ctypes.CDLL("libdl.so.2").dlinfo(handle, _RTLD_DI_LINKMAP, ctypes.byref(link))
-    return os.path.realpath(os.fsdecode(link.contents.file))
-
-
-def _model(library: Library) -> str:
-    if not library.version:
-        return f"{library.release}, assumed"
-    if not library.candidates:
-        return f"none: older than {library.release}, so only `raw` can be used"
-    names = " or ".join(library.candidates)
-    if library.releases[library.release] == library.version:
-        return names
-    newer = library.version > max(library.releases.values())
-    return (
-        f"{names}, the nearest; this library is {'newer than any' if newer else 'not one of them'}"
-    )
-
-
-def _devices(library: Library) -> Iterator[tuple[str, str]]:
-    vendor = library.platform
-    try:
-        with suppress(LibraryNotFoundError):  # which has lines of its own
-            vendor.admit(library)
-    except Error as failure:
-        yield "problem", str(failure)
-    try:
-        count = vendor.api.get_device_count()
-    except LibraryNotFoundError as failure:
-        yield "devices", f"unknown: {failure.library} was not found"
-    except Error as failure:
-        yield "devices", f"none: {failure}"
-    else:
-        yield "devices", str(count)
-        for device in range(count):
-            try:
-                yield f"device {device}", f"architecture {vendor.describe_device(device)}"
-            except Error as failure:
-                yield f"device {device}", str(failure)
-
-
-def describe(library: Library) -> Iterator[tuple[str, str]]:
-    yield "known", ", ".join(library.releases)
-    try:
-        found = library.found
-    except LibraryNotFoundError as failure:
-        yield "file", f"not found; set {failure.variable} to it"
-        yield from (("tried", place) for place in failure.tried)
-    else:
-        import_module(f"{library.package}.raw")
-        yield "file", _file(found.library)
-        yield "found by", found.how
-        yield "version", dotted(library.version) or "not known"
-        yield "model", _model(library)
-        missing, gated = [], []
-        for name, each in library.functions.items():
-            if library.needed_for(each.since, each.removed):
-                gated.append(name)
-            elif not library.exports(each):
-                missing.append(name)
-        yield "missing", ", ".join(missing) or "no symbol"
-        if gated:
-            yield "lacks", f"{', '.join(gated)} (not in this release)"
-    if library.platform:
-        yield from _devices(library)
 
 
 def _own_version() -> str:
@@ -111,16 +19,33 @@ def _own_version() -> str:
         return "(not installed)"
 
 
-def main() -> None:
-    argparse.ArgumentParser("python -m rocbind", description=__doc__).parse_args()
+def _headers(library: Library) -> Iterator[tuple[str, str]]:
+    try:
+        from .diagnosis import headers
+    except ModuleNotFoundError as failure:  # the bindings work without the generator's packages
+        yield "header", f"not looked for: {failure}"
+    else:
+        yield from headers.describe(library)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser("python -m rocbind", description=__doc__)
+    parser.add_argument(
+        "--self-test",
+        action="store_true",
+        help="also compute on each GPU and compare with NumPy; "
+        "exit 1 if a check fails, and 2 if none could run",
+    )
+    options = parser.parse_args()
     warnings.simplefilter("ignore")  # The report itself says when a library is too new.
     print(f"rocbind {_own_version()}, Python {platform.python_version()}, {platform.platform()}")
-    for library in _libraries():
+    for library in libraries.shipped():
         # Flushed line by line, so that a library that crashes leaves its name behind.
         print(f"\n{library.title} ({library.package})", flush=True)
-        for label, text in describe(library):
+        for label, text in chain(libraries.describe(library), _headers(library)):
             print(f"  {label + ':':11}{text}", flush=True)
+    return self_test.run() if options.self_test else 0
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -7,7 +7,7 @@ from tests.support import CHECKOUT
 BY_NAME = re.compile(r"import_module|__import__|sys\.modules|\b(?:exec|eval)\(")
 # Each reaches only a package that has handed over its own name, or that the user has imported.
 ALLOWED = {
-    "rocbind/__main__.py": "the top layer",
+    "rocbind/diagnosis/libraries.py": "the top layer",
     "rocbind/runtime/packages.py": "a generated package's own topics",
     "rocbind/runtime/native/library.py": "the package that made the Library",
     "rocbind/runtime/arrays/frameworks/__init__.py": "frameworks",

@@ -60,6 +60,8 @@ def plan_class(
         for key in ("get_stream", "set_stream"):
             if name := getattr(spec.context, key, ""):
                 streams[key] = catalog.function(name, at / "context" / key).name
+        if streams and spec.context and spec.context.one_stream:
+            raise (at / "context" / "one_stream").error("this handle holds its stream itself")
         if spec.array is not None:
             for name in sorted(set(ARRAY_FACTS) - spec.facts.keys()):
                 raise (at / "array").error(f"a class that describes arrays needs the fact {name!r}")

@@ -99,6 +99,7 @@ class ContextSpec(Node):
     get_stream: Name | None = None
     set_stream: Name | None = None
     needs_device: bool = False
+    one_stream: bool = False
 
 
 class ClassSpec(Node):

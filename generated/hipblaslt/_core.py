@@ -19,6 +19,7 @@ class Handle(_rt.Handle):
 
     __slots__ = ()
     _library_ = library
+    _serves_one_stream_ = True
 
     def __init__(self) -> None:
         """Create the object.

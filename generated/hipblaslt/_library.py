@@ -8,7 +8,7 @@ library = _rt.Library(
     __name__,
     "hipBLASLt",
     _rt.Search(
-        sonames=("libhipblaslt.so.1",),
+        sonames=("libhipblaslt.so.1", "libhipblaslt.so"),
         wheel_folders=("_rocm_sdk_libraries*/lib", "torch/lib"),
         root_variables=("ROCM_PATH",),
         roots=("/opt/rocm",),

@@ -81,8 +81,11 @@ def operation(backend: Backend, problem: Problem) -> Any:
     modes = {
         e: more.get(e) or "lines" for e in problem.scaled if problem.vector_scales or e in more
     }
-    # hipBLASLt saves ReLU's input where we promise its bits, and has no kernel for these blocks.
-    if not backend.is_cuda and ("RELU_AUX" in epilogue or "DRELU" in epilogue or "a_scale" in more):
+    # hipBLASLt saves ReLU's input where we promise its bits, has no kernel for these blocks, and
+    # reads c as the type of d.
+    is_mixed = problem.c is not None and problem.c.dtype != problem.d.dtype
+    has_bits = "RELU_AUX" in epilogue or "DRELU" in epilogue
+    if not backend.is_cuda and (has_bits or "a_scale" in more or is_mixed):
         raise backend.lacks(problem)
     desc.epilogue = api.Epilogue[epilogue]
     for name, mode in modes.items():

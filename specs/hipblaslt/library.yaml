@@ -34,7 +34,7 @@ library:
         typedef struct ihipStream_t* hipStream_t;
         struct hip_bfloat16;
   load:
-    sonames: [libhipblaslt.so.1]
+    sonames: [libhipblaslt.so.1, libhipblaslt.so]
     wheel_folders: [_rocm_sdk_libraries*/lib, torch/lib]
     root_variables: [ROCM_PATH]
     roots: [/opt/rocm]
@@ -59,8 +59,9 @@ enums:
 
 classes:
   <twin: Handle
-  # With no device, the library ends the process.
-  Handle: {context: {needs_device: true}}
+  # With no device, the library ends the process. Its Stream-K kernels deadlock if two streams
+  # share a handle's flags.
+  Handle: {context: {needs_device: true, one_stream: true}}
 
 functions:
   hipblasLtGetVersion:

@@ -7,7 +7,7 @@ import warnings
 import pytest
 
 from rocbind import StatusError, UnsupportedError
-from rocbind.__main__ import describe
+from rocbind.diagnosis.libraries import describe
 from rocbind.runtime.native.versions import possible_releases
 from tests.codegen.support import import_package
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import shutil
 from functools import cache
 from pathlib import Path
@@ -142,3 +143,39 @@ def test_python_m_rocbind_names_a_second_copy_of_the_runtime(monkeypatch, tmp_pa
     monkeypatch.setenv("ROCBIND_HIP_LIBRARY", shutil.copy(first, str(tmp_path / "copy.so")))
     code = f"import ctypes; ctypes.CDLL({first!r}); {AS_MAIN}"
     assert "another copy of HIP" in report(run_on(REAL[1], monkeypatch, code), "miopen")["problem"]
+
+
+def test_python_m_rocbind_finds_the_header_beside_the_library(monkeypatch):
+    told = report(run_on(REAL[1], monkeypatch, AS_MAIN), "miopen")
+    assert told["header"] == str(REAL[1].set_up()[0].resolve() / "miopen/miopen.h")
+    assert (told["compared"], "adopt" in told) == (
+        f"equal to the model of {REAL[1].release}",
+        False,
+    )
+
+
+def test_python_m_rocbind_names_the_command_that_adopts_another_header(tmp_path):
+    root = tmp_path / "my rocm"
+    shutil.copytree(rig.miopen("7.2.4").include, root / "include")
+    header = root / "include/miopen/miopen.h"
+    header.write_text(header.read_text().replace("miopenDestroy(", "miopenDestroyed("))
+    (root / ".info").mkdir()
+    (root / ".info/version").write_text("7.9.1-56\n")
+    told = report(run_python(AS_MAIN, ROCM_PATH=str(root)).stdout, "miopen")
+    assert told["compared"] == "differs from the model of 7.2.4: 1 breaking, 1 compatible"
+    assert shlex.split(told["adopt"]) == [
+        *("regenerate-bindings", "adopt", "--lib", "miopen", "--new", str(header)),
+        *("--headers", "installed", "--as", "7.9.1"),
+    ]
+    header.write_text("#error damaged")
+    told = report(run_python(AS_MAIN, ROCM_PATH=str(root)).stdout, "miopen")
+    assert told["compared"].startswith("it cannot be read")
+
+
+def test_a_self_test_that_could_run_nothing_does_not_pass():
+    absent = {
+        f"ROCBIND_{each}_LIBRARY": "absent.so" for each in ("MIOPEN", "HIPBLASLT", "CUBLASLT")
+    }
+    child = run_python(f"import sys; sys.argv[1:] = ['--self-test']; {AS_MAIN}", **absent)
+    assert child.returncode == 2
+    assert "Self-test: 0 passed, 0 failed" in child.stdout

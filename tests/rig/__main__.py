@@ -3,6 +3,7 @@
   python [hipblaslt] RELEASE [ARGUMENT...]      run Python with that MIOpen, or that hipBLASLt
   include miopen|cublaslt|hipblaslt [RELEASE]   print the folder of real headers; also nvrtc
   test [--pass PATTERN] [PYTEST ARGUMENT...]    what tests/run does
+  emulate [--tinygrad FOLDER] [ARGUMENT...]     what tests/emulator does
   regenerate [ARGUMENT...]                      what tests/regenerate does
 
 -C names the folder that relative paths in the arguments start from.
@@ -14,6 +15,7 @@ from pathlib import Path
 
 from . import CUBLASLT_VERSION, MIOPEN_RELEASES, RigError, checkout, cublaslt, hipblaslt, miopen
 from .cublaslt_wheels import nvrtc
+from .emulation import emulate
 from .passes import run_tests
 from .regeneration import regenerate
 from .tools import require
@@ -42,6 +44,9 @@ def main(arguments: list[str]) -> int:
             require("g++", "apt-get")  # Said now, and not after a long download.
             _enter_venv(arguments)
             return run_tests(rest)
+        case ["emulate", *rest]:
+            _enter_venv(arguments)
+            return emulate(rest)
         case ["regenerate", *rest]:
             _enter_venv(arguments)
             return regenerate(rest)

@@ -18,7 +18,7 @@ _RECORDER = Path(__file__).with_name("launch_recorder.cpp")
 _OTHER_ARCHITECTURES = [
     f"*{ARCHITECTURE[:end]}[!{ARCHITECTURE[end]}]*" for end in range(len("gfx"), len(ARCHITECTURE))
 ]
-_NOT_NEEDED = ["*.co", "*.hsaco", *_OTHER_ARCHITECTURES]  # Kernels cannot run here.
+_KERNELS = ["*.co", "*.hsaco"]  # Only the emulator can run them.
 
 
 @dataclass(frozen=True)
@@ -57,13 +57,14 @@ class HipblasLt:
         raise ReleaseGone("hipBLASLt", self.release, "no stand-in has the HIP that it links to")
 
 
-def hipblaslt(release: str = HIPBLASLT_RELEASES[0]) -> HipblasLt:
+def hipblaslt(release: str = HIPBLASLT_RELEASES[0], *, with_kernels: bool = False) -> HipblasLt:
     """Fetch a release unless it is cached. Raises ReleaseGone if Debian has dropped it."""
-    name = f"hipblaslt/{release}-{cache.digest(*_NOT_NEEDED)}"
-    return HipblasLt(release, cache.entry(name, lambda into: _fetch(release, into)))
+    unneeded = [*_KERNELS * (not with_kernels), *_OTHER_ARCHITECTURES]
+    name = f"hipblaslt/{release}-{cache.digest(*unneeded)}"
+    return HipblasLt(release, cache.entry(name, lambda into: _fetch(release, into, unneeded)))
 
 
-def _fetch(release: str, folder: Path) -> None:
+def _fetch(release: str, folder: Path, unneeded: list[str]) -> None:
     suites = debian.rocm_suites()
     packages = [
         debian.find(name, "hipBLASLt", release, suites)
@@ -72,7 +73,7 @@ def _fetch(release: str, folder: Path) -> None:
     # It has a version of its own.
     packages.append(packages[0].suite.offers("libhipblas-common-dev")[0])
     announce(f"downloading hipBLASLt {release}")
-    debian.unpack(packages, folder, except_for=_NOT_NEEDED)
+    debian.unpack(packages, folder, except_for=unneeded)
     # Debian builds 7.1 against HIP 6, which lacks element types that ROCm 7.1 has.
     shutil.copytree(miopen(MIOPEN_RELEASES[0]).include / "hip", folder / "usr/include/hip")
 

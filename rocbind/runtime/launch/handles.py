@@ -13,6 +13,7 @@ from ..arrays.streams import StreamRef
 from ..native.library import Function, Library
 from ..objects.descriptors import Descriptor
 from .cache import PlanCache
+from .siblings import Siblings
 
 MAX_PLANS = 1024
 
@@ -34,6 +35,7 @@ class Handle(Descriptor):
     # Only in libraries whose calls take their stream from the handle.
     _get_stream_: ClassVar[Function | None] = None
     _set_stream_: ClassVar[Function | None] = None
+    _serves_one_stream_: ClassVar[bool] = False
 
     def _adopt_(self, address: int | None, function: Function, *, ready: bool = False) -> Self:
         super()._adopt_(address, function, ready=ready)._state_()
@@ -63,6 +65,7 @@ class HandleState:
     """A handle's device and streams. It does not keep the handle alive."""
 
     corrects = True
+    siblings: Siblings | None = None
 
     def __init__(self, handle: Handle) -> None:
         self.platform = _admitted(handle._library_)
@@ -75,6 +78,9 @@ class HandleState:
         self.latest: StreamRef | None = None
         self.in_c: tuple[StreamRef | None, ...] = ()  # of ours, what C may be holding
         self._found = c_void_p()
+        if handle._serves_one_stream_:
+            is_capturing = self.platform.api.stream_is_capturing
+            self.siblings = Siblings(handle._root_(), self._pointer, is_capturing)
 
     def given_stream(self) -> StreamRef | None:
         """The stream that this thread set, else the latest, unless other code has set another."""

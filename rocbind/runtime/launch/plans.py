@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from ctypes import Array, c_void_p
+from functools import partial
 from itertools import repeat
 from operator import attrgetter, itemgetter
 from typing import TYPE_CHECKING, Any
@@ -50,10 +51,16 @@ class Plan:
         self._function, self._state, self._device = function, state, state.device
         self.call: Callable[..., Any] = function.bare
         self.success: tuple[Any, ...] = function.success
-        self.arguments = frame_of(function.plain_argtypes, call.arguments)
+        values = call.arguments
+        if state.siblings:
+            handle = Memory(None, View(0))
+            values = tuple(handle if each is call.handle else each for each in values)
+        self.arguments = frame_of(function.plain_argtypes, values)
         self._owned = owned(call.arguments, watched)
         self._take_buffers(call)
         self._stream_cell = call.stream.cells[0] if call.stream.cells else c_void_p()
+        if state.siblings:
+            self.call = partial(state.siblings.call, self.call, self._stream_cell, *handle.cells)
         self._scratch = [(each.size(0), each.cells, zeroed) for each, zeroed in call.scratches]
         scalars = enumerate(call.scalars.values())
         self._numbers = [(index, each) for index, each in scalars if isinstance(each, Number)]

@@ -1,0 +1,1 @@
+"""What `python -m rocbind` finds out about a machine."""
