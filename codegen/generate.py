@@ -10,6 +10,7 @@ from .emit.render import render
 from .model import releases
 from .model.history import History
 from .model.releases import Release
+from .plan.noted import with_noted
 from .plan.package import Package, plan_package
 from .problems import Problems
 from .spec.load import LIBRARY_FILE, Spec
@@ -40,10 +41,14 @@ def default_output() -> Path:
 
 
 def generate(spec: Spec, sources: Sequence[str], problems: Problems) -> Generated:
-    """Every stored release goes into the package, and so do headers that match none."""
+    return generate_from(spec, *releases_of(spec, sources), problems)
+
+
+def releases_of(spec: Spec, sources: Sequence[str]) -> tuple[list[Release], str, str]:
+    """Every stored release, and headers that match none; then the one read, and from where."""
     known = releases.stored(spec.models)
     if known and not sources:
-        return generate_from(spec, known, known[-1].name, "the stored models", problems)
+        return known, known[-1].name, "the stored models"
     found = headers.require(spec, sources or [str(spec.folder), headers.INSTALLED])
     read = headers.read(spec, found)
     same = releases.matching(read, known)
@@ -51,7 +56,7 @@ def generate(spec: Spec, sources: Sequence[str], problems: Problems) -> Generate
         taken = any(each.name == read.name for each in known)
         same = replace(read, name=headers.UNSTORED) if taken else read
         known = _with_unstored(same, known)
-    return generate_from(spec, known, same.name, str(found.header), problems)
+    return known, same.name, str(found.header)
 
 
 def _with_unstored(read: Release, known: Sequence[Release]) -> list[Release]:
@@ -65,5 +70,5 @@ def _with_unstored(read: Release, known: Sequence[Release]) -> list[Release]:
 def generate_from(
     spec: Spec, known: Sequence[Release], release: str, source: str, problems: Problems
 ) -> Generated:
-    plan = plan_package(spec, History(known), problems)
+    plan = plan_package(spec, History(with_noted(spec, known)), problems)
     return Generated(plan, render(plan), release, source)

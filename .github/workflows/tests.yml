@@ -18,11 +18,11 @@ jobs:
     steps:
       - name: Install git
         run: apt-get update -qq && apt-get install -qq -y --no-install-recommends ca-certificates git
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - name: Let git trust the checkout, which another user owns
         run: git config --global --add safe.directory '*'
       - name: Keep the libraries, as Debian drops a release once it is replaced
-        uses: actions/cache@v4
+        uses: actions/cache@v5
         with:
           path: |
             /var/cache/rocbind/miopen

@@ -9,8 +9,10 @@ import click
 
 from ...runtime.native.versions import dotted
 from .. import headers
+from ..diff.folding import fold
 from ..diff.impact import declared, findings
-from ..diff.report import finding_lines, show_place
+from ..diff.report import item_lines, show_place
+from ..diff.rules import BRIDGED
 from ..generate import generate_from
 from ..headers.sources import Source
 from ..model import releases
@@ -96,6 +98,8 @@ def _left_to_do(
         ("Spec entries that need a person", entries),
     ):
         lines += [f"{heading}:", *(items or ["  none"]), ""]
+    if raw_only:
+        lines += ["`draft` with the same --lib or --spec prints entries for the new functions.", ""]
     if doubts := list(_version_doubts(spec, new, after)):
         lines += ["Telling this release from the others:", *(f"  {each}" for each in doubts), ""]
     return lines
@@ -106,9 +110,10 @@ def _changed_entries(spec: Spec, new: Release, known: Sequence[Release]) -> Iter
     order = releases.version_order
     earlier = [each for each in known if order(each.name) <= order(new.name)]
     pair = (earlier[-1], new) if earlier else (new, known[0])
-    for finding in findings(spec, *pair, known):
-        if finding.entries and finding.change.severity != "compatible":
-            yield from finding_lines(finding)
+    for item in fold(findings(spec, *pair, known)):
+        change = item.finding.change
+        if item.finding.entries and change.severity != "compatible" and change.rule not in BRIDGED:
+            yield from item_lines(item)
 
 
 def _unwrapped_attributes(catalog: Catalog, known: Sequence[Release]) -> Iterator[str]:

@@ -16,7 +16,9 @@ from .options import BREAKING, CHANGED, DONE
 
 @click.command()
 @options.one_library
-@click.option("--old", metavar="SRC", help="As --new.  [default: the newest stored model]")
+@click.option(
+    "--old", metavar="SRC", help="As --new or --release.  [default: the newest stored model]"
+)
 @options.new_release
 @click.option(
     "--format", "style", type=click.Choice(list(FORMATS)), default="text", show_default=True
@@ -47,12 +49,12 @@ def diff(
         loaded = options.load_one(lib, spec, problems)
     known = releases.stored(loaded.models)
     if old is not None:
-        before = sources.read(loaded, old, folders, known)
+        before = sources.read_or_fetch(loaded, old, upstream, folders, known)
     elif known:
         before = sources.Source(known[-1], known[-1].name, "the newest stored model")
     else:
         raise error(loaded.models, "no model is stored here: give --old, or adopt a release")
-    after = options.read_new(loaded, new, tag, upstream, folders, known)
+    after = options.read_new(loaded, new, tag, upstream, folders, known, has_old=old is not None)
     click.echo(f"old: read {before.origin}\nnew: read {after.origin}", err=True)
     found = findings(loaded, before.release, after.release, known)
     click.echo(FORMATS[style](Report(loaded.library.title, before.label, after.label, found)))

@@ -40,7 +40,10 @@ new_release = _together(
         "or the name of a stored release.",
     ),
     click.option(
-        "--release", "tag", metavar="TAG|latest", help="Take the header from upstream's git."
+        "--release",
+        "tag",
+        metavar="TAG|VERSION|latest",
+        help="Take the header from upstream's git or wheel.",
     ),
     click.option("--upstream", metavar="GIT_URL", help="[default: those that the spec names]"),
     click.option(
@@ -69,11 +72,13 @@ def read_new(
     upstream: str | None,
     folders: Sequence[str],
     known: Sequence[Release],
+    *,
+    has_old: bool = False,
 ) -> sources.Source:
     if (new is None) == (tag is None):
         raise click.UsageError("give either --new or --release")
     if tag is not None:
-        return sources.fetch(loaded, tag, upstream, folders)
-    if upstream is not None:
+        return sources.fetch(loaded, tag, upstream, folders, known)
+    if upstream is not None and not has_old:
         raise click.UsageError("--upstream goes with --release")
     return sources.read(loaded, new or "", folders, known)

@@ -21,13 +21,15 @@ from .compare import compare
 from .rules import Change
 
 _WORD = re.compile(r"\w+")
-_PROSE = ("summary", "title", "stand_ins", "load", "upstream")
+_PROSE = ("summary", "title", "stand_ins", "load", "upstream", "noted")
 
 
 class Finding(NamedTuple):
     change: Change
     entries: list[Place]
     python: list[str]
+    is_beta: bool = False
+    part_of: str = ""  # the enum of an enumerator, or the one type that a typedef names
 
 
 def declared(spec: Spec, releases: Sequence[Release]) -> Catalog:
@@ -47,7 +49,27 @@ def findings(spec: Spec, old: Release, new: Release, known: Sequence[Release]) -
     if not changes:
         return []
     impact = _Impact(declared(spec, known or [old]))
-    return [impact.of(each) for each in changes]
+    # As users have known it.
+    beta = {each.name: each.beta for one in (new, old) for each in _declarations(one.model)}
+    wholes = _wholes(new.model) | _wholes(old.model)
+    return [
+        impact.of(each)._replace(
+            is_beta=beta.get(each.name, False) and not each.rule.endswith("-beta"),
+            part_of=each.enum or wholes.get(each.name, "") * each.rule.startswith("typedef"),
+        )
+        for each in changes
+    ]
+
+
+def _declarations(model: Model) -> list[Any]:
+    enumerators = [each for enum in model.enums for each in enum.enumerators]
+    types = *model.records, *model.enums, *model.typedefs
+    return [*model.functions, *types, *model.macros, *enumerators]
+
+
+def _wholes(model: Model) -> dict[str, str]:
+    named = {each.name: [*named_in(each.type)] for each in model.typedefs}
+    return {name: some[0].name for name, some in named.items() if len(some) == 1}
 
 
 class _Impact:

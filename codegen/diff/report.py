@@ -2,14 +2,16 @@
 
 import json
 import math
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..emit.markdown import escape
 from ..problems import Place
+from .folding import Item, fold
 from .impact import Finding
-from .rules import SEVERITIES, Change, Severity, Shown
+from .rules import SEVERITIES, Severity, Shown
 
 _LISTED = 6  # spec entries, and Python names, for one finding; JSON has them all
 
@@ -21,9 +23,10 @@ class Report:
     new: str
     findings: Sequence[Finding]
 
-    def groups(self) -> Iterator[tuple[Severity, list[Finding]]]:
+    def groups(self) -> Iterator[tuple[Severity, list[Item]]]:
+        items = fold(self.findings)
         for severity in SEVERITIES:
-            if some := [each for each in self.findings if each.change.severity == severity]:
+            if some := [each for each in items if each.finding.change.severity == severity]:
                 yield severity, some
 
     @property
@@ -38,14 +41,14 @@ class Report:
 def as_text(report: Report) -> str:
     lines = [report.heading]
     for severity, some in report.groups():
-        lines += ["", severity, *(line for each in some for line in finding_lines(each))]
+        lines += ["", severity, *(line for each in some for line in item_lines(each))]
     return "\n".join([*lines, "", report.totals])
 
 
-def finding_lines(finding: Finding) -> list[str]:
-    change = finding.change
+def item_lines(item: Item) -> list[str]:
+    finding, change = item.finding, item.finding.change
     values = " -> ".join(_printable(each) for each in (change.old, change.new) if each is not None)
-    lines = [f"  {change.rule}  {_subject(change)}: {values}"]
+    lines = [f"  {change.rule}  {_subject(item)}: {values}"]
     touched = (("spec", [*map(show_place, finding.entries)]), ("python", finding.python))
     return lines + [f"      {label}: {_some(items)}" for label, items in touched if items]
 
@@ -55,8 +58,9 @@ def as_markdown(report: Report) -> str:
     for severity, some in report.groups():
         lines += ["", f"## {severity.capitalize()}", ""]
         lines += ["| Rule | C name | Old | New | Spec | Python |", "|---|---|---|---|---|---|"]
-        for change, entries, python in some:
-            cells = [change.rule, _subject(change), _printable(change.old), _printable(change.new)]
+        for item in some:
+            change, entries, python, *_ = item.finding
+            cells = [change.rule, _subject(item), _printable(change.old), _printable(change.new)]
             cells += [_some([*map(show_place, entries)]), _some(python)]
             lines.append(f"| {' | '.join(map(escape, cells))} |")
     return "\n".join(lines)
@@ -72,10 +76,11 @@ def as_json(report: Report) -> str:
             "new": _finite(change.new),
             "part": change.part or None,
             "enum": change.enum or None,
+            "beta": is_beta,
             "spec": [{"file": _short(each.file), "line": each.line} for each in entries],
             "python": python,
         }
-        for change, entries, python in report.findings
+        for change, entries, python, is_beta, _ in report.findings
     ]
     return json.dumps({"old": report.old, "new": report.new, "changes": changes}, indent=2)
 
@@ -87,8 +92,13 @@ FORMATS: dict[str, Callable[[Report], str]] = {
 }
 
 
-def _subject(change: Change) -> str:
-    return f"{change.name} ({change.part})" if change.part else change.name
+def _subject(item: Item) -> str:
+    change = item.finding.change
+    kinds = Counter(each.change.rule.partition("-")[0] for each in item.members)
+    remarks = [change.part, "beta" * item.finding.is_beta]
+    remarks += [f"with {count} {kind}{'s' * (count > 1)}" for kind, count in kinds.items()]
+    said = ", ".join(filter(None, remarks))
+    return f"{change.name} ({said})" if said else change.name
 
 
 def _printable(value: Shown) -> str:

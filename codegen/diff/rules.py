@@ -53,6 +53,12 @@ RULES: dict[str, Severity] = {
     "unclassified": "review",
 }
 
+# A package bridges these by itself: it gates what has gone, and translates numbers.
+BRIDGED = {"enumerator-renumbered", "entered-beta", "unbound-macro-changed"} | {
+    f"{kind}-removed"
+    for kind in ("function", "enum", "enumerator", "struct", "typedef", "macro", "variable")
+}
+
 
 @dataclass(frozen=True)
 class Change:

@@ -27,16 +27,17 @@ def write(outline: Outline) -> list[Line]:
             texts += [f"  {key}:", *(f"    {name}: {_flow(each)}" for name, each in value.items())]
         else:
             texts.append(f"  {key}: {_flow(value)}")
-    lines = list(map(Line, texts))
-    for title, entries in (
-        ("enums", outline.enums),
-        ("classes", outline.classes),
-        ("functions", outline.functions),
-    ):
-        if entries:
-            lines += [Line(""), Line(f"{title}:")]
-            lines += _indented(_decided_first(entries), "  ")
-    return lines
+    return [
+        *map(Line, texts),
+        *section("enums", outline.enums),
+        *section("classes", outline.classes),
+        *section("functions", outline.functions),
+    ]
+
+
+def section(title: str, entries: list[Any]) -> list[Line]:
+    lines = [Line(""), Line(f"{title}:"), *_indented(_decided_first(entries), "  ")]
+    return lines if entries else []
 
 
 def _decided_first(entries: list[Any]) -> Iterator[Line]:

@@ -76,8 +76,8 @@ def _version(spec: Spec, headers: Headers) -> tuple[int, ...]:
     if version.macros and file.is_file():
         numbers = parse.read_integers(file, headers.folders, spec.library.header, version.macros)
         return numbers or ()
-    if version.build_file:
-        file = folder.joinpath(*[".."] * len(include.parts), version.build_file)
+    for levels in (0, 1) if version.build_file else ():
+        file = folder.joinpath(*[".."] * (len(include.parts) + levels), version.build_file or "")
         text = file.read_text("utf-8", "replace") if file.is_file() else ""
         words = r"\s*".join(map(re.escape, re.findall(r"\w+|\S", version.stated_after)))
         if stated := re.search(rf'^[^#\n]*?{words}[\s"]*(\d+(\.\d+)+)', text, re.MULTILINE):

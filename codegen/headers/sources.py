@@ -2,16 +2,16 @@
 
 import tempfile
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from .. import headers
 from ..model import releases
 from ..model.releases import Release
-from ..problems import InputError, Problem
+from ..problems import error
 from ..spec.load import Spec
-from . import upstream
+from . import upstream, wheels
+from .tags import LATEST, NUMBER, numbers
 
 
 class Source(NamedTuple):
@@ -37,20 +37,39 @@ def read(spec: Spec, source: str, folders: Sequence[str], known: Sequence[Releas
     return Source(release, label, str(found.header))
 
 
-def fetch(spec: Spec, tag: str, repository: str | None, folders: Sequence[str]) -> Source:
-    """A tag of upstream's git, or its `latest` release."""
-    with tempfile.TemporaryDirectory(prefix="rocbind-") as scratch:
-        checkout = Path(scratch).resolve() / "checkout"
-        taken = upstream.take_header(spec, tag, repository, checkout)
-        try:
-            release = headers.read(spec, headers.require(spec, [str(checkout)], folders))
-        except InputError as failure:  # name the files as git does: this copy will be gone
-            raise InputError(
-                Problem(at._replace(file=at.file.replace(f"{checkout}/", f"{taken.name}:")), text)
-                for at, text in failure.problems
-            ) from None
-    release = replace(release, name=taken.release or release.name)
-    return Source(release, taken.name, f"{taken.name} of {taken.repository}")
+def fetch(
+    spec: Spec, wanted: str, address: str | None, folders: Sequence[str], known: Sequence[Release]
+) -> Source:
+    """A tag or version of upstream, or its `latest` release."""
+    with tempfile.TemporaryDirectory(prefix="rocbind-") as name:
+        scratch, projects = Path(name).resolve(), spec.library.upstream.wheels
+        if projects and address is None:
+            release, version = wheels.read(spec, wanted, folders, scratch)
+            source = Source(release, version, f"the wheel {projects[0]} {version}")
+        else:
+            release, tag = upstream.read(spec, wanted, address, folders, scratch)
+            source = Source(release, tag.name, f"{tag.name} of {tag.repository.address}")
+    if wanted == LATEST and known and numbers(release.name) < numbers(known[-1].name):
+        raise error(
+            source.origin,
+            f"upstream's latest release is older than the stored model of {known[-1].name}; "
+            "it may have moved, or changed how it names its releases",
+        )
+    return source
+
+
+def read_or_fetch(
+    spec: Spec, source: str, address: str | None, folders: Sequence[str], known: Sequence[Release]
+) -> Source:
+    """What is neither stored nor on this machine is asked of upstream, if it may be a tag."""
+    is_here = Path(source).exists() or source in (headers.INSTALLED, *(e.name for e in known))
+    upstream_spec = spec.library.upstream
+    can_ask = address or upstream_spec.repositories or upstream_spec.wheels
+    is_path = source.startswith(("/", ".")) or _is_model(Path(source)) or source.endswith(".h")
+    is_tag = address or source == LATEST or NUMBER.search(source)
+    if can_ask and is_tag and not (is_here or is_path):
+        return fetch(spec, source, address, folders, known)
+    return read(spec, source, folders, known)
 
 
 def _is_model(path: Path) -> bool:

@@ -1,77 +1,107 @@
-"""Takes a release's header from upstream's git, and leaves the rest of the source there."""
+"""Reads a release from upstream's git. Only the header, and what it includes, is fetched."""
 
 import os
 import re
-import subprocess
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
 
-from ..model.releases import version_order
-from ..problems import error, unknown
+from .. import headers
+from ..model.releases import Release
+from ..problems import InputError, Problem, error
 from ..spec.load import Spec
-from . import INCLUDE_FOLDERS
-
-LATEST = "latest"
-TIMEOUT = 600  # seconds, for one git command
-
-
-class Tag(NamedTuple):
-    name: str
-    repository: str
-    release: str  # empty unless the tag is that of a final release
+from . import tags
+from .git import Repository, Tree
+from .tags import Tag
 
 
-def take_header(spec: Spec, wanted: str, repository: str | None, folder: Path) -> Tag:
-    """Make `folder` a checkout that holds only the header and what states its version."""
-    repositories = spec.library.upstream.repositories if repository is None else [repository]
-    if not repositories:
+def read(
+    spec: Spec, wanted: str, address: str | None, folders: Sequence[str], scratch: Path
+) -> tuple[Release, Tag]:
+    upstream = spec.library.upstream
+    addresses = upstream.repositories if address is None else [address]
+    if not addresses:
         raise spec.at.error("this spec names no upstream repository; give one with --upstream")
-    tags = _tags_meant(wanted, repositories, spec.library.upstream.tag_prefix)
+    homes = [Repository(each, scratch / f"home-{at}") for at, each in enumerate(addresses)]
+    meant = tags.meant(wanted, homes, upstream)
     # A project that has moved may be missing from the older tags of its new home.
-    for index, tag in enumerate(tags):
-        git = _open(tag, folder.with_name(f"repository-{index}"))
-        revision = f"refs/tags/{tag.name}"
-        listing = git("ls-tree", "-r", "-z", "--name-only", "--full-tree", revision)
-        files = _files_needed(spec, os.fsdecode(listing).split("\0"))
-        for file in files:
-            (folder / file).parent.mkdir(parents=True, exist_ok=True)
-            (folder / file).write_bytes(git("cat-file", "blob", f"{revision}:{file}"))
-        if files:
-            return tag
-    where = ", ".join(each.repository for each in tags)
-    raise error(where, f"the tag {tags[0].name} has no {spec.library.header.include}")
+    for tag in meant:
+        tree = tag.repository.tree(tag.name)
+        if files := _files_needed(spec, tree.paths):
+            checkout = _Checkout(spec, tag, tree, scratch)
+            for file in files:
+                tree.copy(file, checkout.folder)
+            release = checkout.read(folders)
+            return replace(release, name=tag.release or release.name), tag
+    where = ", ".join(each.repository.address for each in meant)
+    raise error(where, f"the tag {meant[0].name} has no {spec.library.header.include}")
 
 
-def _tags_meant(wanted: str, repositories: Sequence[str], prefix: str) -> list[Tag]:
-    """The tag in each repository that has it. For `latest`, all of them must answer."""
-    tags = []
-    pattern = re.compile((re.escape(prefix) or r"\D*") + r"(\d+(?:\.\d+)+)", re.ASCII)
-    for repository in repositories:
-        listing = _Git(repository)("ls-remote", "--tags", "--refs", "--", repository)
-        for name in re.findall(r"\trefs/tags/(.+)", os.fsdecode(listing)):
-            final = pattern.fullmatch(name)
-            tags.append(Tag(name, repository, final[1] if final else ""))
-    where = ", ".join(repositories)
-    if wanted == LATEST:
-        wanted = max((each.release for each in tags), key=version_order, default="")
-        if not wanted:
-            raise error(where, f"no tag here is that of a release, such as {prefix}1.2.3")
-    meant = [each for each in tags if wanted and wanted in (each.name, each.release)]
-    if not meant:
-        raise error(where, unknown("tag", wanted, (each.name for each in tags)))
-    return meant
+class _Checkout:
+    """Grows by each file that clang misses, so that it follows the header's conditions."""
+
+    def __init__(self, spec: Spec, tag: Tag, tree: Tree, scratch: Path) -> None:
+        self._spec, self._tag, self._scratch = spec, tag, scratch
+        self.folder = scratch / "checkout"
+        self._trees = {self.folder: tree}
+        self._unopened = list(spec.library.upstream.includes_from)
+        self._includes: list[Path] = []
+
+    def read(self, folders: Sequence[str]) -> Release:
+        header, given = headers.require(self._spec, [str(self.folder)], folders)
+        while True:
+            try:
+                return headers.read(self._spec, headers.Headers(header, given + self._includes))
+            except InputError as failure:
+                if not any(map(self._take_missing, failure.problems)):
+                    raise InputError(map(self._as_git_names_it, failure.problems)) from None
+
+    def _take_missing(self, problem: Problem) -> bool:
+        if not (missing := re.match(r"'(.+)' file not found", problem.message)):
+            return False
+        name = missing[1]
+        for folder, tree in self._each_tree():
+            beside = os.path.relpath(Path(problem.place.file).parent / name, folder)
+            public = [each for each in tree.paths if f"/{each}".endswith(f"/include/{name}")]
+            if beside in tree.paths and not (folder / beside).exists():
+                tree.copy(beside, folder)
+                return True
+            if path := min(public, key=lambda each: each.count("/"), default=None):
+                if (root := folder / path.removesuffix(name)) not in self._includes:
+                    self._includes.append(root)
+                elif (folder / path).exists():
+                    return False
+                tree.copy(path, folder)
+                return True
+        return False
+
+    def _each_tree(self) -> Iterator[tuple[Path, Tree]]:
+        """Another repository is asked only for what those before it lack."""
+        yield from list(self._trees.items())
+        while self._unopened:
+            folder = self._scratch / f"other-{len(self._trees)}"
+            other = Repository(self._unopened.pop(0), folder)
+            wanted = self._tag.release or self._tag.name
+            same, *_ = tags.meant(wanted, [other], self._spec.library.upstream)
+            self._trees[folder] = other.tree(same.name)
+            yield folder, self._trees[folder]
+
+    def _as_git_names_it(self, problem: Problem) -> Problem:
+        file = problem.place.file
+        for folder in self._trees:
+            file = file.replace(f"{folder}/", f"{self._tag.name}:")
+        return Problem(problem.place._replace(file=file), problem.message)
 
 
 def _files_needed(spec: Spec, paths: Sequence[str]) -> list[str]:
+    """The header, those that count as its own, and what states its version."""
     header, version = spec.library.header, spec.library.version
-    paths = [each for each in paths if ".." not in each.split("/")]
     candidates = [PurePosixPath(e) for e in paths if f"/{e}".endswith(f"/{header.include}")]
     roots = [each.parents[len(PurePosixPath(header.include).parts) - 1] for each in candidates]
     fitting = (
         root
-        for pattern in map(PurePosixPath, INCLUDE_FOLDERS)
+        for pattern in map(PurePosixPath, headers.INCLUDE_FOLDERS)
         for root in roots
         if len(root.parts) == len(pattern.parts) and fnmatchcase(str(root), str(pattern))
     )
@@ -79,7 +109,8 @@ def _files_needed(spec: Spec, paths: Sequence[str]) -> list[str]:
     if root is None:
         return []
     needed = {str(root / each) for each in (header.include, version.header) if each}
-    needed |= {str(root.parent / version.build_file)} if version.build_file else set()
+    if version.build_file:
+        needed |= {str(each / version.build_file) for each in (root.parent, root.parent.parent)}
     inside = f"{root}/" if root.parts else ""
     return [
         path
@@ -87,46 +118,3 @@ def _files_needed(spec: Spec, paths: Sequence[str]) -> list[str]:
         if path in needed
         or (path.startswith(inside) and any(fnmatchcase(f"/{path}", f"*/{o}") for o in header.own))
     ]
-
-
-class _Git:
-    """Runs git, with failures reported as those of one repository."""
-
-    def __init__(self, repository: str, *options: str) -> None:
-        self._repository, self._options = repository, options
-
-    def __call__(self, *arguments: str) -> bytes:
-        try:
-            done = subprocess.run(
-                ["git", *self._options, *arguments],
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                env=os.environ | {"GIT_TERMINAL_PROMPT": "0"},
-                timeout=TIMEOUT,
-            )
-        except subprocess.TimeoutExpired:
-            raise error(self._repository, f"git gave no answer in {TIMEOUT} s") from None
-        if done.returncode:
-            cause = " ".join(done.stderr.decode(errors="replace").split())
-            raise error(self._repository, f"git {arguments[0]} failed: {cause}")
-        return done.stdout
-
-
-def _open(tag: Tag, scratch: Path) -> _Git:
-    """Git, in a repository that has the tag. From a remote one, files come only on demand."""
-    if os.path.isdir(tag.repository):
-        inner = os.path.join(tag.repository, ".git")
-        folder = inner if os.path.exists(inner) else tag.repository
-        return _Git(tag.repository, f"--git-dir={folder}")
-    git, reference = _Git(tag.repository, f"--git-dir={scratch}"), f"refs/tags/{tag.name}"
-    git("init", "--bare")
-    git("remote", "add", "--", "origin", tag.repository)
-    git(
-        "fetch",
-        "--depth=1",
-        "--filter=blob:none",
-        "--no-tags",
-        "origin",
-        f"{reference}:{reference}",
-    )
-    return git

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cached_property
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 from typing import NamedTuple, TypeVar
 
 from . import Enum, Enumerator, Function, Macro, Model, Parameter, Record, Typedef
@@ -33,13 +33,13 @@ class Member:
 class History:
     def __init__(self, releases: Sequence[Release]) -> None:
         self.releases = releases
-        self.newest = releases[-1]
+        self._read = [each for each in releases if not each.noted]
         self._function_presence: dict[str, Presence] = {}
 
     @cached_property
     def model(self) -> Model:
         """The newest model, and whatever only older releases declare."""
-        models = [each.model for each in self.releases]
+        models = [each.model for each in self._read]
         enums = _latest(each.enums for each in models)
         return Model(
             _latest(each.functions for each in models),
@@ -52,7 +52,7 @@ class History:
 
     def _with_former_enumerators(self, enum: Enum) -> Enum:
         enumerators = {each.name: each for each in enum.enumerators}
-        for release in reversed(self.releases):
+        for release in reversed(self._read):
             for each in release.model.enum.get(enum.name, enum).enumerators:
                 enumerators.setdefault(each.name, each)
         return replace(enum, enumerators=tuple(enumerators.values()))
@@ -71,6 +71,12 @@ class History:
             alike = takewhile(lambda each: called_alike(name, each.model, last), declaring[::-1])
             self._function_presence[name] = self.presence(each.name for each in alike)
         return self._function_presence[name]
+
+    def stated_presence(self, function: str) -> Presence:
+        """For the reader. A noted release may have a function; only a model is sure to."""
+        since, removed = self.function_presence(function)
+        later = dropwhile(lambda each: each.name != since, self.releases)
+        return Presence(next((each.name for each in later if not each.noted), since), removed)
 
     def has_changed(self, function: str) -> bool:
         """Whether a release from before its presence declares a function, in another way."""

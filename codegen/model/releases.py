@@ -30,6 +30,7 @@ class Release:
     name: str
     version: tuple[int, ...]  # as the library reports it; empty if the headers do not tell
     model: Model
+    noted: tuple[tuple[int, ...], ...] = ()  # if no header was read: all versions that it reports
 
 
 def version_order(name: str) -> tuple[list[int], bool, list[int], str]:

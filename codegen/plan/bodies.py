@@ -69,7 +69,7 @@ def plan_function(signature: Signature, catalog: Catalog, words: Vocabulary) -> 
         if outputs.isdisjoint(each.reads)
     ]
     return Function(
-        *(signature, catalog.history.function_presence(function.name), defaults, values),
+        *(signature, catalog.history.stated_presence(function.name), defaults, values),
         *(tuple(before), tuple(probes), tuple(records)),
         tuple(each for each in effects if each not in records),
         key_of(signature, before) if signature.is_preparable else None,

@@ -38,7 +38,7 @@ def plan_coverage(
     entries = []
     for function in catalog.model.functions:
         name = function.name
-        since, removed = catalog.history.function_presence(name)
+        since, removed = catalog.history.stated_presence(name)
         marks = ["beta"] * function.beta + ["variadic"] * function.variadic
         marks += [f"since {since}"] * bool(since) + [f"removed in {removed}"] * bool(removed)
         remarks = ", ".join(marks)

@@ -62,7 +62,9 @@ class Declarer:
 
     def _enum(self, name: str, c_type: str, spec: EnumSpec, at: At, topic: Topic) -> None:
         catalog = self._catalog
-        baseline = catalog.library.version.baseline or catalog.history.releases[0].name
+        baseline = catalog.library.version.baseline or next(
+            each.name for each in catalog.history.releases if not each.noted
+        )
         plan = plan_enum(name, c_type, spec, at, catalog.history, catalog.names, baseline)
         catalog.enums[name], catalog.enum_topics[name] = plan, topic.name
         catalog.enums.setdefault(plan.c_name, plan)

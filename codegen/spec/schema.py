@@ -153,6 +153,14 @@ class LoadSpec(Node):
     pathfinder: Line = ""
 
 
+class NotedSpec(Node):
+    reports: list[Annotated[str, StringConstraints(pattern=r"^[0-9]{1,20}(\.[0-9]{1,20})*$")]]
+    source: Line
+    like: Line = ""
+    lacks: list[Line] = []
+    numbers: dict[Name, int] = {}
+
+
 class VersionSpec(Node):
     function: Name | None = None
     handle: PythonName | None = None
@@ -163,11 +171,15 @@ class VersionSpec(Node):
     stated_after: Line = ""
     names_release: bool = False
     baseline: Line | None = None
+    noted: dict[Line, NotedSpec] = {}
 
 
 class UpstreamSpec(Node):
     repositories: list[Line] = []
-    tag_prefix: Line = ""
+    tag_prefix: Line | list[Line] = ""
+    other_tags: list[Line] = []
+    includes_from: list[Line] = []
+    wheels: list[Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][\w.-]*$")]] = []
 
 
 class StatusSpec(Node):

@@ -14,8 +14,16 @@ library = _rt.Library(
         roots=("/opt/rocm",),
     ),
     releases={
+        "7.0": (1, 0, 0),
         "7.1.1": (1, 1, 0),
+        "7.2.0": (1, 2, 0),
         "7.2.4": (1, 2, 2),
+        "10.1": (1, 5, 0),
+    },
+    noted={
+        "7.0": ((1, 0, 0),),
+        "7.2.0": ((1, 2, 0), (1, 2, 1)),
+        "10.1": ((1, 5, 0),),
     },
     version=_rt.VersionQuery(
         function="hipblasLtGetVersion",

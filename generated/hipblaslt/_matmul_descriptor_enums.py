@@ -33,7 +33,12 @@ class Epilogue(_rt.Enum):
     SIGMOID_BIAS_EXT = 262148
 
 
-_rt.HISTORIES[Epilogue] = _rt.History(library, since={"7.2.4": (262144, 262148)})
+_rt.HISTORIES[Epilogue] = _rt.History(
+    library,
+    since={"7.1.1": (130, 134, 131072, 131076, 131200, 131204), "7.2.0": (262144, 262148)},
+    removed={"10.1": (262148,)},
+    numbers={"10.1": {262144: 1024}},
+)
 
 
 class MatmulDescriptorAttribute(_rt.Enum):
@@ -61,6 +66,9 @@ class MatmulDescriptorAttribute(_rt.Enum):
     COMPUTE_INPUT_TYPE_B_EXT = 101
     EPILOGUE_ACT_ARG0_EXT = 102
     EPILOGUE_ACT_ARG1_EXT = 103
+
+
+_rt.HISTORIES[MatmulDescriptorAttribute] = _rt.History(library, since={"7.1.1": (102, 103)})
 
 
 class MatmulMatrixScale(_rt.Enum):

@@ -91,6 +91,7 @@ class BackendDescriptor(_rt.Descriptor):
         """Create one of a type. Set that type's attributes, then `finalize` it.
 
         Beta: the library may change or remove it.
+        Removed in MIOpen 7.13.
 
         miopenStatus_t miopenBackendCreateDescriptor(miopenBackendDescriptorType_t descriptorType,
             miopenBackendDescriptor_t* descriptor)
@@ -110,6 +111,7 @@ class BackendDescriptor(_rt.Descriptor):
 
         It has already been finalized.
         Beta: the library may change or remove it.
+        Removed in MIOpen 7.13.
 
         miopenStatus_t miopenBackendFinalize(miopenBackendDescriptor_t descriptor)
         """
@@ -135,6 +137,7 @@ class BackendDescriptor(_rt.Descriptor):
         Corrected: The gradient of attention waits for its stream, and raises after a bias
             or with dropout.
         Beta: the library may change or remove it.
+        Removed in MIOpen 7.13.
 
         miopenStatus_t miopenBackendExecute(miopenHandle_t handle,
             miopenBackendDescriptor_t executionPlan, miopenBackendDescriptor_t variantPack)

@@ -167,6 +167,7 @@ def convolution_backward_bias(
     The type must be float32, float16 or bfloat16.
     dy must have under 2^31 elements.
     Corrected: 16-bit types and other layouts are summed in row-major float32.
+    Removed in MIOpen 7.13.
 
     miopenStatus_t miopenConvolutionBackwardBias(miopenHandle_t handle, const void* alpha,
         miopenTensorDescriptor_t dyDesc, const void* dy, const void* beta,

@@ -16,4 +16,4 @@ class TuningPolicy(_rt.Enum):
     DB_CLEAN = 5
 
 
-_rt.HISTORIES[TuningPolicy] = _rt.History(library, since={"7.2.4": (1, 2, 3, 4, 5)})
+_rt.HISTORIES[TuningPolicy] = _rt.History(library, since={"7.0": (1, 2, 3, 4, 5)})

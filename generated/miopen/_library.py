@@ -15,7 +15,13 @@ library = _rt.Library(
     ),
     releases={
         "6.4.3": (3, 4, 0),
+        "7.0": (3, 5, 0),
         "7.2.4": (3, 5, 1),
+        "7.13": (3, 5, 2),
+    },
+    noted={
+        "7.0": ((3, 5, 0),),
+        "7.13": ((3, 5, 2), (3, 6, 0)),
     },
     version=_rt.VersionQuery(function="miopenGetVersion"),
     status=_rt.Status(

@@ -959,17 +959,19 @@ miopenBackendCreateDescriptor = _library.function(
     "miopenBackendCreateDescriptor",
     miopenStatus_t,
     [miopenBackendDescriptorType_t, POINTER(miopenBackendDescriptor_t)],
+    removed="7.13",
 )  # beta
 miopenBackendDestroyDescriptor = _library.function(
-    "miopenBackendDestroyDescriptor", miopenStatus_t, [miopenBackendDescriptor_t]
+    "miopenBackendDestroyDescriptor", miopenStatus_t, [miopenBackendDescriptor_t], removed="7.13"
 )  # beta
 miopenBackendExecute = _library.function(
     "miopenBackendExecute",
     miopenStatus_t,
     [miopenHandle_t, miopenBackendDescriptor_t, miopenBackendDescriptor_t],
+    removed="7.13",
 )  # beta
 miopenBackendFinalize = _library.function(
-    "miopenBackendFinalize", miopenStatus_t, [miopenBackendDescriptor_t]
+    "miopenBackendFinalize", miopenStatus_t, [miopenBackendDescriptor_t], removed="7.13"
 )  # beta
 miopenBackendGetAttribute = _library.function(
     "miopenBackendGetAttribute",
@@ -982,11 +984,13 @@ miopenBackendGetAttribute = _library.function(
         POINTER(c_int64),
         c_void_p,
     ],
+    removed="7.13",
 )  # beta
 miopenBackendInitialize = _library.function(
     "miopenBackendInitialize",
     miopenStatus_t,
     [miopenBackendDescriptor_t, miopenBackendDescriptorType_t, c_size_t],
+    removed="7.13",
 )  # beta
 miopenBackendSetAttribute = _library.function(
     "miopenBackendSetAttribute",
@@ -998,6 +1002,7 @@ miopenBackendSetAttribute = _library.function(
         c_int64,
         c_void_p,
     ],
+    removed="7.13",
 )  # beta
 miopenBatchNormBackwardActivation = _library.function(
     "miopenBatchNormBackwardActivation",
@@ -1028,7 +1033,7 @@ miopenBatchNormBackwardActivation = _library.function(
         c_void_p,
         miopenActivationDescriptor_t,
     ],
-    since="7.2.4",
+    since="7.0",
 )
 miopenBatchNormForwardInferenceActivation = _library.function(
     "miopenBatchNormForwardInferenceActivation",
@@ -1053,7 +1058,7 @@ miopenBatchNormForwardInferenceActivation = _library.function(
         c_double,
         miopenActivationDescriptor_t,
     ],
-    since="7.2.4",
+    since="7.0",
 )
 miopenBatchNormForwardTrainingActivation = _library.function(
     "miopenBatchNormForwardTrainingActivation",
@@ -1081,7 +1086,7 @@ miopenBatchNormForwardTrainingActivation = _library.function(
         c_void_p,
         miopenActivationDescriptor_t,
     ],
-    since="7.2.4",
+    since="7.0",
 )
 miopenBatchNormalizationBackward = _library.function(
     "miopenBatchNormalizationBackward",
@@ -1275,6 +1280,7 @@ miopenConvolutionBackwardBias = _library.function(
         miopenTensorDescriptor_t,
         c_void_p,
     ],
+    removed="7.13",
 )
 miopenConvolutionBackwardData = _library.function(
     "miopenConvolutionBackwardData",
@@ -1856,7 +1862,7 @@ miopenExecuteFusionPlan_v2 = _library.function(
         c_void_p,
         c_size_t,
     ],
-    since="7.2.4",
+    since="7.0",
 )
 miopenFindConvolutionBackwardDataAlgorithm = _library.function(
     "miopenFindConvolutionBackwardDataAlgorithm",
@@ -2239,7 +2245,7 @@ miopenGetLayerNormBackwardWorkspaceSize = _library.function(
         miopenTensorDescriptor_t,
         POINTER(c_size_t),
     ],
-    since="7.2.4",
+    since="7.0",
 )  # beta
 miopenGetMhaDescriptor = _library.function(
     "miopenGetMhaDescriptor", miopenStatus_t, [miopenMhaDescriptor_t, POINTER(c_float)]
@@ -2620,7 +2626,7 @@ miopenGetTuningPolicy = _library.function(
     "miopenGetTuningPolicy",
     miopenStatus_t,
     [miopenHandle_t, POINTER(miopenTuningPolicy_t)],
-    since="7.2.4",
+    since="7.0",
 )
 miopenGetVersion = _library.function(
     "miopenGetVersion", miopenStatus_t, [POINTER(c_size_t), POINTER(c_size_t), POINTER(c_size_t)]
@@ -2776,7 +2782,7 @@ miopenLayerNormBackward = _library.function(
         miopenTensorDescriptor_t,
         c_void_p,
     ],
-    since="7.2.4",
+    since="7.0",
 )  # beta
 miopenLayerNormForward = _library.function(
     "miopenLayerNormForward",
@@ -3541,7 +3547,7 @@ miopenSetTransposeConvOutputPadding = _library.function(
     [miopenConvolutionDescriptor_t, c_int, c_int],
 )
 miopenSetTuningPolicy = _library.function(
-    "miopenSetTuningPolicy", miopenStatus_t, [miopenHandle_t, miopenTuningPolicy_t], since="7.2.4"
+    "miopenSetTuningPolicy", miopenStatus_t, [miopenHandle_t, miopenTuningPolicy_t], since="7.0"
 )
 miopenSoftMarginLossBackward = _library.function(
     "miopenSoftMarginLossBackward",

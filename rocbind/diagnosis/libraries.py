@@ -51,8 +51,10 @@ def _model(library: Library) -> str:
         return f"{library.release}, assumed"
     if not library.candidates:
         return f"none: older than {library.release}, so only `raw` can be used"
-    names = " or ".join(library.candidates)
-    if library.releases[library.release] == library.version:
+    names = " or ".join(
+        each + " (from notes)" * (each in library.noted) for each in library.candidates
+    )
+    if library.releases[library.release] == library.known_as:
         return names
     newer = library.version > max(library.releases.values())
     return (
@@ -83,7 +85,9 @@ def _devices(library: Library) -> Iterator[tuple[str, str]]:
 
 
 def describe(library: Library) -> Iterator[tuple[str, str]]:
-    yield "known", ", ".join(library.releases)
+    yield "known", ", ".join(library.models)
+    if library.noted:
+        yield "noted", ", ".join(library.noted)
     try:
         found = library.found
     except LibraryNotFoundError as failure:
@@ -97,7 +101,7 @@ def describe(library: Library) -> Iterator[tuple[str, str]]:
         yield "model", _model(library)
         missing, gated = [], []
         for name, each in library.functions.items():
-            if library.needed_for(each.since, each.removed):
+            if library.needed_by(each):
                 gated.append(name)
             elif not library.exports(each):
                 missing.append(name)

@@ -30,6 +30,7 @@ library:
     macros: [CUBLAS_VER_MAJOR, CUBLAS_VER_MINOR, CUBLAS_VER_PATCH]
     names_release: true
     baseline: 13.11.0
+  upstream: {wheels: [nvidia-cublas, nvidia-cuda-runtime, nvidia-cuda-crt]}
   status: {type: cublasStatus_t, success: [CUBLAS_STATUS_SUCCESS], text: cublasLtGetStatusString}
   conventions:
     type: cublasLt{}_t

@@ -8,6 +8,7 @@ library:
   prefixes: [cu]
   header: {include: cuda.h, only_named: true}
   load: {sonames: [libcuda.so.1]}
+  upstream: {wheels: [nvidia-cuda-runtime]}
   status: {type: CUresult, success: [CUDA_SUCCESS]}
   conventions:
     parameters:

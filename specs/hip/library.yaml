@@ -11,6 +11,7 @@ library:
     defines: [__HIP_PLATFORM_AMD__]
     only_named: true
     also: [hipStreamNonBlocking, hipEventDisableTiming]
+    stand_ins: {hip/hip_version.h: ""}  # the build writes it
   load:
     sonames: [libamdhip64.so.7, libamdhip64.so.6, libamdhip64.so]
     wheel_folders: [_rocm_sdk_core/lib, torch/lib]
@@ -20,6 +21,9 @@ library:
     header: hip/hip_version.h
     macros: [HIP_VERSION_MAJOR, HIP_VERSION_MINOR]
     names_release: true
+  upstream:
+    repositories: [https://github.com/ROCm/rocm-systems.git]
+    tag_prefix: [rocm-, therock-]
   twin: {spec: cudart, words: {cuda: hip}}
   <twin: [status, conventions]
   conventions: {type: "hip{}_t"}

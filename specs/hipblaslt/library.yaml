@@ -23,6 +23,12 @@ library:
       memory: ""
       regex: ""
       vector: ""
+      # C++ number types, which no function takes.
+      hipblaslt-types.h: ""
+      # The build writes these three. Without the last, no opt-in feature is declared.
+      hipblaslt/hipblaslt-export.h: "#define HIPBLASLT_EXPORT"
+      hipblaslt/hipblaslt-version.h: ""
+      hipblaslt/hipblaslt-opt-in-features.h: ""
       hip/hip_bfloat16.h: ""
       hip/hip_complex.h: ""
       hip/hip_runtime.h: ""
@@ -44,7 +50,25 @@ library:
     divisors: [100000, 100]
     header: hipblaslt/hipblaslt-version.h
     macros: [HIPBLASLT_VERSION_MAJOR, HIPBLASLT_VERSION_MINOR, HIPBLASLT_VERSION_PATCH]
+    build_file: CMakeLists.txt
+    stated_after: set(HIPBLASLT_PROJECT_VERSION
     baseline: 7.2.4
+    noted:
+      "7.0":
+        reports: [1.0.0]
+        like: 7.1.1
+        lacks: ["*_EPILOGUE_CLAMP_*", "*_EPILOGUE_ACT_ARG?_EXT", "*_EPILOGUE_RELU_AUX*"]
+        source: &changelog projects/hipblaslt/CHANGELOG.md in ROCm/rocm-libraries at 00db57c.
+      7.2.0: {reports: [1.2.0, 1.2.1], like: 7.2.4, source: *changelog}
+      "10.1":
+        reports: [1.5.0]
+        lacks: [HIPBLASLT_EPILOGUE_SIGMOID_BIAS_EXT]
+        numbers: {HIPBLASLT_EPILOGUE_SIGMOID_EXT: 1024}
+        source: hipblaslt.h in ROCm/rocm-libraries at 007504c.
+  upstream:
+    repositories: [https://github.com/ROCm/rocm-libraries.git]
+    includes_from: [https://github.com/ROCm/rocm-systems.git]
+    tag_prefix: [rocm-, therock-]
   status: {type: hipblasStatus_t, success: [HIPBLAS_STATUS_SUCCESS]}
   conventions: {<twin: "*", names: {pref: preference}}
 

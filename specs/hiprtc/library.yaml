@@ -17,6 +17,9 @@ library:
     header: hip/hip_version.h
     macros: [HIP_VERSION_MAJOR, HIP_VERSION_MINOR]
     names_release: true
+  upstream:
+    repositories: [https://github.com/ROCm/rocm-systems.git]
+    tag_prefix: [rocm-, therock-]
 
 functions:
   <twin: [hiprtcVersion, "*Program", "*Log*"]

@@ -31,11 +31,23 @@ library:
     build_file: CMakeLists.txt
     stated_after: rocm_setup_version(VERSION
     baseline: 7.2.4
+    noted:
+      "7.0":
+        reports: [3.5.0]
+        like: 7.2.4
+        # Nothing says whether it has the clamp. Its symbols say which functions it has.
+        lacks: [miopenConvolutionFindModeTrustVerify*, miopenActivationCLAMP]
+        source: projects/miopen/CHANGELOG.md in ROCm/rocm-libraries at 0086c53.
+      "7.13":
+        reports: [3.5.2, 3.6.0]
+        # The bias gradient is still exported, but has no kernel.
+        lacks: [miopenBackend*, miopenConvolutionBackwardBias]
+        source: projects/miopen/CHANGELOG.md in ROCm/rocm-libraries at 0086c53.
   upstream:
     repositories:
       - https://github.com/ROCm/rocm-libraries.git
       - https://github.com/ROCm/MIOpen.git
-    tag_prefix: rocm-
+    tag_prefix: [rocm-, therock-]
   # miopenStatusGpuOperationsSkipped is no success: the call has written no result.
   status:
     type: miopenStatus_t

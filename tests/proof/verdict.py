@@ -40,4 +40,4 @@ def _judged(package, wrapped, gpu):
     library = library_named(package)
     if gpu:
         return {name for name in wrapped if is_available(library.functions[name])}
-    return wrapped if library.release == list(library.releases)[-1] else set()
+    return wrapped if library.release == library.models[-1] else set()

@@ -28,20 +28,20 @@ def demo(demo):
 
 def test_it_stores_regenerates_and_lists_what_is_left(demo):
     header = HEADER.replace("EXACT", "LAZY, EXACT").replace("int stop(void)", "int pause(int ms)")
+    header = header.replace("Mode mode", "Mode how")
     assert demo.store("2.0", header) == (
         "New functions, still raw only:\n"
         "  pause\n"
         "\n"
         "Spec entries that need a person:\n"
-        "  enumerator-renumbered  EXACT: 1 -> 2\n"
-        "      spec: demo.yaml:9\n"
-        "      python: demo.Mode.EXACT\n"
-        "  function-removed  stop: int stop()\n"
-        "      spec: demo.yaml:12\n"
-        "      python: demo.stop\n"
+        "  parameter-renamed  run (mode): mode -> how\n"
+        "      spec: demo.yaml:11\n"
+        "      python: demo.run\n"
+        "\n"
+        "`draft` with the same --lib or --spec prints entries for the new functions.\n"
         "\n"
         "library  release  wrapped  raw only  skipped  files changed\n"
-        "demo     2.0      2        1         0        6\n"
+        "demo     2.0      2        1         0        7\n"
     )
     assert sorted(each.name for each in demo.models.iterdir()) == ["1.0.json", "2.0.json"]
     assert demo.diff("--new", "2.0/demo.h").status == 0

@@ -183,7 +183,8 @@ def test_between_two_models_only_what_they_agree_on_is_allowed(load):
     assert demo.seen() == 2
     assert "1.0 and 2.0 differ in it" in refusal(demo.paint, demo.Color.GREEN)
     assert "the one loaded is Demo 1.5" in refusal(demo.fresh)
-    assert "the one loaded is Demo 1.5" in refusal(demo.retired)
+    assert demo.retired() == 1  # as this library exports it
+    assert load("2.0", reports="1.5").fresh() == 2
     assert [demo.color_of(each).name for each in (1, 3)] == ["UNKNOWN_1", "UNKNOWN_3"]
 
 

@@ -118,6 +118,7 @@ def test_json(diff):
                 "old": 1,
                 "new": 7,
                 "part": None,
+                "beta": False,
                 "enum": "demoMode_t",
                 "spec": [{"file": "demo.yaml", "line": 10}],
                 "python": ["demo.Mode.EXACT"],

@@ -8,7 +8,7 @@ import pytest
 from rocbind.codegen.model import releases
 
 from .support import assert_refused, changes, snapshot
-from .upstream import Upstream
+from .upstream import Upstream, write_wheel
 
 SPEC = """
     format: 2
@@ -18,7 +18,7 @@ SPEC = """
       header: {{include: demo/demo.h}}
       load: {{sonames: [libdemo.so]}}
       version: {{build_file: CMakeLists.txt, stated_after: VERSION}}
-      upstream: {{repositories: {}, tag_prefix: rocm-}}
+      upstream: {{repositories: {}, tag_prefix: [rocm-, therock-]}}
 """
 
 
@@ -40,11 +40,11 @@ def homes(tmp_path_factory):
     """The project's own repository, and the larger one that it has moved into."""
     folder = tmp_path_factory.mktemp("upstream")
     former, present = Upstream(folder / "Demo"), Upstream(folder / "all libraries")
+    former.release("99.0.0", files("in_an_older_scheme"))
     former.release("rocm-6.10.0", files("in_6_10"))
     former.release("rocm-6.9.0", files("in_6_9"))
     former.release("rocm-test-2024", files("in_test"))
     former.release("rocm-7.0.0-rc1", files("in_candidate"))
-    former.release("99.0.0", files("in_other_series"))
     former.release("broken", {"include/demo/demo.h": "int first(void);\nmissing_t f(void);\n"})
     present.release("rocm-6.9.0", {"projects/other/README": ""})
     present.release("rocm-7.1.0", files("in_7_1", "projects/demo/"))
@@ -138,3 +138,102 @@ def test_latest_is_not_answered_from_the_old_home_while_the_new_one_is_unreachab
 def test_without_git(demo, monkeypatch):
     monkeypatch.setenv("PATH", str(demo.folder))
     assert_refused(demo.diff("--release", "latest"), "git: No such file")
+
+
+@pytest.fixture(params=["url", "folder"])
+def moving(demo, request):
+    """An upstream of this test's own."""
+    upstream = Upstream(demo.folder / "moving")
+    upstream.release("rocm-7.2.4", files("in_7_2"))
+    demo.write("demo.yaml", SPEC.format([str(getattr(upstream, request.param))]))
+    return upstream
+
+
+def test_several_schemes_and_bare_versions(demo, moving):
+    moving.release("therock-7.13", files("in_7_13"))
+    moving.release("therock-7.9", files("in_7_9"))
+    moving.release("therock-8.0-rc1", files("in_candidate"))
+    for wanted in "latest", "therock-7.13", "7.13", "7.13.0":
+        assert added(demo, "--release", wanted) == ("therock-7.13", "in_7_13")
+    for old in "rocm-7.2.4", "7.2.4":
+        report = json.loads(demo.diff("--old", old, "--release", "7.9", "--format", "json").stdout)
+        assert (report["old"], report["changes"][0]["name"]) == ("rocm-7.2.4", "in_7_2")
+    assert demo.adopt("--release", "latest").status == 0
+    assert (demo.models / "7.13.json").is_file()
+    assert_refused(demo.diff("--old", "7.3", "--release", "7.9"), "unknown tag '7.3'")
+
+
+@pytest.mark.parametrize("tag", ["v11.0", "11.0.0", "release/1.0", "rocm-11.0-ga", "sdk-2027.1"])
+@pytest.mark.parametrize("then_a_patch", [False, True])
+def test_a_more_recent_tag_of_an_unknown_scheme_fails(demo, moving, tag, then_a_patch):
+    moving.release(tag, files("unseen"), day=2)
+    if then_a_patch:
+        moving.git("checkout", "--quiet", "rocm-7.2.4")
+        moving.release("rocm-7.2.5", files("in_patch"), day=1 if tag == "release/1.0" else 3)
+    before = snapshot(demo.folder)
+    for command in demo.diff, demo.adopt:
+        assert_refused(command("--release", "latest"), f"{tag} looks like a more recent one")
+    assert snapshot(demo.folder) == before
+    assert demo.diff("--release", "rocm-7.2.4").status == 1
+
+
+def test_a_tag_made_in_the_same_second_counts_by_its_history(demo, moving):
+    moving.release("next-1.0", files("unseen"))
+    assert_refused(demo.diff("--release", "latest"), "next-1.0")
+    moving.release("therock-7.13", files("in_7_13"))
+    moving.git("tag", "alias-20.1")
+    assert added(demo, "--release", "latest") == ("therock-7.13", "in_7_13")
+
+
+def test_the_spec_can_say_that_a_tag_is_no_release(demo, moving):
+    moving.release("docs-9.1", files("unseen"))
+    demo.spec.write_text(
+        demo.spec.read_text().replace("tag_prefix", "other_tags: [docs-*], tag_prefix")
+    )
+    assert added(demo, "--release", "latest") == ("rocm-7.2.4", "in_7_2")
+
+
+def test_latest_must_not_be_older_than_what_is_stored(demo, moving):
+    demo.store("7.2.4.0", header())
+    assert demo.diff("--release", "latest").status == 1
+    demo.store("7.13", header())
+    assert_refused(demo.diff("--release", "latest"), "older than the stored model of 7.13")
+
+
+def test_includes_are_fetched_as_they_are_needed(demo, moving):
+    other = Upstream(demo.folder / "runtime")
+    other.release("rocm-7.3.0", {"projects/rt/include/rt/types.h": "typedef long rt_t;"})
+    text = demo.spec.read_text().replace("tag_prefix", f"includes_from: [{other.url}], tag_prefix")
+    demo.spec.write_text(text)
+    texts = {
+        "projects/demo/library/include/demo/demo.h": '#include "near.h"\nint first(void);\n'
+        "#ifdef NEVER\n#include <unused.h>\n#endif\nnear_t deep(void);",
+        "projects/demo/library/include/demo/near.h": "#include <common.h>\ntypedef rt_t near_t;",
+        "projects/demo/CMakeLists.txt": "project(demo VERSION 3.6.0)",
+        "projects/common/include/common.h": "#include <rt/types.h>",
+        "projects/common/include/unused.h": "never fetched",
+    }
+    moving.release("therock-7.3", texts)
+    moving.lose("therock-7.3", "projects/common/include/unused.h")
+    assert demo.adopt("--release", "latest").status == 0
+    release = releases.read(demo.models / "7.3.json")
+    assert (release.version, [*release.model.typedef]) == ((3, 6, 0), ["near_t", "rt_t"])
+    moving.release("therock-7.4", texts)
+    assert_refused(demo.diff("--release", "latest"), other.url, "unknown tag '7.4'")
+
+
+def test_wheels(demo, monkeypatch):
+    index = demo.folder / "index"
+    write_wheel(index, "demo-lib", "7.1.0.3", {"demo/demo.h": header("in_7_1")})
+    needs_more = f"#include <more.h>\n{header('in_7_10')}"
+    write_wheel(index, "demo-lib", "7.10.0.1", {"demo/demo.h": needs_more})
+    write_wheel(index, "demo-more", "1.0", {"more.h": "", "demo/demo.h": "#error not this one"})
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    monkeypatch.setenv("PIP_FIND_LINKS", index.as_uri())
+    demo.write("demo.yaml", SPEC.format("[], wheels: [demo-lib, demo-more]"))
+    assert added(demo, "--release", "latest") == ("7.10.0.1", "in_7_10")
+    assert added(demo, "--release", "7.1") == ("7.1.0.3", "in_7_1")
+    assert_refused(demo.diff("--release", "7.2"), "pip download failed")
+    assert_refused(demo.diff("--release", "rocm-7.2"), "not a version of this wheel")
+    assert demo.adopt("--release", "latest").status == 0
+    assert (demo.models / "7.10.json").is_file()

@@ -31,10 +31,11 @@ class Source:
         self.header = header.resolve()
         self.spec = spec
         self._files = [(f"{SYSTEM}/{name}", text) for name, text in SYSTEM_HEADERS.items()]
-        self._files += [
-            (f"{STAND_INS}/{name}", f"#pragma once\n{text}\n")
-            for name, text in spec.stand_ins.items()
-        ]
+        for name, text in spec.stand_ins.items():
+            self._files.append((f"{STAND_INS}/{name}", f"#pragma once\n{text}\n"))
+            # An include in quotes looks beside the header before it looks in any folder.
+            if (beside := self.header.parent / name).is_file() and beside != self.header:
+                self._files.append((str(beside), f"#include <{name}>\n"))
         standard = {"c": "-std=gnu17", "c++": "-std=gnu++17"}[spec.language]
         flags = [f"-x{spec.language}", standard, f"--target={TARGET}", "-nostdinc", "-w"]
         flags += ["-ferror-limit=0", "-fno-spell-checking"]

@@ -45,6 +45,7 @@ class Library:
         search: loader.Search,
         *,
         releases: Mapping[str, Version],
+        noted: Mapping[str, tuple[Version, ...]] = {},
         version: VersionQuery | None = None,
         status: Status | None = None,
         platform: Any = None,
@@ -54,6 +55,7 @@ class Library:
         self.title = title
         self.search = search
         self.releases = releases
+        self.noted = noted  # those of them that have no model, with all versions that each reports
         self.status = status
         self.platform = platform  # the vendor's runtime, if the library takes device memory
         self.threads = threads
@@ -102,7 +104,8 @@ class Library:
         for divisor in query.divisors:
             parts[-1:] = divmod(parts[-1], divisor)
         version = tuple(parts)
-        if version > max(self.releases.values()) > () and self._warned.acquire(blocking=False):
+        is_newer = self._filed_under(version) > max(self.releases.values()) > ()
+        if is_newer and self._warned.acquire(blocking=False):
             message = (
                 f"{self.title} {dotted(version)} is newer than any release that these bindings "
                 f"know; they treat it as {list(self.releases)[-1]}"
@@ -110,6 +113,18 @@ class Library:
             # It concerns the package, not whichever call happens to come first.
             warnings.warn_explicit(message, UserWarning, self.package, 0, self.package)
         return version
+
+    def _filed_under(self, version: Version) -> Version:
+        return next((each[0] for each in self.noted.values() if version in each), version)
+
+    @lazy
+    def known_as(self) -> Version:
+        """Its version as `releases` has it, where one release reports several."""
+        return self._filed_under(self.version)
+
+    @property
+    def models(self) -> list[str]:
+        return [name for name in self.releases if name not in self.noted]
 
     def _ask(self, function: "Function", *given: object) -> list[Any]:
         """What a function gives, with no gate, as gates need the version. Empty if it fails."""
@@ -137,8 +152,9 @@ class Library:
     @lazy
     def candidates(self) -> list[str]:
         """The known releases that the loaded library may be like; none if it is too old."""
-        names = possible_releases(self.releases, self.version)
-        if len(names) > 1 and self.releases[names[0]] == self.version:
+        known = self.releases if self.version else dict.fromkeys(self.models, ())
+        names = possible_releases(known, self.known_as)
+        if len(names) > 1 and self.releases[names[0]] == self.known_as:
             # These report one version, so only their functions can tell them apart.
             differing = [
                 each
@@ -172,7 +188,7 @@ class Library:
         if not self.version:
             return f"{self.title} at {self.found.library._name}"
         own = dotted(self.version)
-        exact = [name for name in self.candidates if self.releases[name] == self.version]
+        exact = [name for name in self.candidates if self.releases[name] == self.known_as]
         if exact in ([], [own]):
             return f"{self.title} {own}"
         return f"{self.title} {' or '.join(exact)} (version {own})"
@@ -186,18 +202,21 @@ class Library:
         """The release that a feature needs, unless the loaded one is sure to have it."""
         if not self.version:
             return ""
+        names = list(self.releases)
         if not self._has(self.release, since, ""):
-            return f"{self.title} {since} or later"
+            sure = (each for each in names[names.index(since) :] if each not in self.noted)
+            return f"{self.title} {next(sure, since)} or later"
         if not all(self._has(each, "", removed) for each in self.candidates):
-            names = list(self.releases)
             last = names[names.index(removed) - 1]
             return f"{self.title} {last} or earlier, as {removed} has removed it"
         return ""
 
-    def require(self, feature: str, since: str, removed: str) -> None:
-        """Refuse a feature that came after the loaded release, or went before it."""
-        if needed := self.needed_for(since, removed):
-            raise UnsupportedError(feature, needed, self.describe_loaded())
+    def needed_by(self, function: "Function") -> str:
+        """The same for a function. If any of the candidates has it, its symbol decides."""
+        span = function.since, function.removed
+        may_have = any(self._has(each, *span) for each in self.candidates)
+        is_there = may_have and not function.changed and self.exports(function)
+        return "" if is_there else self.needed_for(*span)
 
     def require_known(self, function: str) -> None:
         """Refuse a library older than any model: its numbers could mean anything."""
@@ -248,7 +267,8 @@ class Function:
     def resolve(self, argtypes: Sequence[Any] | None) -> Callable[..., Any]:
         """A ctypes function of its own. With no `argtypes` it is fastest, and converts nothing."""
         library = self.library
-        library.require(self.__name__, self.since, self.removed)
+        if needed := library.needed_by(self):
+            raise UnsupportedError(self.__name__, needed, library.describe_loaded())
         try:
             function = library.found.library[self.symbol]
         except AttributeError:
