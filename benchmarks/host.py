@@ -6,7 +6,7 @@ from statistics import median
 
 from tests import rig
 
-from . import attributes, generator, imports
+from . import attributes, buffers, generator, imports
 from .ratios import ratio
 
 
@@ -18,6 +18,7 @@ def _report(title: str, times: Mapping[str, list[float]], unit: str) -> None:
 def main() -> None:
     os.environ.setdefault("ROCBIND_CUBLASLT_LIBRARY", str(rig.cublaslt().library))
     _report("set an attribute", attributes.measure(), "ns")
+    _report("a million doubles", buffers.measure(), "µs")
     _report("import", imports.measure(), "ms")
     generator.main()
 

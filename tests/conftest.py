@@ -27,6 +27,9 @@ def pytest_addoption(parser):
     parser.addoption(
         "--try-extremes", action="store_true", help="repeat the tests with extreme values (slow)"
     )
+    parser.addoption(
+        "--all-headers", action="store_true", help="compare every Linux header with GCC (slow)"
+    )
     parser.addoption("--sweep-into", type=Path, help="makes this run a child of the misuse sweep")
 
 

@@ -14,11 +14,11 @@ from ..model import (
     Function,
     Macro,
     Model,
-    Parameter,
     Pointer,
     Record,
     Signature,
     Typedef,
+    Variable,
     prototype,
     spell,
 )
@@ -150,7 +150,7 @@ class _Comparison:
         yield from self._type("typedef-changed", old.name, old.type, new.type)
         yield from _remaining(old.name, old, new, "type")
 
-    def _variable(self, old: Parameter, new: Parameter) -> Changes:
+    def _variable(self, old: Variable, new: Variable) -> Changes:
         yield from self._type("variable-type-changed", old.name, old.type, new.type)
         yield from _remaining(old.name, old, new, "type")
 
@@ -285,7 +285,7 @@ def _describe_macro(macro: Macro) -> int | float | str:
     return f"({macro.form})" if macro.value is None else macro.value
 
 
-def _describe_type(declaration: Typedef | Parameter) -> str:
+def _describe_type(declaration: Typedef | Variable) -> str:
     return spell(declaration.type)
 
 

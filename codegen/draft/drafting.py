@@ -35,7 +35,7 @@ def draft_spec(api: Api, name: str, soname: str) -> Draft:
                 place = Place(str(api.header), 1)
                 raise InputError(Problem(place, e.message) for e in failure.problems) from None
             for entry, problem in refused:
-                entry.questions.append(problem.message)
+                entry.ask(problem.message)
         else:
             return Draft(text, states.count("wrapped"), states.count("raw only"))
 

@@ -13,6 +13,7 @@ class Lifetime:
     nouns: set[str]  # what the library calls the object
     destroyer: Function
     creators: list[Function]  # the plainest first
+    may_be_shared: bool  # whether its creator may give an object that is not the caller's
 
 
 def handle_of(model: Model, ctype: CType) -> str | None:
@@ -50,21 +51,23 @@ def find_lifetimes(model: Model, functions: list[Function], prefix: str) -> dict
 
     lifetimes = {}
     for handle, making in creators.items():
-        options = []
-        for destroyer in destroyers[handle]:
-            fitting = [each for each in making if nouns(each) >= nouns(destroyer)]
-            if len(making) == len(destroyers[handle]) == 1 and nouns(making[0]) <= nouns(destroyer):
-                fitting = making
-            fitting.sort(key=lambda each: (len(nouns(each)), len(each.parameters)))
-            if fitting:
-                options.append((len(nouns(fitting[0]) ^ nouns(destroyer)), destroyer, fitting))
-        if handle and options:
-            _, destroyer, fitting = min(options, key=lambda each: (each[0], len(each[1].name)))
-            if len(options) > 1:  # another may be meant for the other creators
-                fitting = fitting[:1]
-            made = new_object(model, fitting[0])
-            assert made is not None
-            named = made[0].to if isinstance(made[0], Pointer) else made[0]
-            if isinstance(named, Named):
-                lifetimes[handle] = Lifetime(named.name, nouns(destroyer), destroyer, fitting)
+        making.sort(key=lambda each: (len(nouns(each)), len(each.parameters)))
+        first, ending = nouns(making[0]), destroyers[handle]
+        is_alone = len(making) == len(ending) == 1
+        fitting = [e for e in ending if first >= nouns(e) or (is_alone and first <= nouns(e))]
+        made = new_object(model, making[0])
+        assert made is not None
+        named = made[0].to if isinstance(made[0], Pointer) else made[0]
+        if handle and fitting and isinstance(named, Named):
+            destroyer = min(fitting, key=lambda each: (len(first ^ nouns(each)), len(each.name)))
+            # What is returned for some arguments, and not plainly as new, may be picked by them.
+            is_picked = made[1] is None and bool(making[0].parameters)
+            is_lent = any(
+                handle_of(model, e.returns) == handle for e in functions if e not in making
+            )
+            is_new = not {"new", "create"}.isdisjoint(words(making[0].name, prefix))
+            may_be_shared = is_picked and (is_lent or not is_new)
+            lifetimes[handle] = Lifetime(
+                named.name, nouns(destroyer), destroyer, making, may_be_shared
+            )
     return lifetimes

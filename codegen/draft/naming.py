@@ -13,15 +13,18 @@ _FIRST_WORD = re.compile(r"[A-Z][A-Z0-9]+(?![a-z])|[A-Za-z][a-z0-9]*")
 _TYPE_SUFFIX = re.compile(r"_(t|e|s|st|enum)$")
 
 
-def find_prefix(functions: Sequence[str], package: str) -> str:
-    """The package's name if most functions begin with it, else the word that most begin with."""
+def find_prefix(functions: Sequence[str], package: str, is_gathered: bool = False) -> str:
+    """The package's name if most functions begin with it, else the word that most begin with.
+
+    Of functions that are gathered from other headers, most may be those of a dependency.
+    """
     spelled = re.compile(f"(?i:{'_?'.join(package.replace('_', ''))})(?![a-z0-9])")
     for pattern in (spelled, _FIRST_WORD):
         matches = filter(None, map(pattern.match, functions))
         starts = Counter(each[0] for each in matches if each[0] != each.string)
         for start, count in starts.most_common(1):
             is_verb = start.lower() in {"get", "set", *CREATING, *DESTROYING}
-            if 2 * count > len(functions) and not is_verb:
+            if ((is_gathered and pattern is spelled) or 2 * count > len(functions)) and not is_verb:
                 return start
     return ""
 

@@ -1,67 +1,103 @@
-"""Decides what a draft says of each enum, object and function."""
+"""Decides what a draft says of the library, and of each enum and class."""
 
 from collections import defaultdict
 from typing import Any
 
-from ..model import Builtin, CType, Enum, Function, Named, spell
+from ..model import Enum, Function, Named
 from ..plan.names import Names
 from ..spec.schema import LibrarySpec
-from . import naming, parameters
+from . import conventions, naming, parameters
 from .entries import ClassEntry, Entry, Outline
-from .lifetimes import Lifetime, find_lifetimes, handle_of, new_object
+from .functions import Drafter, is_setting
+from .lifetimes import Lifetime, find_lifetimes, handle_of
 from .reading import Api
 from .statuses import find_status
 
-_READING = {"get", "query", "version"}
-_ENDING = naming.DESTROYING | {"shutdown", "cleanup", "terminate", "exit", "abort", "unref"}
-_VARIANTS = {"ex", "v2", "v3"}
+_VARIANTS = {"ex", *(f"v{number}" for number in range(2, 10))}
+_GENERAL = {"descriptor", "descr", "desc"}
 
 
 class Outliner:
     def __init__(self, api: Api, name: str, soname: str) -> None:
-        self._api, self._model, self._prefix = api, api.model, api.prefix
-        self._status = find_status(api.model)
-        self._library: dict[str, Any] = {"name": name, "title": name}
-        self._library |= {"prefixes": [api.prefix]} if api.prefix else {}
-        self._library["header"] = api.spec.model_dump(exclude_defaults=True)
-        self._library["load"] = {"sonames": [soname]}
-        if self._status:
-            type_name, success, text = self._status
-            self._library["status"] = {"type": type_name, "success": [success]}
-            self._library["status"] |= {"text": text} if text else {}
-        self._names = Names(LibrarySpec.model_validate(self._library))
-        self._taken: set[str] = set()
-
-    def outline(self) -> Outline:
-        model = self._model
+        self._model, self._prefix = model, prefix = api.model, api.prefix
         renamed = {each.name for each in model.macros if each.form == "alias"}
         functions = [e for e in model.functions if e.linkage == "c" and e.name not in renamed]
-        lifetimes = find_lifetimes(model, functions, self._prefix)
+        status, platform = find_status(model), conventions.find_platform(functions)
+        self._library: dict[str, Any] = {"name": name, "title": name}
+        self._library |= {"prefixes": [prefix]} if prefix else {}
+        self._library |= {"platform": platform} if platform else {}
+        self._library["header"] = api.spec.model_dump(exclude_defaults=True)
+        self._library["load"] = {"sonames": [soname]}
+        if status:
+            self._library["status"] = {"type": status.type, "success": [status.success]}
+            self._library["status"] |= {"text": status.text} if status.text else {}
+        self._names = Names(LibrarySpec.model_validate(self._library))
+        self._functions, self._taken = functions, set[str]()
+        self._drafter = Drafter(
+            *(model, status, api.arrays, bool(platform)),
+            conventions.descriptor_pattern(model, functions) if platform else "",
+            conventions.scalar_rule(model, functions) if platform else None,
+            *({}, set()),
+        )
+
+    def outline(self) -> Outline:
+        model, drafter = self._model, self._drafter
+        lifetimes = find_lifetimes(model, self._functions, self._prefix)
+        classes = {handle: self._class(handle, each) for handle, each in lifetimes.items()}
+        drafter.classes |= {handle: e.name for handle, e in classes.items() if e.is_decided}
+        drafter.contexts |= {e for e in drafter.classes if "context" in classes[e].keys}
         paired = {e.name for each in lifetimes.values() for e in (each.destroyer, *each.creators)}
+        # Nothing is a method of a type that may stand for several kinds of object.
+        owners = {handle: each for handle, each in lifetimes.items() if len(each.creators) == 1}
         groups: dict[str | None, list[Function]] = defaultdict(list)
-        for function in functions:
+        for function in self._functions:
             if function.name not in paired:
-                groups[self._owner(function, lifetimes)].append(function)
-        classes = [self._class(handle, each, groups[handle]) for handle, each in lifetimes.items()]
+                groups[self._owner(function, owners)].append(function)
+        for handle, each in owners.items():
+            classes[handle].methods += self._methods(classes[handle], handle, each, groups[handle])
         typedefs = defaultdict(list)
-        for each in model.typedefs:
-            typedefs[model.resolve(each.type)].append(each.name)
+        for typedef in model.typedefs:
+            typedefs[model.resolve(typedef.type)].append(typedef.name)
         enums = [self._enum(each, typedefs[Named("enum", each.name)]) for each in model.enums]
-        return Outline(
+        outline = Outline(
             self._library,
             sorted(filter(None, enums), key=lambda each: each.name),
-            sorted(classes, key=lambda each: each.name),
-            [self._function(each, self._words(each), None, []) for each in groups[None]],
+            sorted(classes.values(), key=lambda each: each.name),
+            [drafter.function(each, self._words(each), None, []) for each in groups[None]],
         )
+        self._library["conventions"] = self._conventions(outline)
+        return outline
+
+    def _conventions(self, outline: Outline) -> dict[str, Any]:
+        """What a pattern says is taken out of the entries."""
+        found: dict[str, Any] = {}
+        for key in "type", "create", "destroy":
+            entries = [each for each in (*outline.enums, *outline.classes) if key in each.keys]
+            if pattern := conventions.name_pattern((e.name, e.keys[key]) for e in entries):
+                found[key] = pattern
+                for each in entries:
+                    if each.keys[key] == pattern.replace("{}", each.name):
+                        del each.keys[key]
+        drafter = self._drafter
+        found |= {"descriptor": drafter.descriptor} if drafter.descriptor else {}
+        rules = [conventions.stream_rule(self._functions), drafter.scalars] * drafter.has_platform
+        return found | {"parameters": [*filter(None, rules)]}
 
     def _words(self, function: Function) -> list[str]:
         return naming.words(function.name, self._prefix)
 
     def _owner(self, function: Function, lifetimes: dict[str, Lifetime]) -> str | None:
         """Of the objects that it takes, the one that its name speaks of most."""
-        handles = [handle_of(self._model, each.type) for each in function.parameters]
-        said = set(self._words(function))
+        model, said = self._model, set(self._words(function))
+        handles = [handle_of(model, each.type) for each in function.parameters]
         owners = [each for each in handles if each is not None and each in lifetimes]
+        if self._drafter.contexts.intersection(owners):
+            # A launch takes its handle as an argument, so the handle keeps only its own settings.
+            others = function.parameters[1:]
+            is_property = len(others) <= 1 and bool({"get", "set"} & said)
+            if not (is_property or all(parameters.is_plain_input(model, each) for each in others)):
+                owners = [each for each in owners if lifetimes[each].nouns & said - _GENERAL]
+                owners = [each for each in owners if each not in self._drafter.contexts]
         return max(owners, key=lambda each: len(lifetimes[each].nouns & said), default=None)
 
     def _type_name(self, c_name: str) -> str:
@@ -83,91 +119,46 @@ class Outliner:
             keys["flags"] = True
         return Entry(self._type_name(c_name), keys)
 
-    def _class(self, handle: str, lifetime: Lifetime, functions: list[Function]) -> ClassEntry:
-        name = self._type_name(lifetime.type)
-        nouns = {*naming.words(name), *lifetime.nouns}
-        creators = [self._creator(each) for each in lifetime.creators]
-        creators.sort(key=lambda each: not each.is_decided)
-        for each in creators[1:]:
+    def _class(self, handle: str, lifetime: Lifetime) -> ClassEntry:
+        drafter, (first, *others) = self._drafter, lifetime.creators
+        keys: dict[str, Any] = {"type": lifetime.type, "create": first.name}
+        entry = ClassEntry(self._type_name(lifetime.type), keys)
+        keys["destroy"] = lifetime.destroyer.name
+        if context := conventions.find_context(self._model, self._functions, handle):
+            keys["context"] = context
+        entry.methods = [*map(drafter.creator, lifetime.creators)]
+        for each in entry.methods[1:]:
             each.keys["effect"] = "create"
+        if others:
+            entry.ask(
+                f"does each creator give a new object that {lifetime.destroyer.name} destroys, and "
+                f"that every function on a {lifetime.type} accepts? keep only those that do"
+            )
+        elif lifetime.may_be_shared:
+            entry.ask(f"does {first.name} always give a new object, which the caller must destroy?")
+        drafter.ask_about_verdict(entry, lifetime.destroyer)
+        return entry
+
+    def _methods(
+        self, owner: ClassEntry, handle: str, lifetime: Lifetime, functions: list[Function]
+    ) -> list[Entry]:
+        nouns = {*naming.words(owner.name), *lifetime.nouns}
         rests = {e.name: [w for w in self._words(e) if w not in nouns] for e in functions}
         setters = [each for each in functions if "set" in rests[each.name]]
         has_whole_setter = ["set"] in rests.values()
         methods = []
         for function in functions:
-            rest = rests[function.name]
-            entry = self._function(function, rest, handle, [*lifetime.creators, *setters])
-            if rest in (["set"], ["get"]) and self._names.function(function.name, name) != rest[0]:
+            rest, said = rests[function.name], self._words(function)
+            entry = self._drafter.function(function, rest, handle, [*lifetime.creators, *setters])
+            is_plain = rest in (["set"], ["get"])
+            if is_plain and self._names.function(function.name, owner.name) != rest[0]:
                 entry.keys = {"name": rest[0], **entry.keys}
-            if "set" in rest:
+            if is_setting(rest) and function.name not in owner.keys.get("context", {}).values():
                 # Beside fooSetBar, fooSet4dBar and fooSetBarEx also set all of the object.
-                last = [word for word in self._words(function) if word not in _VARIANTS][-1]
-                is_whole = has_whole_setter and (last in nouns or last == "set")
+                last = [word for word in said if word not in _VARIANTS][-1]
+                is_whole = (last in nouns or last == "set") and (
+                    has_whole_setter or last in _GENERAL
+                )
                 entry.keys["effect"] = "set" if is_whole else "change"
             methods.append(entry)
-        methods.sort(key=lambda each: (rests[each.name] != ["set"], rests[each.name] != ["get"]))
-        keys = {"type": lifetime.type, "create": creators[0].name}
-        entry = ClassEntry(name, keys | {"destroy": lifetime.destroyer.name})
-        entry.methods = creators + methods
-        if not self._reports_plainly(lifetime.destroyer):
-            entry.questions.append(self._unknown_result(lifetime.destroyer))
-        return entry
-
-    def _creator(self, function: Function) -> Entry:
-        made, entry = new_object(self._model, function), Entry(function.name)
-        assert made is not None
-        self._ask_about_parameters(entry, function, {made[1]})
-        if made[1] is not None and not self._reports_plainly(function):
-            entry.questions.append(self._unknown_result(function))
-        return entry
-
-    def _function(
-        self, function: Function, said: list[str], handle: str | None, setters: list[Function]
-    ) -> Entry:
-        model, entry = self._model, Entry(function.name)
-        this = next((e for e in function.parameters if handle_of(model, e.type) == handle), None)
-        this = this if handle else None
-        is_getter = bool(_READING.intersection(said))
-        outputs = []
-        if is_getter:
-            arrays = range(len(function.parameters))
-            declared = {at for at in arrays if (function.name, at) in self._api.arrays}
-            outputs = parameters.single_outputs(model, function, said, setters, declared)
-        self._ask_about_parameters(entry, function, {this and this.name, *outputs})
-        entry.keys |= {"out": outputs} if outputs else {}
-        is_plain_int = self._status is not None and self._status.type == "int"
-        # A getter with no output gives its answer so; and a bare `int` may be any number.
-        gives_answer = is_getter or (is_plain_int and "set" not in said)
-        if self._is_status(function.returns) and gives_answer and not outputs and entry.is_decided:
-            entry.keys["returns_status"] = True
-        only_reads = this is not None and spell(model.resolve(this.type)).startswith("const ")
-        if _ENDING.intersection(said):
-            entry.questions.append("what does it end or free, and may Python still hold that?")
-        elif this and not (is_getter or "set" in said or only_reads):
-            entry.questions.append(f"does `{this.name}` outlive the call? if so, it is a method")
-        returns = function.returns
-        is_value = parameters.is_scalar(model, returns) or parameters.is_text(model, returns)
-        if not is_value and model.resolve(returns) != Builtin("void"):
-            entry.questions.append(
-                f"it returns {spell(returns)}: who owns that, and how long is it?"
-            )
-        return entry
-
-    def _ask_about_parameters(self, entry: Entry, function: Function, settled: set[Any]) -> None:
-        for each in function.parameters:
-            if each.name not in settled and not parameters.is_plain_input(self._model, each):
-                question = parameters.question(self._model, each.type)
-                entry.parameter_questions[each.name] = f"{spell(each.type)}: {question}"
-        if function.variadic:
-            entry.questions.append("it is variadic, so only `raw` can call it")
-
-    def _is_status(self, ctype: CType) -> bool:
-        return self._status is not None and spell(ctype) == self._status.type
-
-    def _reports_plainly(self, function: Function) -> bool:
-        returns = function.returns
-        return self._is_status(returns) or self._model.resolve(returns) == Builtin("void")
-
-    @staticmethod
-    def _unknown_result(function: Function) -> str:
-        return f"{function.name} returns {spell(function.returns)}: is that the library's `status`?"
+        return sorted(methods, key=lambda e: (rests[e.name] != ["set"], rests[e.name] != ["get"]))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from ..model import Builtin, CType, Function, Model, Named, Parameter, Pointer, Signature, spell
 from ..model.builtin_types import BUILTIN_TYPES
+from ..plan.elements import element_of
 from .lifetimes import handle_of
 from .naming import words
 
@@ -12,6 +13,8 @@ _ADDRESSES = {"ptr", "pointer", "addr", "address", "handle"}
 _MANY = {"array", "arr", "list", "buf", "buffer", "data", "vector", "vec", "matrix", "shape", "all"}
 _COUNTS = {"n", "nb", "num", "count", "len", "length", "size", "rank", "ndim", "capacity"}
 _SINGULAR = re.compile(r".*(ss|us|is)|.?.?s|bytes|bits|flags|rows|cols|columns|seconds|bias")
+_AXES = re.compile(r"^((nb|num|n)_?dims?|rank|array_length)(_requested)?$")
+_IN_BYTES = ["size", "in", "bytes"]
 _BYTES = {"char", "signed char", "unsigned char", "int8_t", "uint8_t", "wchar_t"}
 
 
@@ -57,7 +60,7 @@ def single_outputs(
         if target.const or not is_scalar(model, resolved.to):
             continue
         counterpart = twins[0].parameters[index].type if is_mirror else taken.get(each.name)
-        if counterpart is not None and model.resolve(counterpart) == target:
+        if (counterpart is not None and model.resolve(counterpart) == target) or _is_size(each):
             sure.append(each.name)
         elif counterpart is None and spell(target) not in _BYTES and not _is_many(words(each.name)):
             likely.append(each.name)
@@ -69,6 +72,11 @@ def single_outputs(
     elif counts:
         likely = [name for name in likely if name in counts or _is_enum_output(model, getter, name)]
     return [each.name for each in getter.parameters if each.name in sure + likely]
+
+
+def _is_size(parameter: Parameter) -> bool:
+    said = words(parameter.name)
+    return spell(parameter.type) == "size_t*" and (said[-1:] == ["size"] or said[-3:] == _IN_BYTES)
 
 
 def _is_enum_output(model: Model, function: Function, name: str) -> bool:
@@ -84,8 +92,46 @@ def _is_many(said: list[str]) -> bool:
     return is_plural or is_marked or said[-1] in _MANY
 
 
-def question(model: Model, ctype: CType) -> str:
-    """What a person must decide about a parameter of this type."""
+def lists_of_sizes(
+    model: Model, function: Function, arrays: set[int], outputs: Sequence[str]
+) -> dict[str, dict[str, object]]:
+    """The keys of integer arrays that have an item for each axis, if one parameter counts those."""
+    takes = function.parameters
+    counts = [e.name for e in takes if _is_integer(model, e.type) and _COUNTS & {*words(e.name)}]
+    if len(counts) != 1 or not _AXES.search("_".join(words(counts[0]))):
+        return {}
+    told = [name for name in outputs if _AXES.search("_".join(words(name)))]
+    found: dict[str, dict[str, object]] = {}
+    for each in (takes[at] for at in sorted(arrays)):
+        pointer = model.resolve(each.type)
+        if isinstance(pointer, Pointer) and _is_integer(model, pointer.to):
+            if model.resolve(pointer.to).const:
+                found[each.name] = {"length": counts[0]}
+            elif len(told) == 1 and "requested" in words(counts[0]):
+                found[each.name] = {"out": True, "length": told[0], "capacity": counts[0]}
+    return found
+
+
+def is_opaque(model: Model, ctype: CType) -> bool:
+    """Whether it points to an object whose insides the header does not show."""
+    handle = handle_of(model, ctype)
+    return handle is not None and not (handle in model.record and model.record[handle].fields)
+
+
+def is_array_of_pointers(model: Model, ctype: CType) -> bool:
+    """To numbers, as those to objects can be a sequence of their class."""
+    outer = model.resolve(ctype)
+    inner = model.resolve(outer.to) if isinstance(outer, Pointer) else None
+    return isinstance(inner, Pointer) and inner.const and element_of(inner.to, model) is not None
+
+
+def _is_integer(model: Model, ctype: CType) -> bool:
+    known = BUILTIN_TYPES.get(getattr(model.resolve(ctype), "builtin", ""))
+    return known is not None and known.kind == "int"
+
+
+def question(model: Model, ctype: CType, has_platform: bool, is_known: bool) -> str:
+    """What a person must decide about a parameter of this type. It `is_known` if it has a class."""
     resolved = model.resolve(ctype)
     target = model.resolve(resolved.to) if isinstance(resolved, Pointer) else None
     if target is None:
@@ -94,14 +140,17 @@ def question(model: Model, ctype: CType) -> str:
         return "only `raw` takes this by value"
     if isinstance(target, Signature):
         return "a callback: when does C call it, and with what?"
-    if isinstance(target, Named) and target.kind == "record" and model.record[target.name].fields:
+    if is_known or is_opaque(model, ctype):
+        return "does C `keep` or free it?"
+    is_number = isinstance(resolved, Pointer) and element_of(resolved.to, model) is not None
+    if isinstance(target, Named) and target.kind == "record" and not is_number:
         return "one struct, or an array (`length`)? an output (`out`, `holds`)? does C keep it?"
-    if handle_of(model, ctype):
-        return "which class owns it, or is it an address (`holds`)? does C `keep` or free it?"
     if isinstance(target, Pointer):
         return "an output (`out`)? who owns what it gives (`ownership`)? how many (`length`)?"
     if is_text(model, ctype):
         return "text that C only reads during the call, or bytes with a `length`?"
+    if has_platform:
+        return "device memory, of how many `items` or `bytes`? or on the host (`length`, `out`)?"
     if target.const:
-        return "on the host, with what `length`? or device memory, of how many `bytes`?"
-    return "an output (`out`)? on the host, with what `length`? or device memory (`bytes`)?"
+        return "an array, with what `length`?"
+    return "an array, with what `length`? written in place (`access`), or returned (`out`)?"

@@ -47,7 +47,12 @@ def read_api(
     if prefix is None:
         # A header with no functions of its own only gathers others.
         gathered = [name for each in files.values() for name in each.functions]
-        prefix = find_prefix(files[header].functions or gathered, package)
+        near = [name for each in files.values() if each.quoted_by_it for name in each.functions]
+        prefix = find_prefix(files[header].functions, package)
+        if not files[header].functions:
+            prefix = find_prefix(gathered, package, is_gathered=True)
+            if near and prefix.lower().replace("_", "") != package.replace("_", ""):
+                prefix = find_prefix(near, package)
     own = {path for path, each in files.items() if _is_own(path, each, header, root, prefix)}
     spec, model = _parsed(header, folders, spec, own)
     status = likely_status_type(model)

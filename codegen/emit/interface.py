@@ -2,6 +2,7 @@
 
 import json
 from ast import literal_eval
+from string import digits
 from typing import Any
 
 from ..plan.arguments import Argument
@@ -46,7 +47,11 @@ def _callables(signature: Signature) -> dict[str, Data]:
 def _parameter(each: Argument, signature: Signature) -> Data:
     data: Data = {"kind": {"blob": "bytes", "flat": "buffer"}.get(each.kind, each.kind)}
     writes = {"writes": True} if each.writes and each.kind != "entries" else {}
-    if each.type:
+    if each.kind == "host" and not (each.writes or each.element):
+        data = {"kind": "bytes"}
+    elif each.element and not each.writes:
+        data = {"kind": each.element.dtype.lstrip("u").rstrip(digits), "ctype": each.element.part}
+    elif each.type:
         data = _value(each.type, each.spec)
     elif each.cls:
         kind = "operand" if each.uses_device else "described" if each.takes_arrays else "object"
@@ -59,7 +64,7 @@ def _parameter(each: Argument, signature: Signature) -> Data:
             "key": {"kind": "enum", "class": each.entries.keys.name},
             "item": data,
         }
-    elif each.kind in ("numbers", "objects", "operands"):
+    elif each.kind in ("numbers", "objects", "operands") or (each.element and not each.writes):
         data, writes, length = {"kind": "sequence", "item": data | writes}, {}, each.spec.length
         # It gives C a length, which the others that are named here must have too.
         if getattr(signature.arguments.get(length or ""), "source", "") == each.c_name:

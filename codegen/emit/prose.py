@@ -76,6 +76,9 @@ def _of_argument(each: Argument) -> str:
         limits = (("at least", spec.min), ("at most", spec.max), ("only", spec.only))
         return ", ".join(f"{words} {text}" for words, text in limits if text)
     parts = [f"device memory, {'written' if each.writes else 'read'}"] * each.uses_device
+    if each.kind == "host":
+        held = each.element.dtype if each.element else "bytes"
+        parts += [f"{held} on the host, {'written in place' if each.writes else 'read'}"]
     parts += [f"may be {' or '.join(each.in_place)} itself"] * bool(each.in_place)
     parts += ["kept alive by this object"] * each.is_kept + [
         "allocated if omitted"

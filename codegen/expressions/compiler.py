@@ -44,6 +44,9 @@ class Compiled(NamedTuple):
     names: tuple[str, ...]  # those of the scope that it reads
 
 
+_C_OPERATORS = {"&&": "and", "||": "or", "!": "not", "?": "a if condition else b", "->": "."}
+
+
 def compile_expression(
     text: str, at: At, scope: Mapping[str, Value], words: Vocabulary, taken: Container[str] = ()
 ) -> Compiled:
@@ -51,10 +54,18 @@ def compile_expression(
     try:
         tree = _parsed(text)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as failure:
-        raise at.error(f"not an expression: {getattr(failure, 'msg', 'too complex')}") from None
+        hints = [
+            f"`{ours}` for `{sign}`" for sign, ours in _C_OPERATORS.items() if _has(text, sign)
+        ]
+        cause = f"write {' and '.join(hints)}" if hints else getattr(failure, "msg", "too complex")
+        raise at.error(f"not an expression: {cause}") from None
     compiler = _Compiler(at, scope, words, taken)
     value = compiler.visit(tree)
     return Compiled(value.node, value.type, tuple(compiler.read))
+
+
+def _has(text: str, sign: str) -> bool:
+    return sign in text.replace("!=", "")
 
 
 @lru_cache(maxsize=4096)

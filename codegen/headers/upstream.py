@@ -11,7 +11,7 @@ from .. import headers
 from ..model.releases import Release
 from ..problems import InputError, Problem, error
 from ..spec.load import Spec
-from . import tags
+from . import parse, tags
 from .git import Repository, Tree
 from .tags import Tag
 
@@ -50,9 +50,14 @@ class _Checkout:
 
     def read(self, folders: Sequence[str]) -> Release:
         header, given = headers.require(self._spec, [str(self.folder)], folders)
+        library = self._spec.library
         while True:
             try:
-                return headers.read(self._spec, headers.Headers(header, given + self._includes))
+                found = headers.Headers(header, given + self._includes)
+                # What is installed here is of another release, unless the user has pointed to it.
+                installed = [] if folders else parse.installed_includes(*found, library.header)
+                if not any(map(self._take_missing, installed)):
+                    return headers.read(self._spec, found)
             except InputError as failure:
                 if not any(map(self._take_missing, failure.problems)):
                     raise InputError(map(self._as_git_names_it, failure.problems)) from None

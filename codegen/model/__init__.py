@@ -53,6 +53,8 @@ class Signature:
 
 
 CType = Builtin | Named | Pointer | Array | Signature
+# Only "c" can be bound. "foreign" is another calling convention, and "thread" a thread's variable.
+Linkage = Literal["c", "c++", "inline", "foreign", "thread"]
 
 
 @_exact
@@ -69,9 +71,18 @@ class Function:
     returns: CType
     parameters: tuple[Parameter, ...]
     variadic: bool = False
-    linkage: Literal["c", "c++", "inline"] = "c"
+    linkage: Linkage = "c"
     symbol: str = ""  # only where it differs from the name
     beta: bool = False
+
+
+@_exact
+@dataclass(frozen=True)
+class Variable:
+    name: str
+    type: CType
+    linkage: Linkage = "c"
+    symbol: str = ""
 
 
 @_exact
@@ -145,7 +156,7 @@ class Model:
     enums: tuple[Enum, ...] = ()
     typedefs: tuple[Typedef, ...] = ()
     macros: tuple[Macro, ...] = ()
-    variables: tuple[Parameter, ...] = ()
+    variables: tuple[Variable, ...] = ()
 
     @cached_property
     def function(self) -> dict[str, Function]:

@@ -5,15 +5,13 @@ from collections.abc import Hashable
 from . import Array, Builtin, CType, Function, Model, Named, Pointer, Signature
 from .builtin_types import BUILTIN_TYPES
 
-_UNSIGNED = ("c_u", "c_size_t")  # how their names in ctypes begin
-
 
 def builtin_form(name: str) -> Hashable:
     """The same for `uint64_t`, `size_t` and `unsigned long`."""
     if name not in BUILTIN_TYPES:
         return name
-    ctype, size, kind = BUILTIN_TYPES[name]
-    return kind, size, ctype.startswith(_UNSIGNED)
+    known = BUILTIN_TYPES[name]
+    return known.kind, known.size, known.is_unsigned
 
 
 def named_in(ctype: CType) -> list[Named]:

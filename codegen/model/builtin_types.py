@@ -8,6 +8,10 @@ class BuiltinType(NamedTuple):
     size: int
     kind: Literal["int", "float", "bool"]
 
+    @property
+    def is_unsigned(self) -> bool:
+        return self.ctype.startswith(("c_u", "c_size_t"))
+
 
 BUILTIN_TYPES = {
     "bool": BuiltinType("c_bool", 1, "bool"),

@@ -7,11 +7,11 @@ from functools import cached_property
 from itertools import dropwhile, takewhile
 from typing import NamedTuple, TypeVar
 
-from . import Enum, Enumerator, Function, Macro, Model, Parameter, Record, Typedef
+from . import Enum, Enumerator, Function, Macro, Model, Record, Typedef, Variable
 from .abi import called_alike
 from .releases import Release
 
-Declaration = TypeVar("Declaration", Function, Record, Enum, Typedef, Macro, Parameter)
+Declaration = TypeVar("Declaration", Function, Record, Enum, Typedef, Macro, Variable)
 
 
 class Presence(NamedTuple):

@@ -12,11 +12,13 @@ from ..expressions.vocabulary import Value
 from ..model.builtin_types import BUILTIN_TYPES
 from ..problems import unknown
 from .catalog import ADDRESS, Catalog, ClassInfo, ValueType
+from .elements import Element, element_of
 from .enums import EnumPlan
 from .parameters import Classified
 
 # Each argument has a local of each of these kinds, in case it needs one.
 LOCALS = ("data", "desc", "passed", "bytes", "value", "out")
+_BYTES = [c.Builtin(name, const) for name in ("char", "void") for const in (False, True)]
 
 
 class EntryFields(NamedTuple):
@@ -36,6 +38,7 @@ class Argument(Classified):
     is_length: bool = False  # of an array that is returned, so not worth returning itself
     callback: tuple[str, ...] = ()  # the Python types that it takes, and then gives
     entries: EntryFields | None = None
+    element: Element | None = None  # of a host array; None if it is bytes
 
 
 def details(each: Classified, others: Mapping[str, Classified], catalog: Catalog) -> dict[str, Any]:
@@ -48,6 +51,16 @@ def details(each: Classified, others: Mapping[str, Classified], catalog: Catalog
         if found is None or found.kind not in ("int", "float", "bool", "enum"):
             raise at.error(f"{each.c_name} does not hold numbers, bools or enums")
         return {"type": found}
+    if kind == "derived" and others[each.source].kind == "host":
+        found = catalog.value_type(each.c_type, at)
+        if found is None or found.kind != "int":
+            raise others[each.source].at.error(f"{each.c_name} is no integer, so it is no length")
+        return {"type": found}
+    if kind == "host":
+        is_bytes = catalog.model.resolve(target) in _BYTES
+        element = None if is_bytes else element_of(target, catalog.model)
+        in_place = _in_place(each, others)
+        return {"element": element, "writes": spec.access == "write", "in_place": in_place}
     if kind in ("object", "objects", "handle", "this", "filled", "out_object", "out_objects"):
         return _of_objects(each, catalog)
     if kind in ("out_value", "out_array"):
@@ -85,8 +98,10 @@ def _of_output(
     target = catalog.pointee(each.c_type)
     if target is None:
         raise each.at.error(f"{each.c_name} is not a pointer")
-    is_bytes = catalog.model.resolve(target) in (c.Builtin("char"), c.Builtin("void"))
+    is_bytes = catalog.model.resolve(target) in _BYTES or each.spec.holds in ("bytes", "str")
     if each.kind == "out_array" and is_bytes:
+        if (element := element_of(target, catalog.model)) and element.dtype[-4:] != "int8":
+            raise each.at.error(f"{each.c_name} points to {element.dtype}, not to bytes")
         return {}
     is_address = each.spec.holds in ("address", "stream")
     found = ADDRESS if is_address else catalog.value_type(target, each.at, each.spec.holds)
@@ -96,14 +111,18 @@ def _of_output(
     return {"type": found, "is_length": each.kind == "out_value" and each.c_name in counted}
 
 
+def _in_place(each: Classified, others: Mapping[str, Classified]) -> tuple[str, ...]:
+    for name in each.spec.in_place:
+        if name not in others:
+            raise (each.at / "in_place").error(unknown("parameter", name, others))
+    return tuple(others[name].name for name in each.spec.in_place)
+
+
 def _of_memory(
     each: Classified, others: Mapping[str, Classified], catalog: Catalog
 ) -> dict[str, Any]:
     spec, target = each.spec, catalog.model.resolve(catalog.pointee(each.c_type) or each.c_type)
-    for name in spec.in_place:
-        if name not in others:
-            raise (each.at / "in_place").error(unknown("parameter", name, others))
-    found: dict[str, Any] = {"in_place": tuple(others[name].name for name in spec.in_place)}
+    found: dict[str, Any] = {"in_place": _in_place(each, others)}
     is_writable = not target.const and each.kind != "operands"
     found["writes"] = is_writable if spec.access is None else spec.access == "write"
     if each.kind in ("operand", "sharing", "operands"):
@@ -168,6 +187,8 @@ def value_of(each: Argument, others: Mapping[str, Argument]) -> Value:
             return Value(local["desc"], Items(held), each.name)
         case "sharing" | "flat":
             return Value(name, Memory(local["data"]))
+        case "host":
+            return Value(local["data"], NUMBERS, each.name)
         case "entries" | "zeros":
             return Value(local["data"])
         case "out_value" if each.is_length:

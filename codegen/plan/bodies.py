@@ -12,11 +12,12 @@ from .catalog import Catalog
 from .checks import plan_checks, take
 from .launches import Key, key_of
 from .parameters import OUTPUTS
+from .results import RETURNED, result_steps
 from .signatures import Signature
 from .steps import Scope, Step
 
 _PLAIN = {"fixed", "derived", "number", "numbers", "blob", "text", "address", "stream", "scalar"}
-_PLAIN |= {"created", "out_value", "out_array"}
+_PLAIN |= {"host", "created", "out_value", "out_array"}
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,8 @@ def plan_function(signature: Signature, catalog: Catalog, words: Vocabulary) -> 
     }
     before = plan_checks(signature, scope, problems)
     before += *_corrections(signature, scope, words), *_last_steps(signature, scope)
+    if signature.returned:
+        values.setdefault(RETURNED, Value(Name("_returned"), signature.returned.seen))
     scope.values |= values
     probes = [take(each, signature, scope) for each in arguments.values() if each.spec.probe]
     effects = list(_effects(signature, scope))
@@ -66,7 +69,7 @@ def plan_function(signature: Signature, catalog: Catalog, words: Vocabulary) -> 
         each
         for each in effects
         if is_change and each.kind in ("keep", "mark_set", "remember")
-        if outputs.isdisjoint(each.reads)
+        if outputs.isdisjoint(each.reads) and RETURNED not in each.reads
     ]
     return Function(
         *(signature, catalog.history.stated_presence(function.name), defaults, values),
@@ -111,17 +114,18 @@ def _last_steps(signature: Signature, scope: Scope) -> Iterator[Step]:
 
 def _effects(signature: Signature, scope: Scope) -> Iterator[Step]:
     _, spec, at, _, owner = signature.wrapped
+    yield from result_steps(signature.wrapped, scope)
     if signature.creates:
         yield scope.step("adopt")
     if spec.effect in ("set", "change"):
         yield scope.step("mark_set")
     for each in signature.arguments.values():
-        if each.is_kept:
+        if each.is_kept or (each.kind == "host" and each.writes and signature.creates):
             if "self" not in scope.values:
                 raise (each.at / "keep").error("only a method has an object that can keep this")
             slot = (
                 {"keep": constant(each.name)}
-                if each.spec.keep == "true"
+                if each.spec.keep in ("true", "false")
                 else scope.keys(each, "keep")
             )
             yield scope.step("keep", each, slot=slot["keep"])

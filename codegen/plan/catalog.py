@@ -1,6 +1,7 @@
 """What a spec declares, by name and by C type: all that one part of a plan knows of the others."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -10,10 +11,11 @@ from ..expressions.types import NUMBER, TEXT, Fields, Object, Type
 from ..model import Builtin, CType, Function, Named, Pointer, Signature, spell
 from ..model.builtin_types import BUILTIN_TYPES
 from ..model.history import History
-from ..problems import AlreadyReported, unknown
+from ..problems import AlreadyReported, InputError, Problem, unknown
 from ..spec.attributes import AttributeSpec, FamilySpec
 from ..spec.document import At
 from ..spec.load import Spec
+from ..spec.nodes import is_pattern
 from ..spec.schema import ClassSpec, FunctionSpec
 from .enums import EnumPlan
 from .names import Names
@@ -67,7 +69,7 @@ class Wrapped(NamedTuple):
 class ValueType(NamedTuple):
     """A C value that becomes a Python value."""
 
-    kind: str  # "int", "float", "bool", "enum", "address", "text", "value" or "record"
+    kind: str  # "int", "float", "bool", "enum", "address", "text", "borrowed", "value" or "record"
     name: str  # of its Python type
     ctype: Name
     enum: EnumPlan | None = None
@@ -79,6 +81,8 @@ class ValueType(NamedTuple):
         """What expressions know of it."""
         if self.record:
             return Fields({name: each.type.seen for name, each in self.record.fields.items()})
+        if self.kind == "borrowed":
+            return None
         return Object(self.cls.name) if self.cls else TEXT if self.kind == "text" else NUMBER
 
 
@@ -99,6 +103,7 @@ class Catalog:
         self._by_handle: dict[str, ClassInfo] = {}  # by the typedef of a pointer
         self._by_pointee: dict[str, ClassInfo] = {}
         self._spellings: dict[CType, list[str]] = {}
+        self._blamed: set[Problem] = set()
 
     def function(self, name: str, at: At) -> Function:
         """A function that the raw layer binds; a macro may be its other name."""
@@ -109,6 +114,18 @@ class Catalog:
         if reason := self.skipped.get(("function", name)):
             raise at.error(f"{name} cannot be called: {reason}")
         return self.model.function[name]
+
+    @contextmanager
+    def blaming(self, wrapped: Wrapped) -> Iterator[None]:
+        """Report a fault of a family's entry once, with the first function that has it."""
+        try:
+            yield
+        except InputError as failure:
+            if not is_pattern(str(wrapped.at.path[-1])):
+                raise
+            new, name = set(failure.problems) - self._blamed, wrapped.function.name
+            self._blamed |= new
+            raise InputError(Problem(at, f"in {name}: {text}") for at, text in new) from None
 
     @cached_property
     def has_corrections(self) -> bool:

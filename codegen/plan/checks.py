@@ -7,11 +7,12 @@ from ..expressions.vocabulary import fact_member
 from ..problems import Problems, unknown
 from .arguments import Argument
 from .parameters import OUTPUTS
+from .results import RETURNED
 from .signatures import Signature
 from .steps import Scope, Step, reading
 
 ANY = "any"  # in `has`: lifts what the conventions ask for
-_COUNTED = ("numbers", "blob", "objects", "operands", "entries")
+_COUNTED = ("host", "numbers", "blob", "objects", "operands", "entries")
 
 
 def plan_checks(signature: Signature, scope: Scope, problems: Problems) -> list[Step]:
@@ -80,8 +81,14 @@ def take(each: Argument, signature: Signature, scope: Scope) -> Step:
             scope.reads.append(spec.otherwise)
         case "out_array" | "out_objects":
             length = signature.arguments.get(spec.length or "")
-            if spec.capacity is not None and not (length and length.is_length):
-                raise (each.at / "length").error("with a `capacity`, `length` names an output")
+            if spec.length == RETURNED and not length:
+                is_count = signature.returned and signature.returned.kind == "int"
+                if spec.capacity is None or spec.probe or not is_count:
+                    raise each.at.error("this length needs a `capacity`, and an integer result")
+            elif spec.capacity is not None and not (length and length.is_length):
+                raise (each.at / "length").error(
+                    f"with a `capacity`, `length` names an output, or is `{RETURNED}`"
+                )
             key = "length" if spec.capacity is None or spec.probe else "capacity"
             values = {"room": scope.keys(each, key)[key]}
     if spec.ownership in ("borrowed", "child") and "self" not in scope.values:
@@ -96,6 +103,12 @@ def _checks(each: Argument, signature: Signature, scope: Scope) -> Iterator[Step
     length = signature.arguments.get(spec.length or "")
     if each.kind in _COUNTED and spec.length is not None and getattr(length, "source", "") != name:
         yield reading(scope.step("length", each, **scope.keys(each, "length")), name)
+    if each.kind == "host" and each.writes:
+        for other in signature.of_kind("host"):
+            if other is not each:
+                yield reading(scope.step("apart", (each, other)), name, other.c_name)
+    if each.kind == "derived" and signature.arguments[each.source].kind == "host":
+        yield reading(scope.step("count", each, count=scope.values[name].node), name)
     if each.kind in ("object", "operand"):
         yield from _expectations(each, scope)
         if spec.instead is not None:

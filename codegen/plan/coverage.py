@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from ..problems import Problems, unknown
+from ..spec.nodes import is_pattern, matches
 from ..spec.proofs import NOT_RUN, Proof, load_proofs
 from .catalog import Catalog
 from .signatures import Signature
@@ -26,11 +27,16 @@ def plan_coverage(
     python = _python_names(catalog, signatures)
     proofs = load_proofs(catalog.spec.folder, problems)
     skipped = {each.name: each.reason for each in catalog.raw.skipped if each.kind == "function"}
-    reasons = {}
+    reasons: dict[str, str] = {}
     for topic in catalog.spec.topics:
         for name, reason in topic.spec.raw_only.items():
             place = (topic.at / "raw_only" / name).place
-            if name not in catalog.model.function:
+            if is_pattern(name):
+                found = [each for each in catalog.model.function if matches(each, name)]
+                reasons = dict.fromkeys(found, reason) | reasons
+                if not found:
+                    problems.add(place, unknown("function", name, catalog.model.function))
+            elif name not in catalog.model.function:
                 problems.add(place, unknown("function", name, catalog.model.function))
             elif name in python:
                 problems.add(place, f"{name} is wrapped, as {python[name]}")

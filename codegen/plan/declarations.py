@@ -8,6 +8,7 @@ from ..model.history import History
 from ..problems import InputError, Problems, unknown
 from ..spec.document import At
 from ..spec.load import Spec, Topic
+from ..spec.nodes import is_pattern, matches
 from ..spec.schema import ClassSpec, EnumSpec, FunctionSpec, RecordSpec
 from .catalog import NONE, Catalog, ClassInfo, RecordField, RecordInfo, Wrapped
 from .enums import plan_enum
@@ -21,6 +22,7 @@ class Declarer:
     ) -> None:
         self._spec, self._exports, self._problems = spec, exports, problems
         self._conventions = spec.library.conventions
+        self._families: list[tuple[str, FunctionSpec, At, str, ClassInfo | None]] = []
         classes = [each for topic in spec.topics for each in topic.spec.classes.items()]
         handles = {self._c_type(name, each.type) for name, each in classes}
         self._catalog = Catalog(spec, history, RawPlanner(history, handles))
@@ -45,7 +47,26 @@ class Declarer:
         for topic in self._spec.topics:
             for name, function in topic.spec.functions.items():
                 self._wrap(name, function, topic.at / "functions" / name, topic.name, None)
+        for family in self._families:
+            self._wrap_family(*family)
         return catalog
+
+    def _wrap_family(
+        self, family: str, spec: FunctionSpec, at: At, topic: str, owner: ClassInfo | None
+    ) -> None:
+        """It takes the functions that no name, and no earlier pattern, has taken."""
+        catalog = self._catalog
+        taken = {*self._spec.named_functions(), *(e.destroy for e in catalog.classes.values())}
+        left_raw = [each for topic in self._spec.topics for each in topic.spec.raw_only]
+        for pattern in family.split("|"):
+            found = [each for each in catalog.model.functions if matches(each.name, pattern)]
+            if not found:
+                self._problems.add(at.place, unknown("function", pattern, catalog.model.function))
+            for name in (each.name for each in found if not each.variadic):
+                is_bound = ("function", name) not in catalog.skipped
+                is_taken = name in taken or name in catalog.wrapped
+                if is_bound and not is_taken and not any(matches(name, e) for e in left_raw):
+                    self._wrap(name, spec, at, topic, owner)
 
     @contextmanager
     def _entry(self, *names: str) -> Iterator[None]:
@@ -152,8 +173,17 @@ class Declarer:
     def _wrap(
         self, name: str, spec: FunctionSpec, at: At, topic: str, owner: ClassInfo | None
     ) -> None:
+        if is_pattern(name):
+            self._families.append((name, spec, at, topic, owner))
+            return
         with self._entry(name):
             function = self._catalog.function(name, at)
+            for info in self._catalog.classes.values():
+                if info.destroy == function.name:
+                    raise at.error(
+                        f"{name} destroys a {info.name}, and `close()` would do so again; "
+                        "leave it out, as `close()` calls it"
+                    )
             if earlier := self._catalog.wrapped.get(function.name):
                 raise at.error(f"{name} is already wrapped, at {earlier.at.place}")
             self._catalog.wrapped[function.name] = Wrapped(function, spec, at, topic, owner)

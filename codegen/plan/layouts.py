@@ -25,8 +25,8 @@ class Arrangement(NamedTuple):
     """What a record needs, beside its fields, to get C's layout."""
 
     pack: int = 0
-    padding: Mapping[int, int] = {}  # bytes, by the index of the field that they precede
-    aligner: str = ""  # an empty array of this type raises the alignment
+    padding: Mapping[int, int] = {}  # bytes, by the index of the whole field that they precede
+    aligner: str = ""  # an empty base of this type raises the alignment
 
 
 class _Scalar(NamedTuple):
@@ -79,14 +79,17 @@ class Layouts:
         return [] if is_plain else ["c_double" if all(each) else "c_uint64" for each in words]
 
     def _arrange(self, record: Record) -> Arrangement:
-        if any(each.bit_width is not None for each in record.fields):
-            raise Unbindable("it has bit-fields")
-        if not record.size:
+        if record.size is None:
             return Arrangement()
-        extents = [self._field_extent(each) for each in record.fields]
+        if (record.alignment or 1) > max(_ALIGNERS):
+            raise Unbindable(f"ctypes cannot align it to {record.alignment} bytes")
+        for each in record.fields:
+            if each.bit_width is not None:
+                self._extent(each.type)  # which must be a type that ctypes has
+        extents = [self._field_extent(each) for each in whole_fields(record)]
         fitting = [found for pack in _PACKS if (found := _fit(record, extents, pack))]
         if not fitting:
-            raise Unbindable("ctypes cannot express its packing or alignment")
+            raise Unbindable("ctypes cannot express its layout")
         return min(fitting, key=lambda each: bool(each.padding or each.aligner))
 
     def _field_extent(self, field: Field) -> Extent:
@@ -117,10 +120,9 @@ class Layouts:
         ctype = self._model.resolve(ctype)
         if isinstance(ctype, Named) and ctype.kind == "record":
             if ctype.name not in self._contents:
-                record = self._model.record[ctype.name]
-                parts = [(each.bit_offset // 8, each.type) for each in record.fields]
-                is_plain = not record.union and self.arrangement(record) == Arrangement()
-                self._contents[ctype.name] = self._joined(parts, is_plain)
+                self._contents[ctype.name] = self._contents_of_record(
+                    self._model.record[ctype.name]
+                )
             return self._contents[ctype.name]
         size = self._extent(ctype).size
         if isinstance(ctype, Array):
@@ -129,6 +131,23 @@ class Layouts:
             return self._joined([(offset, ctype.of) for offset in offsets], is_plain)
         is_float = isinstance(ctype, Builtin) and BUILTIN_TYPES[ctype.builtin].kind == "float"
         return _Contents(frozenset([_Scalar(0, size, is_float)]), True)
+
+    def _contents_of_record(self, record: Record) -> _Contents:
+        whole = whole_fields(record)
+        parts = [(each.bit_offset // 8, each.type) for each in whole]
+        for each in record.fields:
+            if each.bit_width:
+                held = range(each.bit_offset // 8, (each.bit_offset + each.bit_width + 7) // 8)
+                parts += [(offset, Builtin("char")) for offset in held]
+        is_plain = not record.union and self.arrangement(record) == Arrangement()
+        found = self._joined(
+            parts, is_plain and bool(record.size) and len(whole) == len(record.fields)
+        )
+        # Compilers differ on whether it makes integers of its neighbours.
+        has_empty = any(each.bit_width == 0 for each in record.fields)
+        if has_empty and any(each.is_float for each in found.scalars):
+            raise Unbindable(f"ctypes cannot pass {record.name} by value")
+        return found
 
     def _joined(self, parts: list[tuple[int, CType]], is_plain: bool) -> _Contents:
         scalars: set[_Scalar] = set()
@@ -139,10 +158,15 @@ class Layouts:
         return _Contents(frozenset(scalars), is_plain)
 
 
+def whole_fields(record: Record) -> list[Field]:
+    """Those that ctypes is told of. Bit-fields lie in what it takes for padding."""
+    return [each for each in record.fields if each.bit_width is None]
+
+
 def _fit(record: Record, extents: list[Extent], pack: int) -> Arrangement | None:
     """Pad wherever ctypes, with this `_pack_`, would put something sooner than C does."""
-    padding, end, widest = {}, 0, 1
-    for index, (field, (size, natural)) in enumerate(zip(record.fields, extents, strict=True)):
+    padding, end, widest, fields = {}, 0, 1, whole_fields(record)
+    for index, (field, (size, natural)) in enumerate(zip(fields, extents, strict=True)):
         offset, alignment = field.bit_offset // 8, min(natural, pack or natural)
         if offset % alignment or (offset < end and not record.union):
             return None
@@ -150,10 +174,7 @@ def _fit(record: Record, extents: list[Extent], pack: int) -> Arrangement | None
             padding[index] = offset - end
         end, widest = max(end, offset + size), max(widest, alignment)
     size, alignment = record.size or 0, record.alignment or 1
-    can_raise = alignment in _ALIGNERS and alignment <= (pack or alignment)
-    if widest > alignment or (widest < alignment and not can_raise) or size % alignment:
-        return None
-    if size < end:
+    if widest > alignment or size % alignment or size < end:
         return None
     if size > _round_up(end, alignment):
         padding[len(extents)] = size if record.union else size - end

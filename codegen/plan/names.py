@@ -31,6 +31,14 @@ _IN_USE = {
 }
 _IN_USE_IN_RAW = {"_library", "_rt", "POINTER", "CFUNCTYPE", "Structure", "Union"}
 _IN_USE_IN_RAW |= _CTYPES
+_IN_USE_IN_RECORDS = {
+    "from_param",
+    "_as_parameter_",
+    "_fields_",
+    "_anonymous_",
+    "_pack_",
+    "__init__",
+}
 _SPECIAL = re.compile(r"__[a-z]+__")
 
 
@@ -103,7 +111,7 @@ def raw_name(c_name: str) -> str:
 
 def field_name(c_name: str) -> str:
     name = unicodedata.normalize("NFKC", c_name).replace("$", "_")  # as Python reads names
-    return f"{name}_" if keyword.iskeyword(name) else name
+    return f"{name}_" if keyword.iskeyword(name) or name in _IN_USE_IN_RECORDS else name
 
 
 def camel(name: str) -> str:

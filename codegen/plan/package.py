@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ..expressions.vocabulary import Vocabulary
+from ..model import Named
 from ..model.history import History
 from ..problems import Problems, unknown
 from ..spec.document import At
@@ -65,7 +66,7 @@ def plan_package(spec: Spec, history: History, problems: Problems) -> Package:
     formulas.words = words = vocabulary_of(catalog, signatures, formulas.callees(), problems)
     functions = {}
     for name, signature in signatures.items():
-        with problems.collecting():
+        with problems.collecting(), catalog.blaming(signature.wrapped):
             _claim(signature, exports)
             functions[name] = plan_function(signature, catalog, words)
     modules = [_module(e, catalog, functions, formulas, words, problems) for e in spec.topics]
@@ -161,6 +162,15 @@ def _status(catalog: Catalog) -> dict[str, object]:
     numbers |= {each.name: each.value for each in model.macros if isinstance(each.value, int)}
 
     def number(name: str, where: At) -> int:
+        if not name.isidentifier():
+            resolved = model.resolve(named) if named else None
+            enum = model.enum.get(resolved.name) if isinstance(resolved, Named) else None
+            if enum is None:
+                return int(name)
+            meant = next(
+                (e.name for e in enum.enumerators if e.value == int(name)), "an enumerator"
+            )
+            raise where.error(f"write {meant} in place of {name}, as a release may renumber it")
         if name not in numbers:
             raise where.error(unknown("enumerator", name, numbers))
         return numbers[name]

@@ -1,19 +1,19 @@
-"""Decides the kind of each C parameter, from its type, its spec and the library's conventions."""
+"""Decides the kind of each C parameter, from its type and its keys."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from typing import Any
 
 from .. import model as c
 from ..problems import Problems, unknown
 from ..spec.document import At
 from ..spec.schema import ParameterSpec
-from .catalog import Catalog, ClassInfo, Wrapped
+from .catalog import Catalog, Wrapped
+from .elements import element_of
+from .meanings import PLAIN, Meanings, given_keys
 
-REQUIRED = "required"  # as a `default`: lifts the one that the conventions give
-_PLAIN = ParameterSpec.model_construct()
-
+_NO_HOST_TYPES = ("bool", "float16", "bfloat16")
 _BOUNDED = {"default", "min", "max", "holds"}
 _MEMORY = {"access", "optional", "default", "in_place", "keep"}
 # The keys that mean something for each kind. templates/parameters.j2 writes the code for each.
@@ -23,9 +23,10 @@ KEYS = {
     "derived": set(),  # a length, a size or a descriptor that follows from another parameter
     "fixed": {"value"},
     "number": _BOUNDED,
-    "numbers": _BOUNDED | {"length", "optional"},
-    "blob": {"length"},
-    "text": {"optional", "default"},
+    "host": _MEMORY | {"length"},  # an array that C gets in place
+    "numbers": _BOUNDED | {"length", "optional", "access"},  # one that is checked item by item
+    "blob": {"length", "access"},
+    "text": {"optional", "default", "keep"},
     "address": {"holds", "default"},
     "stream": {"holds", "keep", "default"},
     "callback": {"optional", "default", "omit"},
@@ -36,10 +37,10 @@ KEYS = {
     "operand": _MEMORY | {"descriptor", "has", "like", "otherwise", "instead"},
     "sharing": _MEMORY | {"descriptor"},  # a buffer that another one's descriptor describes
     "operands": {"descriptor", "length", "access"},
-    "flat": _MEMORY | {"bytes", "dtype", "size", "alignment", "scratch"},
+    "flat": _MEMORY | {"bytes", "items", "beyond", "dtype", "size", "alignment", "scratch"},
     "zeros": {"zeros", "size"},
     "entries": {"entries", "length"},
-    "out_value": {"out", "holds", "instead"},
+    "out_value": {"out", "single", "holds", "instead"},
     "out_array": {"instead", "out", "length", "capacity", "probe", "holds", "remember"},
     "out_object": {"out", "ownership", "remember"},
     "out_objects": {"out", "length", "capacity", "ownership", "remember"},
@@ -48,7 +49,7 @@ KEYS = {
 OUTPUTS = {"created", "out_value", "out_array", "out_object", "out_objects", "filled"}
 BUFFERS = {"operand", "sharing", "operands", "flat", "entries"}
 _HIDDEN = OUTPUTS | {"this", "derived", "fixed", "zeros"}
-_DERIVING = {"numbers", "blob", "objects", "zeros", "out_array", "out_objects"} | BUFFERS
+_DERIVING = {"host", "numbers", "blob", "objects", "zeros", "out_array", "out_objects"} | BUFFERS
 
 
 @dataclass(frozen=True)
@@ -83,8 +84,14 @@ class Classified:
         return self.kind in BUFFERS or self.kind == "zeros" or is_on_device
 
 
-def _given(spec: ParameterSpec) -> dict[str, Any]:
-    return {key: getattr(spec, key) for key in spec.model_fields_set}
+def _texts(data: Any) -> Iterator[str]:
+    """All values of a part of a spec that may be expressions."""
+    if isinstance(data, str):
+        yield data
+    elif isinstance(data, dict):
+        yield from _texts([each for key, each in data.items() if key not in ("in_place", "name")])
+    elif isinstance(data, list):
+        yield from (text for each in data for text in _texts(each))
 
 
 class Classifier:
@@ -102,7 +109,8 @@ class Classifier:
                 if name not in self._parameters:
                     where = at / key / (index if key == "out" else name)
                     problems.add(where.place, unknown("parameter", name, self._parameters))
-        self._specs = {name: self._spec(each) for name, each in self._parameters.items()}
+        meanings = Meanings(self._catalog, self._wrapped)
+        self._specs = {name: meanings.of(each) for name, each in self._parameters.items()}
         self._find_derived(problems)
         problems.raise_any()
         self._this = self._find_this()
@@ -119,45 +127,24 @@ class Classifier:
                 raise found[each.source].at.error(f"{each.c_name} cannot follow from {each.source}")
         return found
 
-    def _spec(self, parameter: c.Parameter) -> ParameterSpec:
-        """What the conventions say of a parameter, overridden by what its function says."""
-        given = _given(self._wrapped.spec.parameters.get(parameter.name, _PLAIN))
-        if parameter.name in self._wrapped.spec.out:
-            given["out"] = True
-        values: dict[str, Any] = {}
-        spelled = c.spell(parameter.type)
-        for rule in self._conventions.parameters:
-            if (rule.typed == ["*"] or spelled in rule.typed) and any(
-                fnmatchcase(parameter.name, each) for each in rule.named
-            ):
-                values |= _given(rule.means)
-        paired = self._conventions.descriptor.replace("{}", parameter.name).lower()
-        if "bytes" not in given and self._points_to_void(parameter):
-            for name in (each for each in self._parameters if each.lower() == paired):
-                values["descriptor"] = name
-        values = given if "value" in given else values | given
-        if values.get("descriptor") and (info := self._class_of(values["descriptor"])):
-            asked = self._conventions.operands
-            facts = {key: text for key, text in asked.items() if key in info.spec.facts}
-            values["has"] = facts | given.get("has", {})
-        if values.get("default") == REQUIRED:
-            del values["default"]
-        if values.get("scratch", "false") != "false":
-            values["default"] = "null"
-        allows_none = values.get("default") == "null" or "otherwise" in values
-        if allows_none and values.get("optional", "false") == "false":
-            values["optional"] = "true"
-        return _PLAIN.model_copy(update=values) if values else _PLAIN
-
-    def _class_of(self, name: str) -> ClassInfo | None:
-        """The class of a `descriptor`: a parameter, or a class if C takes the buffer alone."""
-        if name not in self._parameters:
-            return self._catalog.classes.get(name)
-        return self._catalog.class_of(self._parameters[name].type)
-
-    def _points_to_void(self, parameter: c.Parameter) -> bool:
-        target = self._catalog.pointee(parameter.type)
-        return target is not None and "void" in self._catalog.spellings(target)
+    def _is_in_place(self, parameter: c.Parameter, spec: ParameterSpec, target: c.CType) -> bool:
+        """An array is copied only for checks that need its items, or for a plan to own it."""
+        is_void = "void" in self._catalog.spellings(target)
+        element = element_of(target, self._catalog.model)
+        is_plain = is_void or (element is not None and element.dtype not in _NO_HOST_TYPES)
+        if not is_plain or spec.holds or spec.min or spec.max:
+            return False
+        is_complex = element is not None and "complex" in element.dtype
+        if spec.access == "write" or spec.keep != "false" or is_complex:
+            return True
+        if not (spec.access or self._catalog.model.resolve(target).const):
+            return False  # it is only taken to be read, so the caller's own is not put at risk
+        keys = self._wrapped.spec.model_dump(
+            exclude={"parameters", "summary"}, exclude_defaults=True
+        )
+        expressions = " ".join(_texts([keys, *map(given_keys, self._specs.values())]))
+        is_read = re.search(rf"(?<!len\()\b{re.escape(parameter.name)}\b|\.\.\.", expressions)
+        return not (self._is_launch or is_read)
 
     def _find_derived(self, problems: Problems) -> None:
         described: dict[str, list[str]] = {}
@@ -204,11 +191,15 @@ class Classifier:
                 "(`length`), device memory (`descriptor` or `bytes`), a `scalar`, or that it "
                 "`holds` an `address`"
             )
-        own = self._wrapped.spec.parameters.get(name, _PLAIN)
+        own = self._wrapped.spec.parameters.get(name, PLAIN)
         for key in sorted(own.model_fields_set - KEYS[kind] - {"name"}):
             if getattr(own, key) not in (None, "false"):  # which undo a convention
                 why = "given its type and other keys"
                 raise (at / key).error(f"`{key}` means nothing for {name}, {why}")
+        if kind in ("numbers", "blob") and spec.access == "write":
+            raise at.error(
+                f"only plain numbers are written in place; make {name} an output (`out`)"
+            )
         python, source = spec.name or self._python_name(parameter), self._sources.get(name, name)
         return Classified(kind, name, parameter.type, python, spec, at, source)
 
@@ -264,6 +255,8 @@ class Classifier:
         if spec.bytes is not None:
             return "flat"
         if spec.length is not None:
+            if not pointed_info and self._is_in_place(parameter, spec, target):
+                return "host"
             if isinstance(pointed, c.Builtin) and pointed.builtin in ("char", "void"):
                 return "blob"
             return "objects" if pointed_info else "numbers"

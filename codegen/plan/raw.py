@@ -17,11 +17,13 @@ from ..model import (
     Pointer,
     Record,
     Signature,
+    Variable,
     spell,
 )
 from ..model.builtin_types import BUILTIN_TYPES
 from ..model.history import History
-from .layouts import Layouts, Unbindable
+from .layouts import Layouts, Unbindable, whole_fields
+from .members import special_members
 from .names import field_name, raw_name
 
 _ADDRESS = Name("c_void_p")
@@ -33,6 +35,8 @@ _MACRO_REASONS = {
 _LINKAGE_REASONS = {
     "inline": "it is defined in the header, so the library does not export it",
     "c++": "it has C++ linkage",
+    "foreign": "it has another calling convention",
+    "thread": "each thread has its own",
 }
 
 
@@ -63,11 +67,14 @@ class RawPlanner:
         self._origins: dict[tuple[str, str], str] = {}
         model = self._model
         self._ordinary = {*model.function, *model.typedef, *model.constants}
+        self._ordinary |= {each.name for each in model.variables}
         self._ordinary |= {each.name for each in model.macros if each.form == "alias"}
         self.macros, self.enums, self.records, self.functions, self.aliases = (
             list[Definition]() for _ in range(5)
         )
         self.types: list[Definition] = []  # typedefs and fields, each after those that it needs
+        self.completions: list[Definition] = []  # of records that `_fields_` cannot describe
+        self.variables: list[Definition] = []
         self.skipped: list[Skipped] = []
         self.clashes: list[str] = []  # C names that Python cannot tell apart
         for kind, declarations, bind in (
@@ -75,6 +82,7 @@ class RawPlanner:
             ("struct", model.records, self._record),
             ("typedef", model.typedefs, lambda each: self.ctype(Named("typedef", each.name))),
             ("function", model.functions, self._function),
+            ("variable", model.variables, self._variable),
             ("macro", model.macros, self._macro),
         ):
             for each in declarations:
@@ -82,17 +90,14 @@ class RawPlanner:
                     bind(each)  # type: ignore[arg-type]
                 except Unbindable as reason:
                     self.skipped.append(Skipped(kind, each.name, str(reason)))
-        self.skipped += [
-            Skipped("variable", each.name, "variables are not bound") for each in model.variables
-        ]
 
     def type_name(self, named: Named) -> str:
         """C keeps tags apart from other names; where two meet, the tag takes its keyword."""
         if named.kind == "typedef" or named.name not in self._ordinary:
             return self._name(named.name)
         is_union = named.kind == "record" and self._model.record[named.name].union
-        keyword = "enum" if named.kind == "enum" else "union" if is_union else "struct"
-        return self._claim(raw_name(f"{keyword}_{named.name}"), f"{keyword} {named.name}")
+        word = "enum" if named.kind == "enum" else "union" if is_union else "struct"
+        return self._claim(raw_name(f"{word}_{named.name}"), f"{word} {named.name}")
 
     def _name(self, c_name: str) -> str:
         return self._claim(raw_name(c_name), c_name)
@@ -173,17 +178,25 @@ class RawPlanner:
                 self.types.append(Definition(self.type_name(named), named, value))
 
     def _define_fields(self, record: Record) -> None:
-        pack, padding, aligner = self._layouts.arrangement(record)
-        if ("record", record.name) in self._defined or not record.size:
+        pack, padding, _ = self._layouts.arrangement(record)
+        if ("record", record.name) in self._defined or record.size is None:
             return
         self._defined.add(("record", record.name))
-        name = self.type_name(Named("record", record.name))
-        fields = [self._field(each, record) for each in record.fields]
+        name, whole = self.type_name(Named("record", record.name)), whole_fields(record)
+        fields = [self._field(each, record) for each in whole]
         for index, size in sorted(padding.items(), reverse=True):
             filler = f"_padding{index}" if record.fields else "_empty"  # C++ gives it one byte
-            fields.insert(index, (filler, _array(Name("c_char"), size)))
-        fields += [("_alignment", _array(Name(aligner), 0))] * bool(aligner)
-        self.types.append(Definition(name, record, None, tuple(fields), {"pack": pack}))
+            fields.insert(index, (filler, _array(Name("c_ubyte"), size)))
+        anonymous = [each.name for each in whole if each.anonymous]
+        options = {"pack": pack, "anonymous": anonymous}
+        self.types.append(Definition(name, record, None, tuple(fields), options))
+        self._complete(name, record)
+
+    def _complete(self, name: str, record: Record) -> None:
+        bits, has_text, renamed = special_members(record, self._model)
+        if bits or has_text or renamed:
+            needed = bool(bits or has_text)
+            self.completions.append(Definition(name, needed, None, renamed, {"bits": bits}))
 
     def _field(self, member: Field, record: Record) -> tuple[str, Node]:
         name = self._claim(field_name(member.name), f"{record.name}.{member.name}", record.name)
@@ -193,11 +206,21 @@ class RawPlanner:
 
     def _record(self, record: Record) -> None:
         self._define_fields(record)
-        self.records.append(Definition(self.type_name(Named("record", record.name)), record))
+        _, padding, aligner = self._layouts.arrangement(record)
+        own = [e for e in record.fields if e.bit_width is None or not e.anonymous]
+        is_plain = not (padding or aligner) and len(whole_fields(record)) == len(record.fields)
+        members = () if is_plain else tuple(field_name(each.name) for each in own)
+        name = self.type_name(Named("record", record.name))
+        self.records.append(Definition(name, record, Name(aligner) if aligner else None, members))
 
     def _enum(self, enum: Enum) -> None:
         storage, name = self.ctype(Builtin(enum.storage)), self.type_name(Named("enum", enum.name))
-        enumerators = tuple((self._name(each.name), each.value) for each in enum.enumerators)
+        enumerators = tuple(
+            (self._name(each.name), each.value)
+            for each in enum.enumerators
+            # C sees the macro of this name.
+            if getattr(self._model.macro.get(each.name), "form", "function-like") == "function-like"
+        )
         self.enums.append(Definition(name, enum, storage, enumerators))
 
     def _function(self, function: Function) -> None:
@@ -210,6 +233,23 @@ class RawPlanner:
         self._bound_functions.add(function.name)
         given = {key: value for key, value in options.items() if value}
         self.functions.append(Definition(self._name(function.name), function, gives, takes, given))
+
+    def _variable(self, variable: Variable) -> None:
+        if variable.linkage != "c":
+            raise Unbindable(_LINKAGE_REASONS[variable.linkage])
+        resolved = self._model.resolve(variable.type)
+        is_open = isinstance(resolved, Array) and not resolved.length  # so C's name is its address
+        ctype = self._held(
+            Pointer(resolved.of) if isinstance(resolved, Array) and is_open else variable.type
+        )
+        if resolved == Builtin("void") or self._is_opaque(resolved):
+            ctype, is_open = _ADDRESS, True
+        name, symbol = self._name(variable.name), variable.symbol or variable.name
+        self.variables.append(Definition(name, variable, ctype, (symbol, is_open)))
+
+    def _is_opaque(self, ctype: CType) -> bool:
+        is_record = isinstance(ctype, Named) and ctype.kind == "record"
+        return is_record and self._model.record[ctype.name].size is None  # type: ignore[union-attr]
 
     def _macro(self, macro: Macro) -> None:
         if macro.form in _MACRO_REASONS:

@@ -7,14 +7,16 @@ from typing import Literal, NamedTuple
 from ..expressions.nodes import Name, member
 from ..expressions.types import Fields, Object, Type
 from ..expressions.vocabulary import Callee
-from ..model import Builtin, spell
 from ..problems import Problems
 from .arguments import LOCALS, Argument, details, value_of
 from .catalog import Catalog, ClassInfo, ValueType, Wrapped
+from .hazards import refuse_hazards
 from .names import IN_EVERY_FUNCTION, Namespace, camel, raw_name, safe
 from .parameters import OUTPUTS, Classifier
+from .results import RETURNED, returned_type
 
 Role = Literal["function", "method", "static", "init", "constructor"]
+_UNREPEATABLE = OUTPUTS | {"host"}
 _TUPLE_METHODS = ("count", "index")
 
 
@@ -70,7 +72,7 @@ class Signature:
             self.checks_status
             and bool(self.of_kind("handle"))
             and (spec.launches or any(each.uses_device for each in arguments))
-            and not (has_effects or any(e.kind in OUTPUTS or e.is_kept for e in arguments))
+            and not (has_effects or any(e.kind in _UNREPEATABLE or e.is_kept for e in arguments))
         )
 
     @property
@@ -106,7 +108,7 @@ def plan_signatures(catalog: Catalog, problems: Problems) -> dict[str, Signature
     """By C name. One that has a problem is left out."""
     signatures = {}
     for name, wrapped in catalog.wrapped.items():
-        with problems.collecting():
+        with problems.collecting(), catalog.blaming(wrapped):
             signatures[name] = _signature(wrapped, catalog)
     return signatures
 
@@ -137,6 +139,7 @@ def _signature(wrapped: Wrapped, catalog: Catalog) -> Signature:
             more = details(each, classified, catalog)
             arguments[name] = Argument(**vars(each), local=local, **more)
     problems.raise_any()
+    refuse_hazards(wrapped, arguments, catalog)
     kinds = {each.kind for each in arguments.values()}
     if spec.effect in ("set", "change") and "this" not in kinds:
         raise (at / "effect").error(f"{function.name} takes no object of this class")
@@ -145,29 +148,23 @@ def _signature(wrapped: Wrapped, catalog: Catalog) -> Signature:
         role = "init" if is_init else "constructor"
     name = spec.name or catalog.names.function(function.name, owner.name if owner else "")
     checks_status = catalog.is_status(function.returns) and not spec.returns_status
+    checks_status &= not spec.returns.model_fields_set
     gives_object = creates and "created" not in kinds
-    returned = None if checks_status or gives_object else _returned(wrapped, catalog)
-    results = [Result("returned", None, returned.seen)] if returned else []
+    returned = None if checks_status or gives_object else returned_type(wrapped, catalog)
+    # It is not worth returning as the length of an output, or as a constructor's verdict.
+    is_spent = any(each.spec.length == RETURNED for each in arguments.values())
+    is_spent |= creates and bool(spec.returns.error_if)
+    results = [Result(RETURNED, None, returned.seen)] if returned and not is_spent else []
     results += [
         Result(f"{e.name}{'_' * (e.name in _TUPLE_METHODS)}", e, value_of(e, arguments).type)
         for e in arguments.values()
         if e.kind in OUTPUTS - {"created"} and not e.is_length
     ]
+    if gives_object and spec.returns.model_fields_set:
+        raise (at / "returns").error("what this function returns is the new object")
     if results and creates:
         raise at.error("a constructor can have no other output")
     return Signature(
         *(wrapped, "__init__" if is_init else name, role, arguments, lets, frozenset(names)),
         *(checks_status, returned, tuple(results)),
     )
-
-
-def _returned(wrapped: Wrapped, catalog: Catalog) -> ValueType | None:
-    returns = wrapped.function.returns
-    if catalog.model.resolve(returns) == Builtin("void"):
-        return None
-    found = catalog.value_type(
-        Builtin("int") if wrapped.spec.returns_status else returns, wrapped.at
-    )
-    if found is None:
-        raise wrapped.at.error(f"a function that returns {spell(returns)} can only be raw")
-    return found

@@ -7,6 +7,7 @@ from typing import Any
 import yaml
 
 from ..problems import InputError, Place, Problems, error
+from . import slips
 
 MAX_BYTES = 8 << 20
 MAX_DEPTH = 32
@@ -51,10 +52,9 @@ def read(path: Path, problems: Problems) -> tuple[Any, At]:
     except yaml.MarkedYAMLError as failure:
         mark = failure.problem_mark or failure.context_mark
         line = mark.line + 1 if mark else 1
-        has_tab = b"\t" in b"".join(content.splitlines()[line - 1 : line])
-        hint = " (this line has a tab; YAML is indented with spaces)" if has_tab else ""
+        lines = [each.decode(errors="replace") for each in content.splitlines()]
         is_too_deep = "nesting depth" in str(failure.problem)  # libyaml reads ahead of `_screen`
-        message = _TOO_DEEP if is_too_deep else f"{failure.problem}{hint}"
+        message = _TOO_DEEP if is_too_deep else slips.explain(str(failure.problem), lines, line)
         raise error(Place(str(path), line), message) from None
     except yaml.reader.ReaderError as failure:
         line = content.count(b"\n", 0, failure.position) + 1
@@ -98,6 +98,17 @@ def _screen(content: bytes, file: str) -> None:
             raise error(Place(file, event.start_mark.line + 1 if event.start_mark else 1), fault)
 
 
+def _is_cut_off(key: yaml.Node, value: yaml.Node, before: tuple[yaml.Node, yaml.Node]) -> bool:
+    """Whether a key with no value is the rest of the unquoted text before it."""
+    text = before[1]
+    is_text = isinstance(text, yaml.ScalarNode) and bool(text.value) and not text.style
+    has_no_value = isinstance(value, yaml.ScalarNode) and not value.value and not value.style
+    if not (is_text and has_no_value):
+        return False
+    is_open = text.value.count("(") > text.value.count(")")
+    return is_open or before[0].value == "summary" or not str(key.value).isidentifier()
+
+
 class _Converter:
     def __init__(self, problems: Problems) -> None:
         self._problems = problems
@@ -116,8 +127,17 @@ class _Converter:
             raise error(Place(at.file, node.start_mark.line + 1), "`<<` takes other mappings")
         mapping: dict[str, Any] = {}
         own: set[str] = set()
-        for key, value in node.value:
+        for index, (key, value) in enumerate(node.value):
             place = Place(at.file, key.start_mark.line + 1)
+            if (
+                index
+                and node.flow_style
+                and _is_cut_off(key, value, before := node.value[index - 1])
+            ):
+                raise error(
+                    place,
+                    f"inside braces a comma ends the value of {before[0].value}: put it in quotes",
+                )
             if not isinstance(key, yaml.ScalarNode):
                 self._problems.add(place, "a key must be text; quote one that begins with { or [")
             elif key.value in own:

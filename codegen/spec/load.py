@@ -3,6 +3,7 @@
 import keyword
 import re
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +14,11 @@ from ..problems import AlreadyReported, Problems, error, unknown
 from . import document, format1, rules, twins
 from .document import At
 from .nodes import Node
-from .schema import FORMAT, LibrarySpec, TopicSpec
+from .schema import FORMAT, FunctionSpec, LibrarySpec, TopicSpec
 
 LIBRARY_FILE = "library.yaml"
 _CORE = "core"
+_INDENT = " (or is this line indented wrongly?)"
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class Spec:
     rules: tuple[rules.RuleFile, ...]
 
     def named_functions(self) -> set[str]:
-        """The C functions that the spec names outright."""
+        """The C functions that the spec names, and its patterns of such."""
         library = self.library
         names = {library.version.function, library.status and library.status.text}
         for topic in self.topics:
@@ -134,15 +136,19 @@ def _holder(fault: ErrorDetails, data: Any) -> tuple[Any, str]:
 def _said(fault: ErrorDetails, key: str, holder: type[Node]) -> str:
     match fault["type"]:
         case "extra_forbidden":
-            return unknown("key", key, holder.model_fields)
+            is_far = not get_close_matches(key[:200], holder.model_fields)
+            return unknown("key", key, holder.model_fields) + _INDENT * is_far
         case "missing":
             return f"the key {fault['loc'][-1]!r} is missing"
         case "string_pattern_mismatch":
             return f"{fault['input'][:200]!r} is not a valid name, path or single line here"
         case "model_type" | "dict_type":
-            return f"{key or 'a spec'} must be a mapping of keys to values"
+            hint = _INDENT * (key in FunctionSpec.model_fields)
+            return f"{key or 'a spec'} must be a mapping of keys to values{hint}"
         case "list_type":
             return f"{key} must be a list, such as [a, b]"
+        case "string_type" if fault["input"] is None:
+            return f"{key} is empty: give it a value, or leave the key out"
         case "string_type":
             return f"{key} must be one value; quote text that begins with {{ or ["
     return f"{key}: {fault['msg'][0].lower()}{fault['msg'][1:]}"

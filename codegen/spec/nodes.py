@@ -1,10 +1,13 @@
 """What all parts of the schema are made of."""
 
+from fnmatch import fnmatchcase
 from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationInfo, model_validator
 
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
+# A C name, or patterns of such with `|` between them.
+Family = Annotated[str, StringConstraints(pattern=r"^[A-Za-z_*?\[][A-Za-z0-9_*?|!\[\]-]*$")]
 PythonName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_]*$")]
 Line = Annotated[
     str,
@@ -13,6 +16,14 @@ Line = Annotated[
 RelativePath = Annotated[str, StringConstraints(pattern=r"^[\w+-][\w .+/-]*$")]
 Expression = Annotated[str, StringConstraints(max_length=2000)]
 Conditions = dict[Line, Expression]
+
+
+def is_pattern(family: str) -> bool:
+    return not family.isidentifier()
+
+
+def matches(name: str, family: str) -> bool:
+    return any(fnmatchcase(name, each) for each in family.split("|"))
 
 
 class Node(BaseModel):

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import StringConstraints
 
 from .attributes import FamilySpec
-from .nodes import Conditions, Expression, Line, Name, Node, PythonName, RelativePath
+from .nodes import Conditions, Expression, Family, Line, Name, Node, PythonName, RelativePath
 
 FORMAT = "2"
 
@@ -30,6 +30,7 @@ class ParameterSpec(Node):
     max: Expression | None = None
     holds: Name | None = None
     out: bool = False
+    single: bool = False
     length: Expression | None = None
     capacity: Expression | None = None
     probe: bool = False
@@ -48,6 +49,8 @@ class ParameterSpec(Node):
     access: Literal["read", "write"] | None = None
     in_place: list[Name] = []
     bytes: Expression | None = None
+    items: Expression | None = None
+    beyond: Expression | None = None
     dtype: Expression | None = None
     size: Name | None = None
     alignment: Expression | None = None
@@ -61,6 +64,13 @@ class CorrectionSpec(Node):
     unsafe_if: Expression = "false"
 
 
+class ReturnsSpec(Node):
+    holds: Name | None = None
+    length: Expression | None = None
+    error_if: Expression = ""
+    reason: Expression = ""
+
+
 class FunctionSpec(Node):
     summary: Line = ""
     name: PythonName | None = None
@@ -69,6 +79,7 @@ class FunctionSpec(Node):
     out: list[Name] = []
     result: PythonName | None = None
     returns_status: bool = False
+    returns: ReturnsSpec = ReturnsSpec()
     launches: bool = False
     parameters: dict[Name, ParameterSpec] = {}
     environment: dict[Name, Line] = {}
@@ -111,7 +122,7 @@ class ClassSpec(Node):
     array: ArraySpec | None = None
     facts: dict[PythonName, Expression] = {}
     notes: dict[PythonName, Expression] = {}
-    methods: dict[Name, FunctionSpec] = {}
+    methods: dict[Family, FunctionSpec] = {}
     attributes: list[FamilySpec] = []
 
 
@@ -184,7 +195,7 @@ class UpstreamSpec(Node):
 
 class StatusSpec(Node):
     type: Name
-    success: list[Name]
+    success: list[Annotated[str, StringConstraints(pattern=r"^([A-Za-z_]\w*|-?[0-9]{1,19})$")]]
     text: Name | None = None
     reasons: dict[Name, Line] = {}
 
@@ -192,6 +203,7 @@ class StatusSpec(Node):
 class Rule(Node):
     named: list[Line] = ["*"]
     typed: list[Line] = ["*"]
+    beside: list[Line] = []
     means: ParameterSpec
 
 
@@ -236,5 +248,5 @@ class TopicSpec(Node):
     enums: dict[PythonName, EnumSpec] = {}
     records: dict[PythonName, RecordSpec] = {}
     classes: dict[PythonName, ClassSpec] = {}
-    functions: dict[Name, FunctionSpec] = {}
-    raw_only: dict[Name, Line] = {}
+    functions: dict[Family, FunctionSpec] = {}
+    raw_only: dict[Family, Line] = {}

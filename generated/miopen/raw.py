@@ -16,6 +16,7 @@ from ctypes import (
     c_int64,
     c_long,
     c_size_t,
+    c_ubyte,
     c_uint,
     c_uint32,
     c_uint64,
@@ -830,9 +831,9 @@ class miopenTensorDescriptor(Structure):
     """Opaque."""
 
 
-miopenActivationDescriptor._fields_ = [("_empty", c_char * 1)]
-miopenBackendDescriptor._fields_ = [("_empty", c_char * 1)]
-miopenCTCLossDescriptor._fields_ = [("_empty", c_char * 1)]
+miopenActivationDescriptor._fields_ = [("_empty", c_ubyte * 1)]
+miopenBackendDescriptor._fields_ = [("_empty", c_ubyte * 1)]
+miopenCTCLossDescriptor._fields_ = [("_empty", c_ubyte * 1)]
 miopenConvAlgoPerf_t_anonymous0._fields_ = [
     ("fwd_algo", miopenConvFwdAlgorithm_t),
     ("bwd_weights_algo", miopenConvBwdWeightsAlgorithm_t),
@@ -850,30 +851,30 @@ miopenConvSolution_t._fields_ = [
     ("solution_id", c_uint64),
     ("algorithm", miopenConvAlgorithm_t),
 ]
-miopenConvolutionDescriptor._fields_ = [("_empty", c_char * 1)]
-miopenDropoutDescriptor._fields_ = [("_empty", c_char * 1)]
-miopenFindOptions._fields_ = [("_empty", c_char * 1)]
-miopenFusionOpDescriptor._fields_ = [("_empty", c_char * 1)]
-miopenFusionPlanDescriptor._fields_ = [("_empty", c_char * 1)]
-miopenHandle._fields_ = [("_empty", c_char * 1)]
-miopenLRNDescriptor._fields_ = [("_empty", c_char * 1)]
-miopenMhaDescriptor._fields_ = [("_empty", c_char * 1)]
-miopenOperatorArgs._fields_ = [("_empty", c_char * 1)]
-miopenOperatorDescriptor._fields_ = [("_empty", c_char * 1)]
-miopenPoolingDescriptor._fields_ = [("_empty", c_char * 1)]
-miopenProblem._fields_ = [("_empty", c_char * 1)]
-miopenRNNDescriptor._fields_ = [("_empty", c_char * 1)]
-miopenReduceTensorDescriptor._fields_ = [("_empty", c_char * 1)]
-miopenSeqTensorDescriptor._fields_ = [("_empty", c_char * 1)]
-miopenSoftmaxDescriptor._fields_ = [("_empty", c_char * 1)]
-miopenSolution._fields_ = [("_empty", c_char * 1)]
+miopenConvolutionDescriptor._fields_ = [("_empty", c_ubyte * 1)]
+miopenDropoutDescriptor._fields_ = [("_empty", c_ubyte * 1)]
+miopenFindOptions._fields_ = [("_empty", c_ubyte * 1)]
+miopenFusionOpDescriptor._fields_ = [("_empty", c_ubyte * 1)]
+miopenFusionPlanDescriptor._fields_ = [("_empty", c_ubyte * 1)]
+miopenHandle._fields_ = [("_empty", c_ubyte * 1)]
+miopenLRNDescriptor._fields_ = [("_empty", c_ubyte * 1)]
+miopenMhaDescriptor._fields_ = [("_empty", c_ubyte * 1)]
+miopenOperatorArgs._fields_ = [("_empty", c_ubyte * 1)]
+miopenOperatorDescriptor._fields_ = [("_empty", c_ubyte * 1)]
+miopenPoolingDescriptor._fields_ = [("_empty", c_ubyte * 1)]
+miopenProblem._fields_ = [("_empty", c_ubyte * 1)]
+miopenRNNDescriptor._fields_ = [("_empty", c_ubyte * 1)]
+miopenReduceTensorDescriptor._fields_ = [("_empty", c_ubyte * 1)]
+miopenSeqTensorDescriptor._fields_ = [("_empty", c_ubyte * 1)]
+miopenSoftmaxDescriptor._fields_ = [("_empty", c_ubyte * 1)]
+miopenSolution._fields_ = [("_empty", c_ubyte * 1)]
 miopenTensorDescriptor_t = c_void_p
 miopenTensorArgument_t._fields_ = [
     ("id", miopenTensorArgumentId_t),
     ("descriptor", POINTER(miopenTensorDescriptor_t)),
     ("buffer", c_void_p),
 ]
-miopenTensorDescriptor._fields_ = [("_empty", c_char * 1)]
+miopenTensorDescriptor._fields_ = [("_empty", c_ubyte * 1)]
 hipStream_t = c_void_p
 miopenAcceleratorQueue_t = hipStream_t
 miopenActivationDescriptor_t = c_void_p

@@ -11,7 +11,7 @@ from math import prod
 from numbers import Number, Real
 from typing import TYPE_CHECKING
 
-from ..errors import Error
+from ..errors import Error, StatusError
 from . import attributes
 from .arrays import streams
 from .arrays.memory import NULL, Memory
@@ -22,12 +22,13 @@ from .arrays.views import ArrayLike, Buffer
 from .attributes import buffer_of, buffers_of
 from .launch.guard import guarded
 from .launch.handles import Handle
+from .native import records
 from .native.library import Library, Status, VersionQuery
 from .native.loader import Search
 from .objects import callbacks
 from .objects.changes import Change
 from .objects.descriptors import Descriptor, fact, instance, note, refusal, require
-from .values import check, marshal
+from .values import check, host, marshal
 from .values.dtypes import size_in_bytes
 from .values.enums import HISTORIES, ElementTypes, Enum, Flags, History
 from .values.layouts import Layout, layout_of
@@ -63,12 +64,13 @@ __all__ = [
     "Buffer", "ByPointer", "ByValue", "Call", "Change", "Correction", "Described", "Descriptor",
     "ElementTypes",
     "Entries", "Enum", "Error", "Flags", "Handle", "History", "Launch", "Layout", "Library",
-    "Memory", "Operand", "Search", "Status", "StreamLike", "ValueDescriptor", "VersionQuery",
+    "Memory", "Operand", "Search", "Status", "StatusError", "StreamLike", "ValueDescriptor",
+    "VersionQuery",
     "attributes", "buffer_of", "buffers_of", "callbacks", "ceil_div", "check", "checked_by",
-    "fact", "from_messagepack", "frozen", "guarded", "in_registers", "instance", "key_of",
-    "launch", "layout_of", "lazy_exports", "marshal", "note", "packed", "platform_of", "pointers",
-    "prod", "refusal", "require", "round_up", "size_in_bytes", "span", "steps", "streams",
-    "tidy_strides",
+    "fact", "from_messagepack", "frozen", "guarded", "host", "in_registers", "instance",
+    "key_of", "launch", "layout_of", "lazy_exports", "marshal", "note", "packed", "platform_of",
+    "pointers", "prod", "records", "refusal", "require", "round_up", "size_in_bytes", "span",
+    "steps", "streams", "tidy_strides",
 ]  # fmt: skip
 
 CONTRACT = 1

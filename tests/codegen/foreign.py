@@ -2,12 +2,12 @@
 
 import sys
 
+from tests.releases.wheels import wheel_headers
 from tests.rig import cache, debian
 from tests.rig.tools import announce, run
 
 # cuSPARSE links to nvJitLink.
 _WHEELS = ("nvidia-cusparse==12.9.8.2", "nvidia-curand==10.4.5.76", "nvidia-nvjitlink==13.5.79")
-_PACKAGES = ("libsqlite3-0", "libsqlite3-dev", "zlib1g", "zlib1g-dev")
 
 
 def nvidia():
@@ -21,12 +21,49 @@ def nvidia():
     return cache.entry(f"foreign/nvidia-{cache.digest(*_WHEELS)}", fetch) / "nvidia/cu13"
 
 
-def sqlite_and_zlib():
-    """The folder in which this machine's Debian packages of both are unpacked."""
+def from_debian(*packages):
+    """The folder in which these packages of this machine's Debian release are unpacked."""
     suite = debian.Suite(debian.host_codename())
 
     def fetch(folder):
-        announce("downloading SQLite and zlib")
-        debian.unpack([suite.offers(name)[0] for name in _PACKAGES], folder)
+        announce(f"downloading {', '.join(packages)}")
+        debian.unpack([suite.offers(name)[0] for name in packages], folder)
 
-    return cache.entry(f"foreign/{suite.name}-{cache.digest(*_PACKAGES)}", fetch)
+    return cache.entry(f"foreign/{suite.name}-{cache.digest(*packages)}", fetch)
+
+
+def sqlite_and_zlib():
+    return from_debian("libsqlite3-0", "libsqlite3-dev", "zlib1g", "zlib1g-dev")
+
+
+def libarchive():
+    """With the libraries that it links to, which a new machine may lack."""
+    suite = debian.Suite(debian.host_codename())
+
+    def fetch(folder):
+        announce("downloading libarchive")
+        packages = [suite.offers("libarchive13")[0]]
+        needed = debian.with_libraries(packages, [suite], except_for="libc6|libgcc|libstdc|gcc-")
+        debian.unpack([*needed, suite.offers("libarchive-dev")[0]], folder)
+
+    return cache.entry(f"foreign/{suite.name}-libarchive", fetch)
+
+
+def other_c_library():
+    """The include folder of musl, whose headers share no text with glibc's."""
+    return next(from_debian("musl-dev").glob("usr/include/*-musl"))
+
+
+def cudnn_headers():
+    return wheel_headers("nvidia-cudnn-cu13", "9.29.0.40")
+
+
+def rocblas_headers():
+    """Those of the newest ROCm that Debian offers."""
+
+    def fetch(folder):
+        announce("downloading the headers of rocBLAS")
+        offered = [e for suite in debian.rocm_suites() for e in suite.offers("librocblas-dev")]
+        debian.unpack(offered[-1:], folder)
+
+    return cache.entry("foreign/rocblas", fetch) / "usr/include"

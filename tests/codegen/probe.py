@@ -6,17 +6,22 @@ import subprocess
 from collections import Counter
 
 from rocbind.codegen.plan.names import field_name, raw_name
+from rocbind.runtime.native.records import BitField
 
 _RECORDS = (ctypes.Structure, ctypes.Union)
 _NO_FUNCTIONS = {"__attribute__", "visibility", "deprecated", "sizeof"}
-_FILLERS = re.compile(r"_padding\d+|_alignment|_empty")
+_FILLERS = re.compile(r"_padding\d+|_empty")
 
 
 def assert_equals_compiler(raw, model, header, folder, flags=(), language="c", skipped=()):
     """Compare sizes, alignments, offsets and values. Returns how many there were of each."""
     claims = list(_claims(raw, model, skipped))
-    program = [f'#include "{header}"', "#include <stddef.h>", "#include <stdio.h>", "int main() {"]
-    program += [_print(expression, value) for _, expression, value in claims]
+    # Nothing else is included, as the kernel's headers clash with the C library's.
+    program = [f'#include "{header}"', "#define printf __builtin_printf", "int main() {"]
+    constants = sum(kind in ("enumerator", "macro") for kind, _, _ in claims)
+    prints = [_print(expression, value) for _, expression, value in claims]
+    fields = {each.name for record in model.records for each in record.fields}
+    program += [*prints[:constants], *(f"#undef {each}" for each in fields), *prints[constants:]]
     source, probe = folder / "probe.c", folder / "probe"
     source.write_text("\n".join([*program, "}\n"]))
     compiler = {"c": "gcc", "c++": "g++"}[language]
@@ -46,7 +51,15 @@ def declared(header, flags=(), language="c"):
 
 
 def _claims(raw, model, skipped):
+    for enum in model.enums:
+        for each in enum.enumerators:
+            if hasattr(raw, raw_name(each.name)) or each.name not in skipped:
+                yield "enumerator", each.name, getattr(raw, raw_name(each.name))
+    for macro in model.macros:
+        if macro.form == "constant":
+            yield "macro", macro.name, getattr(raw, raw_name(macro.name))
     ordinary = {*model.function, *model.typedef, *model.constants}
+    ordinary |= {each.name for each in model.variables}
     for record in model.records:
         if record.size is not None and record.naming != "nested" and record.name not in skipped:
             keyword = "union" if record.union else "struct"
@@ -58,12 +71,6 @@ def _claims(raw, model, skipped):
         is_function = ctype and issubclass(ctype, ctypes._CFuncPtr)
         if ctype and ctypes.sizeof(ctype) and not is_function:
             yield from _type_claims(ctype, typedef.name)
-    for enum in model.enums:
-        for each in enum.enumerators:
-            yield "enumerator", each.name, getattr(raw, raw_name(each.name))
-    for macro in model.macros:
-        if macro.form == "constant":
-            yield "macro", macro.name, getattr(raw, raw_name(macro.name))
 
 
 def _type_claims(ctype, spelled):
@@ -72,6 +79,19 @@ def _type_claims(ctype, spelled):
     if getattr(ctype, "_type_", None) in list("bBhHiIlLqQ"):
         yield "sign", f"({spelled})-1 < 0", int(ctype(-1).value < 0)
     yield from _field_claims(ctype, spelled, "", 0)
+    for name in [key for key, each in vars(ctype).items() if isinstance(each, BitField)]:
+        record = ctype(**{name: -1})
+        ones = f"({{ static {spelled} it = {{.{_c_name(name)} = -1}}; &it; }})"
+        yield "bit-field", ones, bytes(record)
+        yield "bit-field", f"(long){ones}->{_c_name(name)} < 0", int(_is_negative(record, name))
+
+
+def _is_negative(record, name):
+    return getattr(record, name) < 0 or getattr(record, name) >= 2**63
+
+
+def _c_name(name):
+    return name[:-1] if field_name(name[:-1]) == name else name
 
 
 def _field_claims(ctype, spelled, path, start):
@@ -80,8 +100,8 @@ def _field_claims(ctype, spelled, path, start):
         if name in getattr(ctype, "_anonymous_", ()):
             yield from _field_claims(member, spelled, path, offset)
         elif not _FILLERS.fullmatch(name):
-            field = path + (name[:-1] if field_name(name[:-1]) == name else name)
-            yield "offset", f"offsetof({spelled}, {field})", offset
+            field = path + _c_name(name)
+            yield "offset", f"__builtin_offsetof({spelled}, {field})", offset
             if ctypes.sizeof(member):
                 yield "size", f"sizeof((({spelled}*)0)->{field})", ctypes.sizeof(member)
             if issubclass(member, _RECORDS):
@@ -89,10 +109,13 @@ def _field_claims(ctype, spelled, path, start):
 
 
 def _print(expression, value):
+    if isinstance(value, bytes):
+        each = f"((unsigned char*){expression})[i]"
+        return f'for (int i = 0; i < {len(value)}; i++) printf("%02x", {each}); printf("\\n");'
     if isinstance(value, str):
         each = f"(unsigned char)({expression})[i]"
-        loop = f"for (size_t i = 0; i + 1 < sizeof({expression}); i++)"
-        return f'{loop} printf("%02x", {each}); puts("");'
+        loop = f"for (unsigned i = 0; i + 1 < sizeof({expression}); i++)"
+        return f'{loop} printf("%02x", {each}); printf("\\n");'
     if isinstance(value, float):
         return f'printf("%a\\n", (double)({expression}));'
     # A pointer counts as signed.
@@ -102,6 +125,8 @@ def _print(expression, value):
 
 
 def _read(answer, like):
+    if isinstance(like, bytes):
+        return bytes.fromhex(answer)
     if isinstance(like, str):
         return bytes.fromhex(answer).decode()
     return float.fromhex(answer) if isinstance(like, float) else int(answer)

@@ -139,7 +139,7 @@ def test_ownership_lengths_and_device_memory_are_never_guessed(project):
         "demoSetBoxParent(demoBox_t box, demoBox_t parent)": "does C `keep` or free it?",
         "demoSetBoxLabel(demoBox_t box, const char* label)": "only reads during the call",
         "demoSetBoxBuffer(demoBox_t box, uintptr_t where)": "the address or handle of something",
-        "demoFill(void* memory, int size)": "device memory",
+        "demoFill(void* memory, int size)": "with what `length`?",
         "demoConsumeBox(demoBox_t box)": "does `box` outlive the call?",
         "demoWatch(void (*hook)(int))": "when does C call it",
         "demoShutdown(void)": "what does it end or free",
@@ -249,3 +249,48 @@ def test_bad_input_prints_no_draft(project, header, options, error):
     outcome = run("draft", project.header, "--name", "demo", "--library", "libdemo.so", *options)
     assert (outcome.status, outcome.stdout) == (2, "")
     assert error in outcome.stderr
+
+
+@pytest.mark.parametrize("name", ["dnn", "another_name"])
+def test_a_header_that_only_gathers_others(project, name):
+    project.write("rt.h", "int rtA(void); int rtB(void); int rtC(void);")
+    project.write("dnn_ops.h", "int dnnVersion(void); int dnnCount(void);")
+    project.write("demo.h", '#include <rt.h>\n#include "dnn_ops.h"\n')
+    draft = project.draft("--name", name)
+    assert ("dnnCount: {}" in draft, "rtA" in draft) == (True, False)
+
+
+def test_it_asks_where_a_type_has_several_creators_or_may_be_shared(project):
+    project.write(
+        "demo.h",
+        """
+        struct demo_file* demo_reader_new(void), *demo_writer_new(void);
+        void demo_reader_free(struct demo_file*), demo_writer_set_level(struct demo_file*, int);
+        struct demo_lock* demo_lock_alloc(int which);
+        void demo_lock_free(struct demo_lock*);
+        """,
+    )
+    draft, demo = project.draft(), project.bind()
+    assert "does each creator give a new object that demo_reader_free destroys" in draft
+    assert "does demo_lock_alloc always give a new object" in draft
+    assert demo.__all__ == ["raw"]
+
+
+def test_a_family_is_one_entry_and_its_questions_are_asked_once(project):
+    types = {"s": "float", "d": "double", "i": "int"}
+    prototypes = [
+        f"{c} demo_{letter}{name}(int n, const {c}* x)"
+        for letter, c in types.items()
+        for name in ("first", "last")
+    ]
+    project.write("demo.h", "".join(f"{each};" for each in prototypes))
+    project.compile(
+        "".join(f"{e} {{ return x[{'n - 1' * ('last' in e) or 0}]; }}" for e in prototypes)
+    )
+    draft = project.draft()
+    assert draft.count("with what `length`?") == 1
+    assert "# - {named: [x], means: {}}  # in 6 functions" in draft
+    answered = draft.replace("# - {", "- {").replace("means: {}", "means: {length: n}")
+    project.spec.write_text(answered.replace("# 'demo_[dis]", "'demo_[dis]"))
+    demo = project.bind()
+    assert (demo.sfirst([1.5, 2]), demo.ilast([1, 2]), demo.dlast([0.1])) == (1.5, 2, 0.1)

@@ -5,6 +5,7 @@ import math
 
 import pytest
 
+import rocbind
 from rocbind.codegen.headers import parse
 from rocbind.codegen.spec.schema import HeaderSpec
 
@@ -301,7 +302,6 @@ def test_variadic_functions_are_bound_and_inline_ones_are_listed(bind, project):
         double total(int count, ...);
         int forward(const char* format, va_list rest);
         static inline int length(const char* text) { return strlen(text); }
-        extern int counter;
         """,
         """
         double total(int count, ...) {
@@ -316,7 +316,6 @@ def test_variadic_functions_are_bound_and_inline_ones_are_listed(bind, project):
     assert raw.forward.argtypes == (ctypes.c_char_p, ctypes.c_void_p)
     assert project.skipped() == {
         "length": "it is defined in the header, so the library does not export it",
-        "counter": "variables are not bound",
     }
 
 
@@ -350,28 +349,153 @@ def test_packed_aligned_and_unusual_fields_keep_the_compilers_layout(bind, proje
     assert project.skipped() == {}
 
 
+def test_bit_fields(bind, project):
+    raw = bind(
+        """
+        typedef enum { OFF, ON = 3 } state;
+        struct bits { char a : 3; long b : 40; int : 0; unsigned from : 1; _Bool d : 1; short e; };
+        struct __attribute__((packed)) tight { char a; unsigned long wide : 64; state s : 2; };
+        struct holder { char first; union { struct { int low : 4, high : 4; }; char both; }; };
+        typedef struct { float x; unsigned y : 5; double z; } small;
+        long add(struct bits b, struct tight* t, struct holder h);
+        small doubled(small s);
+        """,
+        """
+        long add(struct bits b, struct tight* t, struct holder h) {
+            return b.a + b.b + b.from + b.e + t->s + h.high;
+        }
+        small doubled(small s) { return (small){2 * s.x, 2 * s.y, 2 * s.z}; }
+        """,
+    ).raw
+    bits, holder = raw.bits(-1, 2**35, 1, True, e=20), raw.holder(high=-3)
+    assert raw.add(bits, raw.tight(s=raw.ON), holder) == 2**35 + 20
+    assert (bits.a, bits.d, getattr(bits, "from"), holder.both) == (-1, True, 1, b"\xd0")
+    twice = raw.doubled(raw.small(1.5, 9, 4))
+    assert (twice.x, twice.y, twice.z, project.skipped()) == (3, 18, 8, {})
+
+
+def test_members_of_no_size_and_packed_structs_that_are_aligned(bind, project):
+    raw = bind(
+        """
+        struct mark { long at[0]; };
+        struct nothing {};
+        struct marked { char kind; struct mark mark; char flag; struct nothing none; char last; };
+        struct flexible { int n; union { struct { struct {} empty; short items[]; }; char one; }; };
+        struct __attribute__((packed, aligned(4))) both { char a; int b; };
+        union __attribute__((packed, aligned(2))) either { char a; long b; };
+        struct spaced { char a; int b __attribute__((aligned(16))); };
+        typedef long loose __attribute__((aligned(2)));
+        struct with_loose { char a; loose b; };
+        """
+    ).raw
+    assert (raw.marked.flag.offset, raw.spaced(b"a", 2).b, raw.both(b"a", 2).b) == (8, 2, 2)
+    assert project.skipped() == {"loose": "ctypes has no long aligned to 2"}
+
+
+def test_arrays_of_characters_keep_what_follows_a_nul(bind):
+    raw = bind(
+        """
+        #include <wchar.h>
+        typedef struct { char id[6]; union { wchar_t wide[3]; int n; }; } tag;
+        tag made(void);
+        """,
+        "tag made(void) { return (tag){{1, 0, 2}, {{L'a', 0, L'b'}}}; }",
+    ).raw
+    made = raw.made()
+    assert (made.id, made.wide) == (b"\1\0\2", "a\0b")
+    assert bytes(raw.tag(made.id, wide=made.wide)) == bytes(made)
+    made.id = b"x"
+    assert made.id == b"x"
+    with pytest.raises(ValueError, match="7 bytes do not fit"):
+        made.id = bytes(7)
+
+
+def test_a_macro_hides_an_enumerator(bind, project):
+    project.write("other.h", "enum kind { TCP, UDP, KINDS };\n#define KINDS (KINDS - 1)\n")
+    raw = bind(
+        """
+        #include "other.h"
+        enum { SAME = 4, LAST, CALLED, TWICE };
+        #define SAME SAME
+        #define LAST (LAST - 1)
+        #define CALLED count()
+        #define TWICE(x) (2 * x)
+        int count(void), use(enum kind);
+        """
+    ).raw
+    assert (raw.SAME, raw.LAST, raw.KINDS, raw.TWICE) == (4, 4, 1, 7)
+    assert ("CALLED" in project.skipped(), hasattr(raw, "CALLED")) == (True, False)
+
+
+def test_variables(bind, project):
+    raw = bind(
+        """
+        struct point { int x, y; };
+        struct hidden;
+        extern int counter, renamed __asm__("counter"), absent;
+        extern struct point origin;
+        extern const char version[], *names[];
+        extern struct hidden thing;
+        extern _Thread_local int mine;
+        static const int local = 1;
+        int count(void);
+        """,
+        """
+        int counter = 5;
+        struct point origin = {1, 2};
+        const char version[] = "1.0", *names[] = {"a", "b"};
+        struct hidden { long n; } thing = {9};
+        int count(void) { return counter; }
+        """,
+    ).raw
+    raw.counter.value += 1
+    assert (raw.count(), raw.renamed.value, raw.origin.y) == (6, 6, 2)
+    assert (raw.version.value, raw.names[1]) == (b"1.0", b"b")
+    assert ctypes.c_long.from_address(raw.thing.value).value == 9
+    assert list(project.skipped()) == ["local", "mine"]
+    with pytest.raises(rocbind.UnsupportedError, match="absent needs a Demo that exports it"):
+        raw.absent  # noqa: B018
+
+
 def test_what_ctypes_cannot_express_is_skipped_by_name(bind, project):
     raw = bind(
         """
-        struct bits { char a : 3; long b : 40; };
-        struct holder { struct bits bits; };
         struct __attribute__((aligned(64))) line { int a; };
+        struct holder { struct line line; };
         struct __attribute__((packed)) tight { char a; int b; };
-        struct pointing { struct bits* bits; int n; };
-        int by_pointer(struct bits* b);
-        int bits_by_value(struct bits b);
+        typedef __attribute__((ms_abi)) int (*foreign_t)(int);
+        int by_pointer(struct line* l);
+        int line_by_value(struct line l);
         int tight_by_value(struct tight t);
         float _Complex conjugate(float _Complex z);
+        __attribute__((ms_abi)) int foreign(int a);
+        __attribute__((sysv_abi)) int native(foreign_t f);
         """,
-        "int by_pointer(struct bits* b) { return b->a; }",
+        "int by_pointer(struct line* l) { return l->a; }",
     ).raw
-    assert raw.by_pointer(bytes([3] + [0] * 7)) == 3
+    assert raw.by_pointer(bytes([3] + [0] * 63)) == 3
+    assert raw.native.argtypes == (ctypes.c_void_p,)
     assert project.skipped() == {
-        "bits": "it has bit-fields",
-        "holder": "it needs bits, which is skipped",
-        "line": "ctypes cannot express its packing or alignment",
-        "bits_by_value": "it needs bits, which is skipped",
+        "line": "ctypes cannot align it to 64 bytes",
+        "holder": "ctypes cannot align it to 64 bytes",
+        "line_by_value": "it needs line, which is skipped",
         "tight_by_value": "ctypes cannot pass tight by value",
         "conjugate": "ctypes has no _Complex float",
+        "foreign": "it has another calling convention",
     }
     assert not any(hasattr(raw, name) for name in project.skipped())
+
+
+def test_another_byte_order_is_refused(project):
+    project.write("demo.h", 'struct __attribute__((scalar_storage_order("big-endian"))) s {};')
+    project.write_spec()
+    assert project.refusal() == ["demo.h:1: fields with a byte order of their own cannot be bound"]
+
+
+def test_a_wrapper_takes_and_gives_characters_as_numbers(bind):
+    demo = bind(
+        "#include <wchar.h>\nchar before(char c);\nwchar_t after(wchar_t c);",
+        "char before(char c) { return c - 1; }\nwchar_t after(wchar_t c) { return c + 1; }",
+        "functions: {before: {}, after: {}}",
+    )
+    assert (demo.before(-1), demo.after(0x10000), demo.raw.before(b"b")) == (-2, 0x10001, b"a")

@@ -7,10 +7,10 @@ import pytest
 
 from rocbind.codegen.generate import shipped_specs
 from rocbind.codegen.headers.parse import parse
-from rocbind.codegen.headers.parse.system_headers import SYSTEM_HEADERS
 from rocbind.codegen.model import Builtin, Macro, Named, Pointer, prototype, releases
 from rocbind.codegen.problems import InputError
 from rocbind.codegen.spec.schema import HeaderSpec
+from tests.support import run_python
 
 from .probe import assert_equals_compiler
 
@@ -90,12 +90,14 @@ def test_stand_ins_and_defines_come_from_the_spec(model_of):
     assert model.typedef["stream_t"].type == Pointer(Builtin("void"))
 
 
-def test_the_stand_ins_for_system_headers_agree_with_the_real_ones(project):
+def test_the_systems_types_and_macros_are_the_compilers(project):
     types = ["size_t", "ptrdiff_t", "ssize_t", "off_t", "time_t", "clock_t", "pid_t", "mode_t"]
     types += ["dev_t", "intptr_t", "uintmax_t", "int_fast8_t", "int_fast16_t", "int_least16_t"]
     types += ["wint_t", "char16_t", "sig_atomic_t", "pthread_t", "va_list", "bool"]
     limits = ["CHAR_MIN", "UINT_MAX", "LONG_MIN", "ULLONG_MAX", "SIZE_MAX", "DBL_EPSILON"]
-    lines = [f"#include <{name}>" for name in SYSTEM_HEADERS if name.endswith(".h")]
+    limits += ["PATH_MAX", "__WORDSIZE", "BUFSIZ"]
+    names = "float limits pthread signal stdarg stdbool stdint stdio sys/time time uchar wchar"
+    lines = [f"#include <{name}.h>" for name in f"{names} stddef sys/types".split()]
     lines += [f"struct with_{each} {{ char first; {each} value; }};" for each in types]
     lines += ["struct times { struct timespec a; struct timeval b; struct tm c; };"]
     lines += [f"#define OUR_{each} {each}" for each in limits]
@@ -117,9 +119,17 @@ def test_the_model_does_not_depend_on_the_machine(model_of, project, monkeypatch
     moved.parent.mkdir()
     shutil.copy(project.header, moved)
     assert parse(moved, [], HeaderSpec(include="other.h")) == model
-    for name in ("extra.h", "elf.h"):  # in CPATH, and in /usr/include
-        with pytest.raises(InputError, match=f"demo.h:1: '{name}' file not found; give its folder"):
-            model_of(f"#include <{name}>")
+    with pytest.raises(InputError, match=r"demo.h:1: 'extra.h' file not found; give its folder"):
+        model_of("#include <extra.h>")
+
+
+def test_with_no_compiler_a_system_header_is_named_as_the_cause(project):
+    project.write("demo.h", "#include <stdint.h>\nint32_t count(void);")
+    project.write_spec()
+    code = "from rocbind.codegen.cli import main; main()"
+    child = run_python(code, "--spec", project.spec, "--out", project.folder, PATH="")
+    assert child.returncode == 2
+    assert "file not found; no C compiler was found here" in child.stderr
 
 
 def test_every_error_of_clang_is_fatal_and_has_its_place(project):

@@ -7,11 +7,14 @@ import pytest
 
 from rocbind.codegen import headers
 from rocbind.codegen.generate import shipped_specs
+from rocbind.codegen.headers.parse import system_headers
+from rocbind.codegen.model import releases
 from rocbind.codegen.problems import Problems
 from rocbind.codegen.spec.load import load
 from tests import rig
+from tests.rig.regeneration import include_folders
 
-from . import probe
+from . import foreign, probe
 
 FLAGS = {"miopen": ["-D__HIP_PLATFORM_AMD__", "-DMIOPEN_BETA_API=1"], "cublaslt": []}
 
@@ -69,3 +72,16 @@ def test_an_anonymous_union_of_miopen_is_reached_through_its_struct():
     result = raw.miopenConvAlgoPerf_t()
     result.fwd_algo = 3
     assert (ctypes.sizeof(result), result.bwd_data_algo) == (16, 3)
+
+
+@pytest.mark.parametrize("name", shipped_specs())
+def test_the_shipped_models_are_the_same_with_another_c_library(name, monkeypatch):
+    own = [each for each in system_headers.folders("c") if "/lib/" in each]
+    monkeypatch.setattr(system_headers, "folders", lambda _: (str(foreign.other_c_library()), *own))
+    spec = load(shipped_specs()[name], Problems())
+    try:
+        include = include_folders()[name]
+    except rig.ReleaseGone as gone:
+        pytest.skip(str(gone))
+    model = headers.read(spec, headers.require(spec, [str(include)])).model
+    assert model == releases.stored(spec.models)[-1].model

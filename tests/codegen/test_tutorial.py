@@ -34,5 +34,5 @@ def test_the_tutorial(tmp_path):
     )
     assert result.returncode == 0, result.stderr
     assert result.stdout == shown
-    assert "(1.0, 3.0, 6.0)" in shown
+    assert "[1. 3. 6.]" in shown
     assert "fir_filter_set" in (tmp_path / "report.txt").read_text()

@@ -1,4 +1,4 @@
-"""The headers of cuBLAS wheels whose libraries no test loads."""
+"""The headers of wheels whose libraries no test loads."""
 
 import sys
 import tempfile
@@ -10,13 +10,17 @@ from tests.rig.tools import announce, run
 
 
 def cublas_headers(version):
-    """An include folder without CUDA's own headers. The wheel is downloaded once, and not kept."""
-    return cache.entry(f"cublaslt/headers-{version}", lambda into: _fetch(version, into))
-
-
-def _fetch(version, folder):
-    announce(f"downloading the headers of cuBLASLt {version}")
     project = "nvidia-cublas-cu12" if version.startswith("12.") else "nvidia-cublas"
+    return wheel_headers(project, version, "cublaslt")
+
+
+def wheel_headers(project, version, kind="foreign"):
+    """An include folder without CUDA's own headers. The wheel is downloaded once, and not kept."""
+    return cache.entry(f"{kind}/headers-{version}", lambda into: _fetch(project, version, into))
+
+
+def _fetch(project, version, folder):
+    announce(f"downloading the headers of {project} {version}")
     with tempfile.TemporaryDirectory(dir=folder) as downloads:
         run(
             *(sys.executable, "-m", "pip", "download", "--quiet", "--dest", downloads),

@@ -10,9 +10,9 @@ from ...spec.schema import HeaderSpec
 from .declarations import Reader
 from .macros import evaluate
 from .source import Source
-from .surveys import HeaderFile, Survey, survey
+from .surveys import HeaderFile, Survey, installed_includes, survey
 
-__all__ = ["HeaderFile", "Survey", "parse", "read_integers", "survey"]
+__all__ = ["HeaderFile", "Survey", "installed_includes", "parse", "read_integers", "survey"]
 
 Declaration = TypeVar("Declaration", c.Function, c.Record, c.Enum, c.Typedef, c.Macro, c.Enumerator)
 

@@ -3,15 +3,16 @@
 import os
 from collections.abc import Collection, Mapping
 from fnmatch import fnmatchcase
-from typing import Literal, TypeVar
+from typing import TypeVar
 
-from clang.cindex import CursorKind, StorageClass
+from clang.cindex import CursorKind, LinkageKind, StorageClass, TLSKind
 
 from ... import model as c
+from ...spec.nodes import is_pattern, matches
 from . import libclang, macros
 from .libclang import Cursor, kinds, name_of
 from .source import Source, is_on_disk
-from .types import TAGS, Types, is_variadic
+from .types import TAGS, Types, has_foreign_convention, is_variadic
 
 _TYPEDEFS = kinds(CursorKind.TYPEDEF_DECL, CursorKind.TYPE_ALIAS_DECL)
 
@@ -21,13 +22,14 @@ Declaration = TypeVar("Declaration")
 class Reader:
     def __init__(self, source: Source, only: Collection[str] | None) -> None:
         self._source, self._only = source, only
+        self._patterns = [*filter(is_pattern, only or ())]
         self._functions: dict[str, c.Function] = {}
-        self._variables: dict[str, c.Parameter] = {}
+        self._variables: dict[str, c.Variable] = {}
         self._own_macros: dict[str, None] = {}
         self._macros: dict[str, Cursor] = {}
         self._owned_files: dict[str, bool] = {}
         files = libclang.Files()
-        self._types = Types(files)
+        self._types = Types(files, source.is_standard)
         for cursor in libclang.top_level(source.read().cursor):
             place, name = files.place(cursor), name_of(cursor)
             if cursor._kind_id == CursorKind.MACRO_DEFINITION.value:
@@ -36,6 +38,11 @@ class Reader:
                 self._types.place = place
                 self._declare(name, cursor)
         self._types.finish()
+        # C sees a macro in place of an enumerator, whichever header defines it.
+        enumerators = (
+            each.name for enum in self._types.enums.values() for each in enum.enumerators
+        )
+        self._own_macros |= dict.fromkeys(filter(self._macros.__contains__, enumerators))
 
     def model(self) -> c.Model:
         types = self._types
@@ -58,7 +65,7 @@ class Reader:
         if name in self._source.spec.also:
             return True
         if self._only is not None:
-            return name in self._only
+            return name in self._only or any(matches(name, each) for each in self._patterns)
         if file not in self._owned_files:
             self._owned_files[file] = is_on_disk(file) and (
                 os.path.realpath(file) == str(self._source.header)
@@ -76,11 +83,19 @@ class Reader:
         elif kind == CursorKind.MACRO_DEFINITION.value:
             self._own_macros[name] = None
         elif kind == CursorKind.VAR_DECL.value:
-            self._variables[name] = c.Parameter(name, self._types.of(cursor.type, f"{name}_type"))
+            self._variables[name] = self._variable(name, cursor)
         elif kind in _TYPEDEFS:
             self._types.typedef(cursor)
         elif kind == CursorKind.ENUM_DECL.value or (kind in TAGS and name.isidentifier()):
             self._types.tag(cursor)
+
+    def _variable(self, name: str, cursor: Cursor) -> c.Variable:
+        symbol, ctype = cursor.mangled_name, self._types.of(cursor.type, f"{name}_type")
+        if cursor.linkage != LinkageKind.EXTERNAL:
+            return c.Variable(name, ctype, "inline")
+        if cursor.tls_kind != TLSKind.NONE:
+            return c.Variable(name, ctype, "thread")
+        return c.Variable(name, ctype, "c", symbol if symbol != name else "")
 
     def _function(self, name: str, cursor: Cursor) -> c.Function:
         arguments = list(cursor.get_arguments())
@@ -92,7 +107,9 @@ class Reader:
                 parameter += "n"
             parameters.append(c.Parameter(parameter, self._types.of_parameter(argument.type)))
         symbol = cursor.mangled_name
-        linkage: Literal["c", "c++", "inline"] = "c++" if symbol.startswith("_Z") else "c"
+        linkage: c.Linkage = "c++" if symbol.startswith("_Z") else "c"
+        if has_foreign_convention(cursor.type.get_canonical()):
+            linkage = "foreign"
         is_inline = libclang.holds("Cursor_isFunctionInlined", cursor)
         if is_inline or cursor.storage_class == StorageClass.STATIC:
             linkage = "inline"

@@ -16,9 +16,10 @@ from .source import MAIN, Source, errors
 MAX_EXPANSION = 100_000  # tokens
 MAX_DEPTH = 200  # macros that use macros
 
-# What these give depends on the time, or on where a macro is used.
+# What these give depends on the time, on the compiler, or on where a macro is used.
 _VOLATILE = ("DATE", "TIME", "TIMESTAMP", "FILE", "FILE_NAME", "BASE_FILE", "LINE", "COUNTER")
-_PROLOGUE = [f"#undef __{name}__" for name in _VOLATILE]
+_OF_THE_COMPILER = ("GNUC", "GNUC_MINOR", "GNUC_PATCHLEVEL", "VERSION", "clang", "clang_major")
+_PROLOGUE = [f"#undef __{name}__" for name in (*_VOLATILE, *_OF_THE_COMPILER)]
 _DERAILING = {";", "{", "}", "_Pragma"}
 _TRANSPARENT = kinds(CursorKind.UNEXPOSED_EXPR, CursorKind.PAREN_EXPR)
 _CASTS = kinds(CursorKind.CSTYLE_CAST_EXPR, CursorKind.CXX_STATIC_CAST_EXPR)

@@ -1,4 +1,4 @@
-"""A header, with all that clang needs to read it the same way on every machine."""
+"""A header, with all that clang needs to read it as this machine's compiler would."""
 
 import ctypes
 import os
@@ -11,15 +11,14 @@ from clang import cindex
 
 from ...problems import InputError, Place, Problem, error
 from ...spec.schema import HeaderSpec
-from . import libclang
-from .system_headers import SYSTEM_HEADERS, TARGET
+from . import libclang, system_headers
 
 MAX_HEADER_BYTES = 64 << 20
 
 # These files exist in clang's memory alone.
-SYSTEM, STAND_INS, MAIN = "/<system>", "/<stand-in>", "/<main>/main.h"
-_SEARCH_PATH_VARIABLES = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH")
+STAND_INS, MAIN = "/<stand-in>", "/<main>/main.h"
 _MISSING_INCLUDE_HINT = "; give its folder with --headers, or list it under `stand_ins`"
+_NO_COMPILER_HINT = "; no C compiler was found here, and the system's headers come with one"
 
 
 class Source:
@@ -30,18 +29,24 @@ class Source:
             raise error(header, f"a header may have at most {MAX_HEADER_BYTES >> 20} MiB")
         self.header = header.resolve()
         self.spec = spec
-        self._files = [(f"{SYSTEM}/{name}", text) for name, text in SYSTEM_HEADERS.items()]
+        self._files: list[tuple[str, str]] = []
         for name, text in spec.stand_ins.items():
             self._files.append((f"{STAND_INS}/{name}", f"#pragma once\n{text}\n"))
             # An include in quotes looks beside the header before it looks in any folder.
             if (beside := self.header.parent / name).is_file() and beside != self.header:
                 self._files.append((str(beside), f"#include <{name}>\n"))
         standard = {"c": "-std=gnu17", "c++": "-std=gnu++17"}[spec.language]
-        flags = [f"-x{spec.language}", standard, f"--target={TARGET}", "-nostdinc", "-w"]
+        flags = [f"-x{spec.language}", standard, f"--target={system_headers.TARGET}", "-nostdinc"]
+        flags += ["-Wno-everything", "-Wunknown-attributes"]
         flags += ["-ferror-limit=0", "-fno-spell-checking"]
         flags += [word for define in (*spec.defines, *defines) for word in ("-D", define)]
-        flags += [f"-I{folder}" for folder in (STAND_INS, SYSTEM)]
-        flags += [f"-I{folder.resolve()}" for folder in folders]
+        system = system_headers.folders(spec.language)
+        for folder in STAND_INS, *(str(each.resolve()) for each in folders):
+            # C code would not name these with -I, and linux/limits.h must not pass for limits.h.
+            is_inner = "/" in spec.include and folder == str(self.header.parent)
+            is_late = is_inner or folder.startswith(tuple(f"{each}/" for each in system))
+            flags += ["-idirafter" if is_late and folder not in system else "-I", folder]
+        flags += [f"-isystem{folder}" for folder in system]
         self._flags = list(map(os.fsencode, [*flags, "-include", str(self.header)]))
 
     def read(self) -> Any:
@@ -71,16 +76,25 @@ class Source:
             place = Place(str(self.header), len(self.header.read_bytes().splitlines()))
         elif not place.file:
             place = Place(str(self.header), 1)
-        return Problem(place, message + _MISSING_INCLUDE_HINT * message.endswith("file not found"))
+        hint = _MISSING_INCLUDE_HINT if system_headers.folders("c") else _NO_COMPILER_HINT
+        return Problem(place, message + hint * message.endswith("file not found"))
+
+    def is_standard(self, file: str) -> bool:
+        """Whether it is built in, or a header of the compiler or of the C library."""
+        language = self.spec.language
+        return not file or (file != str(self.header) and system_headers.is_standard(file, language))
 
 
 def errors(unit: Any) -> list[Problem]:
     files, problems = libclang.Files(), []
     for diagnostic in unit.diagnostics:
-        if diagnostic.severity >= cindex.Diagnostic.Error:
-            pointer = ctypes.cast(diagnostic.ptr, ctypes.c_void_p)
-            message = libclang.string("getDiagnosticSpelling", pointer).decode(errors="replace")
-            problems.append(Problem(files.place_at(diagnostic.location), message))
+        pointer = ctypes.cast(diagnostic.ptr, ctypes.c_void_p)
+        message = libclang.string("getDiagnosticSpelling", pointer).decode(errors="replace")
+        if "scalar_storage_order" in message:  # which GCC obeys, and clang ignores
+            message = "fields with a byte order of their own cannot be bound"
+        elif diagnostic.severity < cindex.Diagnostic.Error:
+            continue
+        problems.append(Problem(files.place_at(diagnostic.location), message))
     return problems
 
 
@@ -91,7 +105,8 @@ def is_on_disk(file: str) -> bool:
 @contextmanager
 def _without_search_paths() -> Iterator[None]:
     """clang takes include folders from these variables, even with -nostdinc."""
-    hidden = {name: os.environ.pop(name) for name in _SEARCH_PATH_VARIABLES if name in os.environ}
+    names = system_headers.SEARCH_PATH_VARIABLES
+    hidden = {name: os.environ.pop(name) for name in names if name in os.environ}
     try:
         yield
     finally:

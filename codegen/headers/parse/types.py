@@ -1,9 +1,12 @@
 """clang's types as the model's, with the typedefs, enums and structs that they reach."""
 
+import ctypes
 from collections import deque
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Literal
 
+from clang import cindex
 from clang.cindex import CursorKind, TypeKind
 
 from ... import model as c
@@ -11,7 +14,6 @@ from ...model.builtin_types import BUILTIN_TYPES
 from ...problems import Place, error
 from . import libclang
 from .libclang import Cursor, Type, kinds, name_of
-from .source import SYSTEM
 
 MAX_DEPTH = 64  # pointers, arrays, signatures, typedefs and members, one inside another
 
@@ -19,17 +21,18 @@ ARRAYS = kinds(TypeKind.CONSTANTARRAY, TypeKind.INCOMPLETEARRAY, TypeKind.VARIAB
 TAGS = kinds(CursorKind.STRUCT_DECL, CursorKind.UNION_DECL, CursorKind.CLASS_DECL)
 TAGS |= kinds(CursorKind.ENUM_DECL)
 _FUNCTIONS = kinds(TypeKind.FUNCTIONPROTO, TypeKind.FUNCTIONNOPROTO)
+_OUR_CONVENTIONS = (1, 11)  # C's, and System V's by name
 
 Naming = Literal["tag", "typedef", "nested"]
 
 
 class Types:
-    def __init__(self, files: libclang.Files) -> None:
+    def __init__(self, files: libclang.Files, is_standard: Callable[[str], bool]) -> None:
         self.records: dict[str, c.Record] = {}
         self.enums: dict[str, c.Enum] = {}
         self.typedefs: dict[str, c.Typedef] = {}
         self.place = Place("")  # of the declaration that is being read
-        self._files = files
+        self._files, self._is_standard = files, is_standard
         # Both by clang's own address for the thing.
         self._converted: dict[int, c.CType] = {}
         self._tags: dict[int, c.CType] = {}
@@ -37,6 +40,7 @@ class Types:
         self._unread: deque[tuple[str, Cursor]] = deque()
         self._places: dict[c.Named, Place] = {}
         self._heights: dict[tuple[c.CType, bool], int] = {}
+        self._stands_for: dict[str, c.CType] = {}
         self._depth = 0
 
     def of(self, ctype: Type, nested_name: str = "") -> c.CType:
@@ -93,6 +97,8 @@ class Types:
             length = max(ctype.get_array_size(), 0)
             return c.Array(self.of(libclang.item_type(ctype), nested_name), length)
         if kind in _FUNCTIONS:
+            if has_foreign_convention(ctype):
+                return c.Builtin("function of another calling convention")
             takes = libclang.parameter_types(ctype)
             returns = self.of(ctype.get_result())
             return c.Signature(returns, tuple(map(self.of_parameter, takes)), is_variadic(ctype))
@@ -105,16 +111,22 @@ class Types:
     def typedef(self, cursor: Cursor) -> c.CType:
         name, underlying = name_of(cursor), cursor.underlying_typedef_type
         place = self._files.place(cursor)
-        if _is_system(place):
+        if self._is_standard(place.file):
             return c.Builtin(name) if name in BUILTIN_TYPES else self.of(underlying, name)
         named = c.Named("typedef", name)
         if name not in self.typedefs:
             target = self.of(underlying, f"{name}_target")
             if isinstance(target, c.Named) and target.name == name:
                 return target
+            alignment = cursor.type.get_align()
+            if _has_attribute(cursor) and alignment != underlying.get_align():
+                # A struct's own offsets say where it goes, so the plain type serves everywhere.
+                over = c.Builtin(f"{c.spell(target)} aligned to {alignment}")
+                self.typedefs[name], self._stands_for[name] = c.Typedef(name, over), target
+                return target
             self.typedefs[name] = c.Typedef(name, target)
             self._places[named] = place
-        return named
+        return self._stands_for.get(name, named)
 
     def tag(self, cursor: Cursor, nested_name: str = "") -> c.CType:
         """A struct, a union or an enum."""
@@ -139,7 +151,9 @@ class Types:
 
     def _record(self, cursor: Cursor, nested_name: str) -> c.CType:
         place, is_defined = self._files.place(cursor), cursor.is_definition()
-        if _is_system(place) and not (place.file and is_defined):
+        if self._is_standard(place.file) and name_of(cursor) == "_IO_FILE":
+            return c.Builtin("FILE")  # whose insides are the C library's own business
+        if self._is_standard(place.file) and not (place.file and is_defined):
             return c.Builtin(name_of(cursor))
         name, naming = self._name(cursor, nested_name or "unnamed")
         is_union = cursor._kind_id == CursorKind.UNION_DECL.value
@@ -209,8 +223,13 @@ def is_variadic(function: Type) -> bool:
     return bool(has_prototype and function.is_function_variadic())
 
 
-def _is_system(place: Place) -> bool:
-    return not place.file or place.file.startswith(SYSTEM)
+def has_foreign_convention(function: Type) -> bool:
+    ask = libclang.function("getFunctionTypeCallingConv", ctypes.c_int, cindex.Type)
+    return ask(function) not in _OUR_CONVENTIONS
+
+
+def _has_attribute(cursor: Cursor) -> bool:
+    return libclang.holds("Cursor_hasAttrs", cursor)
 
 
 def _builtin_name(ctype: Type) -> str:

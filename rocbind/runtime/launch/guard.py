@@ -1,5 +1,6 @@
 """What surrounds every wrapped call: its objects' locks, its device, and its callbacks' errors."""
 
+from array import array
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache, partial, wraps
 from typing import Any, ParamSpec, TypeVar
@@ -20,7 +21,7 @@ def _contents_reader(cls: type) -> Callable[[Any], Iterable[object]] | None:
         return lambda bound: (bound.descriptor,)
     if issubclass(cls, Mapping):
         return lambda mapping: mapping.values()
-    is_flat = issubclass(cls, str | bytes | bytearray | memoryview | range)
+    is_flat = issubclass(cls, str | bytes | bytearray | memoryview | range | array)
     return iter if issubclass(cls, Sequence) and not is_flat else None
 
 

@@ -16,6 +16,9 @@ from .locks import new_lock
 from .postponed import POSTPONED, raise_postponed, raises_postponed
 from .versions import Version, dotted, possible_releases
 
+# Wrappers take and give C's characters as numbers.
+_AS_NUMBERS: dict[Any, Any] = {ctypes.c_char: ctypes.c_byte, ctypes.c_wchar: ctypes.c_int}
+
 
 class Status(NamedTuple):
     """How a library reports failure."""
@@ -83,6 +86,22 @@ class Library:
         function.changed = changed
         self.functions[name] = function
         return function
+
+    def variables(self, declared: Mapping[str, tuple[Any, str, bool]]) -> Callable[[str], Any]:
+        """The `__getattr__` of `raw`. Each has a type, a symbol, and whether that is an address."""
+
+        def find(name: str) -> Any:
+            if name not in declared:
+                raise AttributeError(f"module '{self.package}.raw' has no attribute {name!r}")
+            ctype, symbol, is_address = declared[name]
+            try:
+                address = ctypes.addressof(ctypes.c_char.in_dll(self.found.library, symbol))
+            except ValueError:
+                needed = f"a {self.title} that exports it"
+                raise UnsupportedError(name, needed, self.describe_loaded()) from None
+            return ctypes.cast(address, ctype) if is_address else ctype.from_address(address)
+
+        return find
 
     @lazy
     def found(self) -> loader.Found:
@@ -264,7 +283,7 @@ class Function:
     def __repr__(self) -> str:
         return f"<C function {self.__name__}>"
 
-    def resolve(self, argtypes: Sequence[Any] | None) -> Callable[..., Any]:
+    def resolve(self, argtypes: Sequence[Any] | None, is_raw: bool = False) -> Callable[..., Any]:
         """A ctypes function of its own. With no `argtypes` it is fastest, and converts nothing."""
         library = self.library
         if needed := library.needed_by(self):
@@ -274,21 +293,22 @@ class Function:
         except AttributeError:
             needed = f"a {library.title} that exports it"
             raise UnsupportedError(self.__name__, needed, library.describe_loaded()) from None
-        function.restype = self.restype
+        function.restype = self.restype if is_raw else _AS_NUMBERS.get(self.restype, self.restype)
         if argtypes is not None:
             function.argtypes = argtypes
         return function
 
     @lazy
     def _typed(self) -> Callable[..., Any]:
-        return self.resolve(self.argtypes)
+        return self.resolve(self.argtypes, is_raw=True)
 
     @lazy
     def plain_argtypes(self) -> tuple[Any, ...]:
         """The argument types with every pointer as `void*`, which also takes device addresses."""
         pointers = (ctypes._Pointer, ctypes.CFUNCTYPE(None).__mro__[1], ctypes.c_char_p)
         return tuple(
-            ctypes.c_void_p if issubclass(each, pointers) else each for each in self.argtypes
+            ctypes.c_void_p if issubclass(each, pointers) else _AS_NUMBERS.get(each, each)
+            for each in self.argtypes
         )
 
     @lazy
@@ -302,6 +322,14 @@ class Function:
         """The function for arguments that already have their C types."""
         self.library.require_known(self.__name__)
         return self.resolve(None)
+
+    @lazy
+    def giving_address(self) -> "Function":
+        """The same function, whose result ctypes does not read as text."""
+        how = self.argtypes, self.symbol, self.since, self.removed
+        same = Function(self.library, self.__name__, ctypes.c_void_p, *how)
+        same.changed = self.changed
+        return same
 
     def within(self, variables: Mapping[str, str]) -> "Function":
         """The same function. While it runs, those of these variables that were unset are set."""

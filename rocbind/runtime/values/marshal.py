@@ -1,9 +1,10 @@
 """Checked Python values to C storage, and back."""
 
 from collections.abc import Sequence
-from ctypes import c_void_p, cast
+from ctypes import c_char, c_void_p, cast, string_at
 from typing import Any
 
+from ...errors import Error
 from .enums import HISTORIES, Enum, Flags
 
 
@@ -30,6 +31,24 @@ def address(pointer: Any) -> int | None:
 def room(ctype: Any, length: int) -> Any:
     """Zeroed storage for C to fill."""
     return (ctype * length)()
+
+
+def filled(items: Any, length: int, function: str) -> Any:
+    """The part of some room that C says it has filled."""
+    if not 0 <= length <= len(items):
+        raise Error(f"{function} gave a length of {length}, and had room for {len(items)}")
+    return (items._type_ * length).from_buffer(items)
+
+
+def borrowed(address: int | None, length: int | None, function: str) -> bytes | None:
+    """A copy of memory that stays C's. With no length, it ends at the first NUL."""
+    if not address:
+        return None
+    if length is None:
+        return string_at(address)
+    if length < 0:
+        raise Error(f"{function} gave a length of {length}")
+    return bytes((c_char * length).from_address(address))
 
 
 def text(value: bytes | None) -> str:
