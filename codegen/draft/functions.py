@@ -58,11 +58,12 @@ class Drafter:
         for name, keys in sizes.items() if is_getter or is_setter else ():
             entry.give(name, **keys)
         for each in takes if is_setter and this and self.has_platform else ():
-            if conventions.is_stream(each.type):
+            is_context = each is not this and handle_of(model, each.type) in self.contexts
+            if is_context or conventions.is_stream(each.type):
                 entry.give(each.name, keep=True)
         settled = {this and this.name, *outputs, *entry.keys.get("parameters", ())}
         others = [handle_of(model, each.type) for each in takes if each is not this]
-        launches = not is_setter and not self.contexts.isdisjoint(others)
+        launches = not (is_setter and this) and not self.contexts.isdisjoint(others)
         self._ask_about_parameters(entry, function, settled, borrows=is_getter or launches)
         if launches and entry.is_decided and not is_getter:
             entry.ask("does it work on buffers that its objects hold? see `launches`")

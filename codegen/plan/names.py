@@ -31,14 +31,8 @@ _IN_USE = {
 }
 _IN_USE_IN_RAW = {"_library", "_rt", "POINTER", "CFUNCTYPE", "Structure", "Union"}
 _IN_USE_IN_RAW |= _CTYPES
-_IN_USE_IN_RECORDS = {
-    "from_param",
-    "_as_parameter_",
-    "_fields_",
-    "_anonymous_",
-    "_pack_",
-    "__init__",
-}
+_IN_USE_IN_RECORDS = {"from_param", "_as_parameter_", "_fields_", "_anonymous_", "_pack_"}
+_IN_USE_IN_RECORDS |= {each for each in dir(type) if each.startswith("__")}
 _SPECIAL = re.compile(r"__[a-z]+__")
 
 

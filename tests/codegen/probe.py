@@ -30,7 +30,7 @@ def assert_equals_compiler(raw, model, header, folder, flags=(), language="c", s
     wrong = [
         f"{expression} is {answer}, not {value!r}"
         for (_, expression, value), answer in zip(claims, answers, strict=True)
-        if _read(answer, value) != value
+        if repr(_read(answer, value)) != repr(value)  # so that NaN equals itself
     ]
     assert not wrong, wrong
     return Counter(kind for kind, _, _ in claims)

@@ -385,11 +385,16 @@ def test_members_of_no_size_and_packed_structs_that_are_aligned(bind, project):
         union __attribute__((packed, aligned(2))) either { char a; long b; };
         struct spaced { char a; int b __attribute__((aligned(16))); };
         typedef long loose __attribute__((aligned(2)));
+        typedef struct { long a, b; } even __attribute__((aligned(16)));
+        typedef struct { long a; } odd __attribute__((aligned(16)));
         struct with_loose { char a; loose b; };
         """
     ).raw
     assert (raw.marked.flag.offset, raw.spaced(b"a", 2).b, raw.both(b"a", 2).b) == (8, 2, 2)
-    assert project.skipped() == {"loose": "ctypes has no long aligned to 2"}
+    assert project.skipped() == {
+        "loose": "ctypes has no long aligned to 2",
+        "odd": "ctypes cannot express its layout",
+    }
 
 
 def test_arrays_of_characters_keep_what_follows_a_nul(bind):
@@ -499,3 +504,19 @@ def test_a_wrapper_takes_and_gives_characters_as_numbers(bind):
         "functions: {before: {}, after: {}}",
     )
     assert (demo.before(-1), demo.after(0x10000), demo.raw.before(b"b")) == (-2, 0x10001, b"a")
+
+
+@pytest.mark.parametrize("language", ["c", "c++"])
+def test_a_header_that_asks_for_the_compilers_version(bind, language):
+    header = """
+        #include <math.h>
+        #include <stdio.h>
+        #include <stdlib.h>
+        #if __GNUC__ >= 5 && defined(__STDC_IEC_559__)
+        typedef long word;
+        #else
+        typedef int word;
+        #endif
+        struct pair { word __class__, from_param; };
+        """
+    assert ctypes.sizeof(bind(header, language=language).raw.pair) == 16

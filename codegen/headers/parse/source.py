@@ -16,7 +16,7 @@ from . import libclang, system_headers
 MAX_HEADER_BYTES = 64 << 20
 
 # These files exist in clang's memory alone.
-STAND_INS, MAIN = "/<stand-in>", "/<main>/main.h"
+PREDEFINED, STAND_INS, MAIN = "/<compiler>/macros.h", "/<stand-in>", "/<main>/main.h"
 _MISSING_INCLUDE_HINT = "; give its folder with --headers, or list it under `stand_ins`"
 _NO_COMPILER_HINT = "; no C compiler was found here, and the system's headers come with one"
 
@@ -35,9 +35,12 @@ class Source:
             # An include in quotes looks beside the header before it looks in any folder.
             if (beside := self.header.parent / name).is_file() and beside != self.header:
                 self._files.append((str(beside), f"#include <{name}>\n"))
-        standard = {"c": "-std=gnu17", "c++": "-std=gnu++17"}[spec.language]
+        standard = f"-std={system_headers.STANDARDS[spec.language]}"
         flags = [f"-x{spec.language}", standard, f"--target={system_headers.TARGET}", "-nostdinc"]
         flags += ["-Wno-everything", "-Wunknown-attributes"]
+        if macros := system_headers.predefined(spec.language):
+            self._files.append((PREDEFINED, macros))
+            flags += [*["-undef"] * (spec.language == "c"), "-imacros", PREDEFINED]
         flags += ["-ferror-limit=0", "-fno-spell-checking"]
         flags += [word for define in (*spec.defines, *defines) for word in ("-D", define)]
         system = system_headers.folders(spec.language)

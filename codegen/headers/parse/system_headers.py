@@ -1,4 +1,4 @@
-"""The headers that this machine's C compiler would read."""
+"""The headers and the macros that this machine's C compiler would use."""
 
 import os
 import platform
@@ -8,6 +8,7 @@ import subprocess
 from functools import cache
 
 TARGET = f"{platform.machine()}-unknown-linux-gnu"
+STANDARDS = {"c": "gnu17", "c++": "gnu++17"}
 SEARCH_PATH_VARIABLES = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH")
 
 # Other libraries share /usr/include with the C library.
@@ -18,20 +19,60 @@ _C_LIBRARY = re.compile(
 )
 _KERNEL = ("linux/", "asm/", "asm-generic/")
 
+# What glibc expects of a recent GCC, and clang lacks.
+_LACKING = "#define __malloc__(...) __malloc__\n"
+_LAST_WITHOUT_FLOATS = 12  # from then on glibc takes them for types of their own in C++
+_FLOATS = """
+#define _Float32 float
+#define _Float32x double
+#define _Float64 double
+#define _Float64x long double
+#define _Float128 __float128
+"""
+
+
+@cache
+def _asked(language: str) -> tuple[str, str]:
+    """The compiler's own macros, and its account of its search. Empty if there is none."""
+    if (compiler := shutil.which("cc") or shutil.which("gcc") or shutil.which("clang")) is None:
+        return "", ""
+    environment = {key: e for key, e in os.environ.items() if key not in SEARCH_PATH_VARIABLES}
+    command = [
+        compiler,
+        f"-x{language}",
+        f"-std={STANDARDS[language]}",
+        "-E",
+        "-dM",
+        "-v",
+        os.devnull,
+    ]
+    done = subprocess.run(command, env=environment | {"LC_ALL": "C"}, capture_output=True)
+    return os.fsdecode(done.stdout), os.fsdecode(done.stderr)
+
 
 @cache
 def folders(language: str) -> tuple[str, ...]:
-    """None if there is no compiler. Without one for C++, C's headers still serve."""
-    if (compiler := shutil.which("cc") or shutil.which("gcc") or shutil.which("clang")) is None:
-        return ()
-    environment = {
-        key: each for key, each in os.environ.items() if key not in SEARCH_PATH_VARIABLES
-    }
-    command = [compiler, f"-x{language}", "-E", "-v", os.devnull]
-    told = subprocess.run(command, env=environment | {"LC_ALL": "C"}, capture_output=True).stderr
-    if listed := re.search(r"<\.\.\.> search starts here:\n(.*)End of", os.fsdecode(told), re.S):
+    """Without a compiler for C++, C's headers still serve."""
+    if listed := re.search(r"<\.\.\.> search starts here:\n(.*)End of", _asked(language)[1], re.S):
         return tuple(os.path.realpath(each.strip()) for each in listed[1].splitlines())
     return folders("c") if language != "c" else ()
+
+
+def predefined(language: str) -> str:
+    """Macros with which clang takes the branches that GCC would. Empty if `cc` is not GCC."""
+    macros = _asked("c")[0]
+    if not macros or "__clang__" in macros:
+        return ""
+    if language == "c":
+        return macros + _LACKING + _FLOATS
+    # GCC's own C++ library must know that clang is reading it, so there little is changed.
+    values = dict(
+        re.findall(
+            r"^#define (__GNUC(?:_MINOR|_PATCHLEVEL)?__|__STDC_IEC\w+) (\d+)L?$", macros, re.M
+        )
+    )
+    values["__GNUC__"] = min(int(values["__GNUC__"]), _LAST_WITHOUT_FLOATS)
+    return "".join(f"#undef {e}\n#define {e} {value}\n" for e, value in values.items()) + _LACKING
 
 
 @cache

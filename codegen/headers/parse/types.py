@@ -41,6 +41,7 @@ class Types:
         self._places: dict[c.Named, Place] = {}
         self._heights: dict[tuple[c.CType, bool], int] = {}
         self._stands_for: dict[str, c.CType] = {}
+        self._alignments: dict[str, int] = {}  # of structs that have only their typedef's name
         self._depth = 0
 
     def of(self, ctype: Type, nested_name: str = "") -> c.CType:
@@ -74,7 +75,7 @@ class Types:
             self.place = self._places[c.Named("record", name)]
             ctype = cursor.type
             fields = [self._field(each, at, name) for at, each in enumerate(ctype.get_fields())]
-            size, alignment = ctype.get_size(), ctype.get_align()
+            size, alignment = ctype.get_size(), self._alignments.get(name) or ctype.get_align()
             self.records[name] = replace(
                 self.records[name], size=size, alignment=alignment, fields=tuple(fields)
             )
@@ -116,10 +117,12 @@ class Types:
         named = c.Named("typedef", name)
         if name not in self.typedefs:
             target = self.of(underlying, f"{name}_target")
-            if isinstance(target, c.Named) and target.name == name:
-                return target
             alignment = cursor.type.get_align()
-            if _has_attribute(cursor) and alignment != underlying.get_align():
+            is_realigned = _has_attribute(cursor) and alignment != underlying.get_align()
+            if isinstance(target, c.Named) and target.name == name:
+                self._alignments |= {name: alignment} if is_realigned else {}
+                return target
+            if is_realigned:
                 # A struct's own offsets say where it goes, so the plain type serves everywhere.
                 over = c.Builtin(f"{c.spell(target)} aligned to {alignment}")
                 self.typedefs[name], self._stands_for[name] = c.Typedef(name, over), target

@@ -64,7 +64,7 @@ class Characters:
 def initializer(*members: str) -> Any:
     """An `__init__` that takes C's members in their order, where ctypes would count padding."""
 
-    def initialize(self: Any, *values: Any, **named: Any) -> None:
+    def initialize(self: Any, /, *values: Any, **named: Any) -> None:
         if len(values) > len(members):
             raise TypeError("too many initializers")
         for name, value in dict(**dict(zip(members, values, strict=False)), **named).items():
