@@ -10,6 +10,8 @@ def explain(problem: str, lines: list[str], line: int) -> str:
     text = lines[line - 1] if line <= len(lines) else ""
     if "\t" in text:
         return f"{problem} (this line has a tab; YAML is indented with spaces)"
+    if any(":\N{NO-BREAK SPACE}" in each for each in lines[max(line - 2, 0) : line]):
+        return "a no-break space follows a colon here or on the line above; YAML needs a plain one"
     is_in_braces = "','" in problem or "flow" in problem
     last_value = text.rpartition("{")[2].rpartition(", ")[2] if is_in_braces else text
     if ("mapping values" in problem or is_in_braces) and (

@@ -49,6 +49,7 @@ def test_a_fault_of_a_family_is_told_once(project):
         ("add:\n  summary: a", 9, "or is this line indented wrongly?"),
         ("  add:\n    summary: Note: it adds.", 10, "the value of summary has a colon in it"),
         ("  add: {summary: Note: it adds.}", 9, "the value of summary has a colon in it"),
+        ("  add:\n    name:\xa0b\n    summary: a", 11, "a no-break space follows a colon"),
         ("  add:\n    summary:", 10, "summary is empty: give it a value"),
         ("  add:\n    require: {Both: n > 0 && n < 9}", 10, "write `and` for `&&`"),
         ("  add:\n    require: {Either: '!n || n != 2'}", 10, "`or` for `||` and `not` for `!`"),

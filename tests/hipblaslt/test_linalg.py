@@ -4,6 +4,7 @@ import pytest
 
 from rocbind import linalg
 from rocbind.device import rocm
+from tests.support import run_python
 
 from .support import K, M, N, columns
 
@@ -81,3 +82,20 @@ def test_a_problem_with_no_kernel_says_so():
         linalg.matmul(rows(M, K, dtype="float64"), rows(K, N, dtype="float64"), dtype="float16")
     with pytest.raises(TypeError, match="has no complex64; it has float16"):
         linalg.matmul(rows(M, K, dtype="complex64"), rows(K, N, dtype="complex64"))
+
+
+@pytest.mark.parametrize("version", [(1, 0, 0), (1, 2, 0), (1, 4, 1), (1, 5, 0)])
+def test_on_releases_that_have_no_model(version):
+    """The version is a fake; the library is this one."""
+    code = f"""
+        from tests.hipblaslt.recorder import LAUNCHES
+        from rocbind import hipblaslt, linalg
+        from rocbind.device import rocm
+        hipblaslt.Handle._library_.version = {version}
+        a, bias = rocm.empty((32, 32), "float16"), rocm.empty(32, "float16")
+        for activation in None, "relu", "gelu":
+            linalg.matmul(a, a, bias=bias, activation=activation)
+        print(len(LAUNCHES))
+    """
+    child = run_python(code)
+    assert (child.stdout, child.stderr) == ("3\n", "")
