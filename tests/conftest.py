@@ -1,4 +1,5 @@
 import os
+import signal
 from functools import cache
 from pathlib import Path
 
@@ -34,6 +35,8 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    # A run in a shell's background inherits an ignored SIGINT, and would pass that to its children.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     config.addinivalue_line("markers", "last: judges what the other tests in its folder did")
     config.addinivalue_line("markers", "pooled: lets the memory pool reuse blocks on the stand-in")
     interceptor, witness = _interceptor(config), Witness()
