@@ -5,6 +5,7 @@ import tempfile
 
 import pytest
 
+from rocbind.codegen.headers.parse import system_headers
 from rocbind.codegen.model import releases
 
 from .support import assert_refused, changes, snapshot
@@ -237,3 +238,12 @@ def test_wheels(demo, monkeypatch):
     assert_refused(demo.diff("--release", "rocm-7.2"), "not a version of this wheel")
     assert demo.adopt("--release", "latest").status == 0
     assert (demo.models / "7.10.json").is_file()
+
+
+def test_an_installed_header_does_not_pass_for_upstreams(demo, moving, monkeypatch):
+    installed = demo.write("system/rt/types.h", "typedef int rt_t;").parents[1]
+    monkeypatch.setattr(system_headers, "folders", lambda language: (str(installed),))
+    texts = {"include/demo/demo.h": "#include <rt/types.h>\nrt_t first(void);"}
+    moving.release("rocm-7.3.0", texts | {"projects/rt/include/rt/types.h": "typedef long rt_t;"})
+    assert demo.adopt("--release", "latest").status == 0
+    assert releases.read(demo.models / "7.3.0.json").model.typedef["rt_t"].type.builtin == "long"
