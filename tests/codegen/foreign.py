@@ -1,5 +1,6 @@
 """Real libraries that rocbind does not ship, fetched into the rig's cache."""
 
+import functools
 import sys
 
 from tests.releases.wheels import wheel_headers
@@ -21,9 +22,15 @@ def nvidia():
     return cache.entry(f"foreign/nvidia-{cache.digest(*_WHEELS)}", fetch) / "nvidia/cu13"
 
 
+@functools.cache
+def _host_suite():
+    """Each new one reads the whole index again."""
+    return debian.Suite(debian.host_codename())
+
+
 def from_debian(*packages):
     """The folder in which these packages of this machine's Debian release are unpacked."""
-    suite = debian.Suite(debian.host_codename())
+    suite = _host_suite()
 
     def fetch(folder):
         announce(f"downloading {', '.join(packages)}")
@@ -38,7 +45,7 @@ def sqlite_and_zlib():
 
 def libarchive():
     """With the libraries that it links to, which a new machine may lack."""
-    suite = debian.Suite(debian.host_codename())
+    suite = _host_suite()
 
     def fetch(folder):
         announce("downloading libarchive")
