@@ -16,20 +16,6 @@ struct Row {
     ROW_FIELDS
 };
 
-#define LANES _Pragma("unroll") for (int lane = 0; lane < WIDTH; lane++)
-
-template <class Element>
-__device__ inline Pack<Element, WIDTH> pack_at(const Element* first) {
-    return *reinterpret_cast<const Pack<Element, WIDTH>*>(first);
-}
-
-template <class Element, class Formula>
-__device__ inline void write(Element* first, Formula formula) {
-    Pack<Element, WIDTH> pack;
-    LANES pack.lanes[lane] = static_cast<Element>(formula(lane));
-    *reinterpret_cast<Pack<Element, WIDTH>*>(first) = pack;
-}
-
 extern "C" __global__ void __launch_bounds__(THREADS) columns(POINTERS Walk walk) {
     __shared__ double totals[WIDTH][THREADS];
     const int thread = threadIdx.x, across = walk.across, down = THREADS / across;

@@ -55,9 +55,10 @@ def try_columns(
     ):
         return False
     [(columns, *inner)], [(length, *outer)] = across, down
-    if {*inner} != {1} or not outer[0] or length < _SHORTEST or columns > _MOST_COLUMNS:
+    are_dense = {inner[0], *inner[-len(targets) :]} == {1} and max(inner) == 1
+    if not (are_dense and outer[0]) or length < _SHORTEST or columns > _MOST_COLUMNS:
         return False
-    _Columns(steps, columns, length, outer, stages, targets, values).record()
+    _Columns(steps, columns, length, inner, outer, stages, targets, values).record()
     return True
 
 
@@ -67,12 +68,14 @@ class _Columns:
         steps: Series,
         columns: int,
         length: int,
+        inner: Sequence[int],
         distances: Sequence[int],
         stages: Stages,
         targets: Sequence[tuple[Part, str]],
         values: Mapping[str, Any],
     ) -> None:
         self._steps, self._columns, self._length = steps, columns, length
+        self._inner = inner  # 0 for an array that has one value for each row
         self._distances, self._stages, self._targets = distances, stages, targets
         self._sources = {name: each for name, each in values.items() if isinstance(each, Part)}
         self._numbers = {name: each for name, each in values.items() if name not in self._sources}
@@ -85,13 +88,13 @@ class _Columns:
         )
 
     def record(self) -> None:
-        offsets = [each.offset // size_in_bytes(1, each.dtype) for each in self._arrays]
-        self._width = gcd(
-            _WIDEST, self._columns, *self._distances, *compress(offsets, self._distances)
-        )
-        for each, distance in zip(self._arrays, self._distances, strict=True):
+        are_whole = [*map(min, self._inner, self._distances)]
+        whole = [*compress(self._arrays, are_whole)]
+        offsets = [each.offset // size_in_bytes(1, each.dtype) for each in whole]
+        self._width = gcd(_WIDEST, self._columns, *compress(self._distances, are_whole), *offsets)
+        for each in whole:
             size = size_in_bytes(1, each.dtype)
-            while distance and self._width > 1 and not each.memory.aligned_to(self._width * size):
+            while self._width > 1 and not each.memory.aligned_to(self._width * size):
                 self._width //= 2
         self._share()
         parts = None
@@ -148,7 +151,8 @@ class _Columns:
             "READS_PARTS": int(bool(parts) and not writes_parts),
             **self._code(targets),
         }
-        count = self._tiles * self._chunks * _THREADS
+        visits_rows = writes_parts or any(self._distances[len(self._sources) :])
+        count = self._tiles * (self._chunks if visits_rows else 1) * _THREADS
         device.launch(call, "columns", macros, count, buffers, walk, _THREADS)
         self._steps.add(call)
 
@@ -159,21 +163,21 @@ class _Columns:
             terms[name] = f"({'long long' if isinstance(each, int) else 'Real'})walk.numbers[{at}]"
         fields, loads, constants = [], [], []
         for at, (name, each) in enumerate(self._sources.items()):
-            terms[name] = (
-                f"Real(row.pack{at}.lanes[lane])" if self._distances[at] else f"value{at}[lane]"
-            )
+            count = self._width if self._inner[at] else 1
             if self._distances[at]:
-                fields.append(f"Pack<{TYPES[each.dtype]}, WIDTH> pack{at};")
-                loads.append(f"pack_at({_element(at)})")
+                terms[name] = f"Real(row.pack{at}.lanes[lane % {count}])"
+                fields.append(f"Pack<{TYPES[each.dtype]}, {count}> pack{at};")
+                loads.append(f"pack_at<{count}>({self._element(at)})")
             else:
+                terms[name], place = f"value{at}[lane]", f"{self._inner[at]} * (column + lane)"
                 constants.append(
-                    f"Real value{at}[WIDTH]; LANES {terms[name]} = array{at}[column + lane];"
+                    f"Real value{at}[WIDTH]; LANES {terms[name]} = array{at}[{place}];"
                 )
         of_columns, of_rows = [], []
         for at, (part, formula) in enumerate(targets, len(self._sources)):
             value = f"Real({in_terms(formula, terms)})"
             if self._distances[at]:
-                of_rows.append(f"write({_element(at)}, [&](int lane) {{ return {value}; }});")
+                of_rows.append(f"write({self._element(at)}, [&](int lane) {{ return {value}; }});")
             else:
                 of_columns.append(
                     f"array{at}[column + lane] = static_cast<{TYPES[part.dtype]}>({value});"
@@ -196,9 +200,8 @@ class _Columns:
         at = self._sums.index((stage.centred or stage.formula, False))
         return f"scatter({at}, lane)" if stage.centred else f"Real(sums[{at}][lane])"
 
-
-def _element(at: int) -> str:
-    return f"array{at} + index * Offset(walk.steps[{at}]) + column"
+    def _element(self, at: int) -> str:
+        return f"array{at} + index * Offset(walk.steps[{at}]) + {self._inner[at]} * column"
 
 
 @cache

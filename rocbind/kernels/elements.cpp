@@ -27,16 +27,12 @@ extern "C" __global__ void elements(TARGET* target, SOURCES Walk walk) {
                 for (int array = 0; array < ARRAYS; array++) at[array] += place * walk.strides[array][axis];
                 rest = outer;
             }
-#pragma unroll
-            for (int lane = 0; lane < WIDTH; lane++) {
+            LANES {
                 Index index = item * WIDTH + lane;
                 Real value = FORMULA;
                 results[lane] = IS_SAMPLED ? results[lane] + value / Real(walk.samples) : value;
             }
         }
-        Pack<TARGET, WIDTH> pack;
-#pragma unroll
-        for (int lane = 0; lane < WIDTH; lane++) pack.lanes[lane] = static_cast<TARGET>(results[lane]);
-        *reinterpret_cast<Pack<TARGET, WIDTH>*>(target + at[0]) = pack;
+        write(target + at[0], [&](int lane) { return results[lane]; });
     }
 }

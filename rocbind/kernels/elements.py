@@ -2,7 +2,7 @@
 
 import ctypes
 from collections.abc import Mapping, Sequence
-from ctypes import c_double, c_int32, c_int64
+from ctypes import c_double, c_int32, c_int64, c_uint32
 from functools import cache
 from itertools import compress
 from math import gcd, isqrt, prod
@@ -13,17 +13,26 @@ from ..runtime.launch.calls import Launch
 from ..runtime.launch.numbers import Number
 from ..runtime.launch.series import Part, Series
 from ..runtime.values.dtypes import size_in_bytes
-from ..runtime.values.shapes import round_up
+from ..runtime.values.shapes import ceil_div, round_up
 from .stages import in_terms
 
 TYPES = {"float16": "float16", "bfloat16": "bfloat16", "float32": "float", "float64": "double"}
 TYPES |= {"int8": "signed char", "int32": "int", "uint32": "unsigned", "int64": "long long"}
 TYPES |= {"bool": "bool", "uint8": "unsigned char"}
 _NEED_DOUBLES = {"float64", "int32", "int64"}
-_NUMBERS, _WIDEST = 4, 4
+_NUMBERS = 4
 LONGEST_TABLE = 512
 _FEWEST_SAMPLES, _MOST_SAMPLES = 32, 512
 _WORTH_A_TAIL = 1 << 20  # elements in a row, from which an odd end gets a launch of its own
+
+
+class Divisor(ctypes.Structure):
+    _fields_ = [("size", c_int64), ("factor", c_uint32), ("shift", c_uint32)]
+
+
+def divisor(size: int) -> Divisor:
+    shift = 31 + max(size - 1, 0).bit_length()
+    return Divisor(size, ceil_div(1 << shift, max(size, 1)), shift)
 
 
 class _Setting(Number):
@@ -73,7 +82,8 @@ def _launch(
     buffers = [call.buffer(target, "target", writes=True, in_place=sources)]
     buffers += [call.buffer(each, name) for name, each in sources.items()]
     axes, each_has = merged_axes(shape, arrays), prod(shape) // prod(target.shape)
-    width = width_of(axes, buffers) if each_has == 1 and not first else 1
+    is_long = len(axes) == 1 and axes[0][0] >= _WORTH_A_TAIL
+    width = width_of(axes, buffers, is_long) if each_has == 1 and not first else 1
     (size, *inner), count = axes[0], prod(target.shape) // width
     sizes, *strides = zip((size // width, *(e * width for e in inner)), *axes[1:], strict=True)
     rank = round_up(len(axes), 3)
@@ -82,8 +92,9 @@ def _launch(
         first, count, len(axes), samples, each_has // samples * count, sizes, tuple(strides)
     )
     walk.table[: len(table)] = table
+    counts = [width if each else 1 for each in inner]  # one value serves all lanes, if broadcast
     terms = {
-        name: f"read<{width if inner[at] else 1}>(source{at} + at[{at}], lane)"
+        name: f"Real(pack_at<{counts[at]}>(source{at} + at[{at}]).lanes[lane % {counts[at]}])"
         for at, name in enumerate(sources, 1)
     }
     terms |= {name: f"Real(walk.numbers[{at}])" for at, name in enumerate(numbers)}
@@ -109,14 +120,15 @@ def _launch(
 
 
 def width_of(
-    axes: Sequence[tuple[int, ...]], buffers: Sequence[Memory], most: int = _WIDEST
+    axes: Sequence[tuple[int, ...]], buffers: Sequence[Memory], may_leave_some: bool = False
 ) -> int:
     """Return how many neighbouring elements one thread can take at once."""
     (size, *inner), *outer = axes
     if inner[0] != 1 or max(inner) > 1:
         return 1
     strides = [each[at] for each in outer for at, step in enumerate(inner, 1) if step]
-    width = gcd(most, size, *strides) if outer or size < _WORTH_A_TAIL else most
+    are_narrow = all(size_in_bytes(1, e.described.dtype) < 4 for e in compress(buffers, inner))
+    width = gcd(8 if are_narrow else 4, 0 if may_leave_some else size, *strides)
     for each in compress(buffers, inner):
         while not each.aligned_to(size_in_bytes(width, each.described.dtype)) and width > 1:
             width //= 2

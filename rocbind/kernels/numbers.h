@@ -78,9 +78,26 @@ struct alignas(sizeof(Element) * count) Pack {
     Element lanes[count];
 };
 
-// An array that is broadcast along the innermost axis has one value for all lanes.
 template <int count, class Element>
-__device__ inline Real read(const Element* first, int lane) {
-    Pack<Element, count> pack = *reinterpret_cast<const Pack<Element, count>*>(first);
-    return Real(pack.lanes[lane % count]);
+__device__ inline Pack<Element, count> pack_at(const Element* first) {
+    return *reinterpret_cast<const Pack<Element, count>*>(first);
+}
+
+#define LANES _Pragma("unroll") for (int lane = 0; lane < WIDTH; lane++)
+
+template <class Element, class Formula>
+__device__ inline void write(Element* first, Formula formula) {
+    Pack<Element, WIDTH> pack;
+    LANES pack.lanes[lane] = static_cast<Element>(formula(lane));
+    *reinterpret_cast<Pack<Element, WIDTH>*>(first) = pack;
+}
+
+// Dividing is slow, so a number below 2^31 is multiplied and shifted instead.
+struct Divisor {
+    long long size;
+    unsigned factor, shift;
+};
+
+__device__ inline Index operator/(Index number, const Divisor& by) {
+    return sizeof(Index) == 4 ? Index((unsigned long long)number * by.factor >> by.shift) : number / Index(by.size);
 }

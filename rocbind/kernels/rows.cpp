@@ -4,96 +4,131 @@
 using Offset = INDEX;
 
 struct Axes {
-    long long rank, sizes[RANK], strides[ARRAYS][RANK];
+    long long rank;
+    Divisor sizes[RANK];
+    long long strides[ARRAYS][RANK];
 };
 
 // By column, neighbouring threads take neighbouring rows, because those lie side by side.
+// A group has 2^group_bits threads, and a block has 2^slot_bits groups.
 struct Walk {
-    long long rows, length, chunks, chunk_length, group, is_by_column;
+    Divisor rows;
+    long long length, chunks, chunk_length, group_bits, slot_bits, is_by_column;
     Axes kept, reduced;
     double numbers[NUMBERS];
 };
 
+// What a thread reads at one place of a row.
+struct Item {
+    ITEM_FIELDS
+};
+
 template <int rank>
-__device__ inline void advance(Offset* at, const Axes& axes, Index rest) {
+__device__ inline void advance(Offset* at, const Axes& axes, int used, Index rest) {
 #pragma unroll
     for (int axis = 0; axis < rank; axis++) {
-        if (axis && axis == axes.rank) break;
-        Index outer = axis + 1 < rank && axis + 1 < axes.rank ? rest / Index(axes.sizes[axis]) : 0;
-        Offset place = rest - outer * Index(axes.sizes[axis]);
+        if (axis && axis == used) break;
+        Index outer = axis + 1 < rank && axis + 1 < used ? rest / axes.sizes[axis] : 0;
+        Offset place = rest - outer * Index(axes.sizes[axis].size);
         for (int array = 0; array < ARRAYS; array++) at[array] += place * Offset(axes.strides[array][axis]);
         rest = outer;
     }
 }
 
-template <class Element, class Formula>
-__device__ inline void write(Element* first, Formula formula) {
-    Pack<Element, WIDTH> pack;
-#pragma unroll
-    for (int lane = 0; lane < WIDTH; lane++) pack.lanes[lane] = static_cast<Element>(formula(lane));
-    *reinterpret_cast<Pack<Element, WIDTH>*>(first) = pack;
-}
+struct sum {
+    __device__ static Real of_nothing() { return 0; }
+    __device__ static Real of(Real one, Real other) { return one + other; }
+};
+
+struct largest {
+    __device__ static Real of_nothing() { return -infinity(); }
+    __device__ static Real of(Real one, Real other) {
+#if __CUDA_ARCH__ >= 800
+        asm("max.NaN.f32 %0, %0, %1;" : "+f"(one) : "f"(other));
+        return one;
+#else
+        return other > one || other != other ? other : one;
+#endif
+    }
+};
 
 extern "C" __global__ void __launch_bounds__(THREADS) rows(POINTERS Walk walk) {
     __shared__ Real totals[THREADS];
-    const int thread = threadIdx.x, group = walk.group, slots = THREADS / group, lane = 0;
-    const int member = walk.is_by_column ? thread / slots : thread % group;
-    const int slot = walk.is_by_column ? thread % slots : thread / group;
+    const int thread = threadIdx.x, group = 1 << walk.group_bits, slots = 1 << walk.slot_bits;
+    const int member = walk.is_by_column ? thread >> walk.slot_bits : thread & (group - 1);
+    const int slot = walk.is_by_column ? thread & (slots - 1) : thread >> walk.group_bits;
     const int distance = walk.is_by_column ? slots : 1;
-    const Index items = walk.rows * walk.chunks, step = Index(gridDim.x) * slots;
-    // Threads past the last row stay in the loop, as all must reach the barriers.
-    for (Index first = Index(blockIdx.x) * slots; first < items; first += step) {
-        const Index chunk = (first + slot) / Index(walk.rows), row = first + slot - chunk * walk.rows;
-        const bool is_leader = first + slot < items && member == 0;
-        const Index next = (chunk + 1) * Index(walk.chunk_length);
-        const Index end = first + slot >= items ? 0 : next < walk.length ? next : walk.length;
-        Offset at[ARRAYS] = {};
-        advance<RANK>(at, walk.kept, row);
 
-        auto each = [&](auto visit) {
-            for (Index start = next - Index(walk.chunk_length) + member * WIDTH; start < end; start += group * WIDTH) {
+    // Gives every thread of a group the whole of their parts.
+    auto gathered = [&](auto kind, Real total) {
+        if (group == 1) return total;
+#ifdef __CUDACC_RTC__
+        if (!walk.is_by_column) {  // a warp needs no barriers
+            auto among = [&](int count) {
+#pragma unroll
+                for (int half = 16; half; half /= 2)
+                    if (half < count) total = kind.of(total, __shfl_xor_sync(~0u, total, half));
+                return total;
+            };
+            among(group);
+            if (group <= 32) return total;
+            __syncthreads();
+            if (thread % 32 == 0) totals[thread / 32] = total;
+            __syncthreads();
+            total = totals[(thread - member) / 32 + (thread & (group / 32 - 1))];
+            return among(group / 32);
+        }
+#endif
+        __syncthreads();
+        totals[thread] = total;
+        __syncthreads();
+        for (int half = group / 2; half; half /= 2) {
+            if (member < half) totals[thread] = kind.of(totals[thread], totals[thread + half * distance]);
+            __syncthreads();
+        }
+        return totals[thread - member * distance];
+    };
+
+    const Index tasks = walk.rows.size * walk.chunks, step = group * WIDTH;
+    // Threads past the last row stay in the loop, as all must reach the barriers.
+    for (Index first = Index(blockIdx.x) * slots; first < tasks; first += Index(gridDim.x) * slots) {
+        const Index chunk = (first + slot) / walk.rows, row = first + slot - chunk * Index(walk.rows.size);
+        const bool is_leader = first + slot < tasks && member == 0;
+        const Index next = (chunk + 1) * Index(walk.chunk_length);
+        const Index begin = next - Index(walk.chunk_length) + member * WIDTH;
+        const Index end = first + slot >= tasks ? 0 : next < Index(walk.length) ? next : Index(walk.length);
+        Offset at[ARRAYS] = {};
+        advance<RANK>(at, walk.kept, walk.kept.rank, row);
+        ROW_VALUES
+
+        auto ahead_of = [&](Index base, auto visit) {
+#pragma unroll
+            for (int ahead = 0; ahead < DEPTH; ahead++) {
+                const Index start = base + ahead * step;
                 Offset here[ARRAYS];
                 for (int array = 0; array < ARRAYS; array++) here[array] = at[array];
-                advance<REDUCED_RANK>(here, walk.reduced, start / WIDTH);
-                visit(here, start);
+                advance<REDUCED_RANK>(here, walk.reduced, REDUCED_RANK, start / WIDTH);
+                if (start < end) visit(ahead, here, start);
             }
         };
-        auto reduce = [&](Real total, auto combine, auto term) {
-            each([&](const Offset* here, Index start) {
-#pragma unroll
-                for (int lane = 0; lane < WIDTH; lane++) total = combine(total, term(here, start, lane));
-            });
-            if (group == 1) return total;
-#ifdef __CUDACC_RTC__
-            if (!walk.is_by_column) {  // a warp needs no barriers
-                for (int half = (group < 32 ? group : 32) / 2; half; half /= 2)
-                    total = combine(total, __shfl_xor_sync(~0u, total, half));
-                if (group <= 32) return total;
-                __syncthreads();
-                if (thread % 32 == 0) totals[thread / 32] = total;
-                __syncthreads();
-                total = totals[(thread - member) / 32];
-                for (int warp = 1; warp < group / 32; warp++)
-                    total = combine(total, totals[(thread - member) / 32 + warp]);
-                return total;
+        // Several items are read before any is used, to keep memory busy.
+        auto read_into = [&](Item* items, Index base) {
+            ahead_of(base, [&](int ahead, const Offset* at, Index) { items[ahead] = Item{ITEM_VALUES}; });
+        };
+        // A row that fits in its group's registers is read once, for all passes.
+        Item held[DEPTH] = {};
+        if (IS_HELD) read_into(held, begin);
+        auto each = [&](auto visit) {
+            for (Index base = begin; base < end; base += DEPTH * step) {
+                Item items[DEPTH] = {};
+                read_into(items, base);
+                ahead_of(base, [&](int ahead, const Offset* at, Index start) {
+                    visit(held[ahead], items[ahead], at, start);
+                });
+                if (IS_HELD) break;
             }
-#endif
-            __syncthreads();
-            totals[thread] = total;
-            __syncthreads();
-            for (int half = group / 2; half; half /= 2) {
-                if (member < half) totals[thread] = combine(totals[thread], totals[thread + half * distance]);
-                __syncthreads();
-            }
-            return totals[thread - member * distance];
         };
-        auto sum = [&](auto term) {
-            return reduce(0, [](Real one, Real other) { return one + other; }, term);
-        };
-        auto largest = [&](auto term) {
-            auto larger = [](Real one, Real other) { return other > one || other != other ? other : one; };
-            return reduce(-infinity(), larger, term);
-        };
+#define EACH(...) each([&](const Item& held, const Item& item, const Offset* at, Index start) { __VA_ARGS__ });
         BODY
     }
 }

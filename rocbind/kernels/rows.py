@@ -1,7 +1,6 @@
 """Formulas that reduce along axes and use the results, as softmax and the norms do."""
 
 import ctypes
-import re
 from collections.abc import Collection, Mapping, Sequence
 from ctypes import c_double, c_int64
 from functools import cache
@@ -10,17 +9,20 @@ from typing import Any
 
 from ..runtime.launch.calls import Launch
 from ..runtime.launch.series import Part, Series
+from ..runtime.values.dtypes import size_in_bytes
 from ..runtime.values.shapes import ceil_div, round_up, span
 from .columns import try_columns
 from .devices import THREADS, device_of
-from .elements import TYPES, merged_axes, require_broadcast, width_of
-from .stages import Outputs, Reduction, Stages, in_terms
+from .elements import TYPES, Divisor, divisor, merged_axes, require_broadcast, width_of
+from .row_code import RowCode
+from .stages import Outputs, Reduction, Stages, in_passes, names_in
 
 _NUMBERS = 8
-_ENOUGH_THREADS = 1 << 17  # to fill a device
+_ENOUGH_THREADS = 1 << 18  # to fill a device
 _FEWEST_ITEMS, _MOST_ITEMS = 32, 1024  # for one thread; a longer sum would lose digits
-_COLUMNS, _SOME_ROWS, _MOST_THREADS = 32, 32, 1024
-_LONG = 1 << 14  # items in a row, from which few rows are worth more launches
+_COLUMNS, _MOST_THREADS = 32, 1024
+_LONG = 1 << 17  # items in a row, from which few rows are worth more launches
+_HELD_BYTES, _DEEPEST = 64, 8  # what a thread reads at once, and in how many items
 
 
 def along(
@@ -31,7 +33,8 @@ def along(
     A stage is a named reduction, or a formula for one value. An output of size 1 in all these axes
     gets a value for each row, and one that is None is skipped. Formulas are C++ on the values,
     which are broadcast arrays and numbers, and on earlier stages. `length` counts a row's elements,
-    and `row` and `position` count in the order of the first array's memory.
+    and `row` and `position` count in the order of the first array's memory. Along one axis, a stage
+    can read an array `x` at any position, as `x_at(position)`.
     """
     targets = [(part, formula) for part, formula in outputs if part and all(part.shape)]
     if not targets:
@@ -44,13 +47,13 @@ def along(
     if try_columns(steps, shape, axes, stages, targets, values):
         return
     rows = _Rows(steps, shape, axes, arrays[0])
-    if rows.chunks > 1:  # each reduction then needs launches of its own
+    if rows.chunks > 1:  # each pass then needs launches of its own
         formulas: dict[str, Reduction | str] = {}
-        for name, stage in stages.items():
-            if isinstance(stage, str):
-                formulas[name] = stage
+        for each in in_passes(stages):
+            if isinstance(each, dict):
+                values |= rows.reduce_in_chunks(formulas, each, values)
             else:
-                values[name] = rows.reduce_in_chunks(formulas, stage, values)
+                formulas[each] = stages[each]
         stages = formulas
     rows.launch(stages, targets, values)
 
@@ -73,34 +76,37 @@ class _Rows:
             merged_axes(e, [first])[0] for e in (self._kept, self._reduced)
         )
         self._is_by_column = 0 < across < within
-        room = THREADS // min(_power_of_two(columns), _COLUMNS) if self._is_by_column else THREADS
-        self._group = min(_power_of_two(self._length // _FEWEST_ITEMS), room)
-        while self._rows * self._group < _ENOUGH_THREADS and self._group < min(
-            room, self._length // 8
-        ):
-            self._group *= 2
-        self._threads = THREADS
-        if (
-            not self._is_by_column
-            and self._length > _LONG
-            and _SOME_ROWS <= self._rows < 4 * _SOME_ROWS
-        ):
-            self._group = self._threads = _MOST_THREADS  # which saves the launches of chunks
-        each_takes = self._length // self._group
-        wanted = min(
-            _ENOUGH_THREADS // (self._rows * self._group),
-            each_takes // _FEWEST_ITEMS if self._length > _LONG and self._threads == THREADS else 1,
-        )
-        self.chunks = max(wanted, ceil_div(each_takes, _MOST_ITEMS), 1)
+        self._room = _MOST_THREADS  # for the threads of one row
+        if self._is_by_column:
+            self._room = THREADS // min(_power_of_two(columns), _COLUMNS)
+        each_takes = self._length // self._room
+        is_long = self._length * min(columns if self._is_by_column else 1, _COLUMNS) > _LONG
+        wanted = min(_ENOUGH_THREADS // (self._rows * self._room), each_takes // _FEWEST_ITEMS)
+        self.chunks = max(wanted * is_long, ceil_div(each_takes, _MOST_ITEMS), 1)
 
-    def reduce_in_chunks(self, before: Stages, stage: Reduction, values: Mapping[str, Any]) -> Part:
-        parts = self._steps.scratch("float32", (self.chunks, *self._kept))
-        result = self._steps.scratch("float32", self._kept)
-        stages = {**before, "reduced": stage}
-        self.launch(stages, [(parts.seen_as(self._kept), "reduced")], values, is_by_chunk=True)
-        outputs = [(result.seen_as((1, *self._kept)), "whole")]
-        along(self._steps, [0], {"whole": stage._replace(formula="part")}, outputs, part=parts)
-        return result
+    def reduce_in_chunks(
+        self, before: Stages, stages: Mapping[str, Reduction], values: Mapping[str, Any]
+    ) -> dict[str, Part]:
+        scratch = self._steps.scratch
+        parts = {name: scratch("float32", (self.chunks, *self._kept)) for name in stages}
+        results = {name: scratch("float32", self._kept) for name in stages}
+        targets = [(each.seen_as(self._kept), name) for name, each in parts.items()]
+        self.launch({**before, **stages}, targets, values, is_by_chunk=True)
+        wholes = {f"all_{name}": Reduction(each.kind, name) for name, each in stages.items()}
+        outputs = [(e.seen_as((1, *self._kept)), f"all_{name}") for name, e in results.items()]
+        along(self._steps, [0], wholes, outputs, **parts)
+        return results
+
+    def _share(self, at_once: int, reduces: bool) -> tuple[int, int]:
+        """The chunks of a row, and as few threads as can hold one."""
+        room = self._room if reduces else min(self._room, THREADS)
+        chunks = self.chunks if reduces else ceil_div(self._length or 1, 2 * room * at_once)
+        length = ceil_div(self._length, chunks)
+        group = _power_of_two(ceil_div(length, at_once))
+        if self._is_by_column:  # where threads need barriers to share a row
+            filling = _power_of_two(_ENOUGH_THREADS // (self._rows * chunks))
+            group = min(group, max(_power_of_two(length // _FEWEST_ITEMS), filling))
+        return chunks, min(group, room)
 
     def launch(
         self,
@@ -118,80 +124,57 @@ class _Rows:
         buffers = [call.buffer(each, name) for name, each in sources.items()]
         buffers += [call.buffer(e, "output", writes=True, in_place=sources) for e, _ in targets]
         kept, reduced = (merged_axes(each, arrays) for each in (self._kept, self._reduced))
-        (size, *inner), width = reduced[0], 1
-        if self._length and not size % 4:
-            width = width_of([*reduced, *kept], buffers, 4 if arrays[0].dtype == "float32" else 8)
-            width = 1 if width < 4 else width
+        (size, *inner), width = reduced[0], width_of([*reduced, *kept], buffers)
         reduced[0] = size // width, *(each * width for each in inner)
-        rank = round_up(max(len(kept), len(reduced)), 4)
-        chunk_length = round_up(ceil_div(self._length, self.chunks), width)
+        # The lanes of each array's items. With none, it has one value for each row.
+        lanes = [
+            any(each.shape[axis] != 1 for axis in self._axes) * (width if step else 1)
+            for each, step in zip(arrays, inner, strict=True)
+        ]
+        reductions = [each.formula for each in stages.values() if isinstance(each, Reduction)]
+        summed = names_in(" ".join(reductions)) if reductions else {*sources}
+        item_bytes = sum(
+            round_up(size_in_bytes(count, each.dtype), 4)
+            for (name, each), count in zip(sources.items(), lanes, strict=False)
+            if name in summed
+        )
+        depth = min(max(_HELD_BYTES // _power_of_two(item_bytes), 2), _DEEPEST)
+        chunks, group = self._share(depth * width, bool(reductions))
+        chunk_length = round_up(ceil_div(self._length, chunks), width)
+        is_held = bool(reductions) and chunk_length <= group * depth * width
+        threads, rank = max(group, THREADS), round_up(max(len(kept), len(reduced)), 4)
         walk = _walk(rank, len(arrays))(
-            *(self._rows, self._length, self.chunks, chunk_length, self._group, self._is_by_column),
+            *(divisor(self._rows), self._length, chunks, chunk_length),
+            *(group.bit_length() - 1, (threads // group).bit_length() - 1, self._is_by_column),
             *((len(e), *_columns(e)) for e in (kept, reduced)),
             (*numbers.values(),),
         )
-        terms = {"length": "Real(walk.length)", "position": "(long long)(start + lane)"}
-        terms |= {name: f"stage{at}" for at, name in enumerate(stages)}
-        for at, (name, each) in enumerate(numbers.items()):
-            terms[name] = f"({'long long' if isinstance(each, int) else 'Real'})walk.numbers[{at}]"
-        for at, (name, each) in enumerate(sources.items()):
-            count = width if inner[at] else 1
-            terms[name] = f"read<{count}>(array{at} + at[{at}], lane)"
-            if "int" in each.dtype:
-                terms[name] = f"(long long)array{at}[at[{at}] + lane % {count}]"
-        body = [_staged(name, each) for name, each in stages.items()]
-        for at, (part, formula) in enumerate(targets, len(sources)):
-            is_of_row = all(part.shape[axis] == 1 for axis in self._axes)
-            body.append(_written(at, part, formula, is_of_row, is_by_chunk))
+        code = RowCode(sources, numbers, lanes, summed if is_held else (), stages)
         spans = [span(each.shape, each.layout.strides) for each in arrays]
         macros = {
             **{"RANK": rank, "ARRAYS": len(arrays), "NUMBERS": _NUMBERS, "WIDTH": width},
-            **{"REAL": "float", "THREADS": self._threads},
+            **{"REAL": "float", "DEPTH": depth, "IS_HELD": int(is_held)},
+            "THREADS": THREADS if threads == THREADS else _MOST_THREADS,
             "INDEX": "int" if max(self._rows * self._length, *spans) < 1 << 30 else "long long",
-            "REDUCED_RANK": 1 if len(reduced) == 1 else rank,
+            "REDUCED_RANK": len(reduced),
             "POINTERS": "".join(f"{TYPES[e.dtype]}* array{at}, " for at, e in enumerate(arrays)),
-            "BODY": re.sub(r"\$([^$]*)\$", lambda found: in_terms(found[1], terms), " ".join(body)),
+            **code.macros(targets, is_by_chunk),
         }
-        device.launch(
-            call,
-            "rows",
-            macros,
-            self._rows * self.chunks * self._group,
-            buffers,
-            walk,
-            self._threads,
-        )
+        device.launch(call, "rows", macros, self._rows * chunks * group, buffers, walk, threads)
         self._steps.add(call)
-
-
-def _staged(name: str, stage: Reduction | str) -> str:
-    """C++, with each formula between dollar signs."""
-    if isinstance(stage, str):
-        return f"const Real ${name} = {stage}$;"
-    term = f"[&](const Offset* at, Index start, int lane) {{ return Real(${stage.formula}$); }}"
-    return f"const Real ${name}$ = {stage.kind}({term});"
-
-
-def _written(at: int, part: Part, formula: str, is_of_row: bool, is_by_chunk: bool) -> str:
-    if is_of_row:
-        when, offset = ("", " + chunk * walk.rows") if is_by_chunk else (" && !chunk", "")
-        value = f"static_cast<{TYPES[part.dtype]}>(${formula}$)"
-        return f"if (is_leader{when}) {{ Index start = 0; array{at}[at[{at}]{offset}] = {value}; }}"
-    writing = f"write(array{at} + at[{at}], [&](int lane) {{ return Real(${formula}$); }});"
-    return f"each([&](const Offset* at, Index start) {{ {writing} }});"
 
 
 def _columns(axes: Sequence[tuple[int, ...]]) -> tuple[Any, Any]:
     sizes, *strides = zip(*axes, strict=True)
-    return sizes, tuple(strides)
+    return tuple(map(divisor, sizes)), tuple(strides)
 
 
 @cache
 def _walk(rank: int, arrays: int) -> Any:
-    members: list[Any] = [("rank", c_int64), ("sizes", c_int64 * rank)]
+    members: list[Any] = [("rank", c_int64), ("sizes", Divisor * rank)]
     members.append(("strides", c_int64 * rank * arrays))
     axes = type("Axes", (ctypes.Structure,), {"_fields_": members})
-    names = "rows", "length", "chunks", "chunk_length", "group", "is_by_column"
-    fields: list[Any] = [*((each, c_int64) for each in names), ("kept", axes), ("reduced", axes)]
-    fields.append(("numbers", c_double * _NUMBERS))
+    names = "length", "chunks", "chunk_length", "group_bits", "slot_bits", "is_by_column"
+    fields: list[Any] = [("rows", Divisor), *((each, c_int64) for each in names)]
+    fields += [("kept", axes), ("reduced", axes), ("numbers", c_double * _NUMBERS)]
     return type("Walk", (ctypes.Structure,), {"_fields_": fields})

@@ -38,3 +38,17 @@ def names_in(formula: str) -> set[str]:
 
 def in_terms(formula: str, terms: Mapping[str, str]) -> str:
     return _WORD.sub(lambda word: terms.get(word[0], word[0]), formula)
+
+
+def in_passes(stages: Stages) -> list[str | dict[str, Reduction]]:
+    """The name of each formula, and the reductions that can share a pass, in order."""
+    passes: list[str | dict[str, Reduction]] = []
+    for name, stage in stages.items():
+        last = passes[-1] if passes else ""
+        if isinstance(stage, str):
+            passes.append(name)
+        elif isinstance(last, dict) and not names_in(stage.formula) & last.keys():
+            last[name] = stage
+        else:
+            passes.append({name: stage})
+    return passes

@@ -1,23 +1,24 @@
 """Attention: cuDNN's fused kernels where they fit, and otherwise two products and a softmax."""
 
-from collections.abc import Callable, Iterator
-from contextlib import suppress
-from functools import partial
-from typing import Any
+from collections.abc import Iterator
+from copy import copy
+from math import prod
+from typing import Any, cast
 
-from .. import cudnn
-from ..errors import Error
+from ..kernels.elements import compute
 from ..kernels.rows import along
 from ..kernels.stages import Reduction, largest, total
 from ..runtime.arrays.streams import StreamLike
 from ..runtime.launch.series import Part
 from .arguments import broadcast, broadcasts_to, flag, floating, of_type, real, require, share
-from .graphs import try_graph
+from .fused_attention import try_attention
 from .operations import Operation, apply
 from .products import multiply
 from .randomness import kept_share, new_seed
 from .recording import Recorder
-from .views import PartT, ranked, split, transposed
+from .views import PartT, ranked, split, strides_like, transposed
+
+MOST_SCORES = 1 << 28  # in memory at once, unless one query of each head has more
 
 
 class _Attention:
@@ -59,6 +60,7 @@ class _Attention:
         self.rows = (*broadcast("query, key and value", *batches), q.shape[-2])
         broadcasts_to(mask, "attn_mask", (*self.rows, k.shape[-2]))
         self.q, self.k, self.v, self.mask, self.seed = q, k, v, mask, seed
+        self.first = 0  # the place of its first query, if it is a turn of a longer call
         self.p, self.is_causal = share(p, "dropout_p"), is_causal
         self.scale = max(q.shape[-1], 1) ** -0.5 if scale is None else real(scale, "scale")
 
@@ -67,6 +69,22 @@ class _Attention:
         rank = len(self.rows) + 1
         part = ranked(part, rank)
         return split(part, rank - 3, self._shared_heads) if self._shared_heads else part
+
+    def turns(self) -> list["_Attention"]:
+        """The same for a few queries at a time, which bounds the memory of the scores."""
+        *batch, queries = self.rows
+        count = max(MOST_SCORES // max(prod(batch) * self.k.shape[-2], 1), 1)
+        turns = [copy(self) for _ in range(0, queries or 1, count)]
+        for at, each in enumerate(turns):
+            each.first, each.rows = at * count, (*batch, min(count, queries - at * count))
+            each.q, each.mask = each.own(self.q), each.own(self.mask)
+        return turns
+
+    def own(self, part: PartT) -> PartT:
+        """This turn's share of an array that has an item for each query, or one for all."""
+        if part is None or not _has_steps(part):
+            return part
+        return cast(PartT, part.cut(-2, self.first, self.rows[-1]))
 
     def per_score(self, steps: Recorder, dtype: str) -> Part:
         return self.seen(steps.scratch(dtype, (*self.rows, self.k.shape[-2])))
@@ -88,74 +106,83 @@ class _Attention:
         scores = self.product(steps, self.per_score(steps, "float32"), q, transposed(k))
         score = "scores * scale"
         if self.is_causal:
-            score += " + (position > row % queries ? -infinity() : 0)"
+            score = f"(position > first + row % queries ? -infinity() : {score})"
         elif mask:
             score += " + (mask ? 0 : -infinity())" if mask.dtype == "bool" else " + mask"
         stages: dict[str, Reduction | str] = {
             "top": largest(score),
             "whole": total(f"quick_exp({score} - top)"),
         }
+        stages["factor"] = "1 / whole"
         values = {"scores": scores, "mask": mask, "seed": seed}
         numbers = {"scale": self.scale, "p": self.p, "queries": self.rows[-1], "keys": k.shape[-2]}
+        numbers |= {"first": self.first, "rows_before": self.first * prod(self.rows[:-1])}
         # A row that is wholly masked gives zeros.
         return (
             stages,
-            f"(top == -infinity() ? 0 : quick_exp({score} - top) / whole)",
+            f"(top == -infinity() ? 0 : quick_exp({score} - top) * factor)",
             values | numbers,
         )
 
     @property
     def kept(self) -> str:
-        return kept_share("row * keys + position") if self.seed else "1"
+        return kept_share("(rows_before + row) * keys + position") if self.seed else "1"
 
-    def fuse(
-        self, steps: Recorder, inputs: list[Part], outputs: list[Part], add: Callable[..., Any]
-    ) -> bool:
-        """Record cuDNN's graph, if it has one. `add` notes the operation and gives its results."""
-        q, k, v = self.q, self.k, self.v
-        is_plain = not (self.mask or self.seed) and q.dtype != "float32" and self.scale > 0
-        are_alike = {len(q.shape), len(k.shape), len(v.shape)} == {4} and k.shape[:3] == v.shape[:3]
-        are_whole = q.shape[:-1] == self.rows and all(q.shape + v.shape) and k.shape[-2] > 1
-        note = partial(add, scale=self.scale, causal=self.is_causal)
-        title = "causal attention" if self.is_causal else "attention"
-        return (
-            is_plain and are_alike and are_whole and try_graph(steps, title, inputs, outputs, note)
-        )
+
+def _has_steps(part: Part) -> bool:
+    return len(part.shape) > 1 and part.shape[-2] > 1
+
+
+def _is_fusable(steps: Recorder, it: _Attention) -> bool:
+    q, k, v = (ranked(each, 4) for each in (it.q, it.k, it.v))
+    is_plain = steps.backend.is_cuda and not it.seed and q.dtype != "float32" and it.scale > 0
+    are_alike = len(it.rows) <= 3 and k.shape[:3] == v.shape[:3] and all(q.shape + v.shape)
+    return is_plain and are_alike and it.q.shape[:-1] == it.rows and k.shape[-2] > 1
 
 
 def _forward(steps: Recorder, *arguments: Any) -> Iterator[None]:
     it = _Attention(*arguments)
-    outputs = [steps.output(it.q.dtype, (*it.rows, it.v.shape[-1]))]
-    outputs += [steps.output("float32", (*it.rows, 1))] if steps.is_saving else []
+    shape = (*it.rows, it.v.shape[-1])
+    is_like = it.q.shape[:-1] == it.rows and it.q.layout.strides[-1] == 1
+    y = steps.output(it.q.dtype, shape, strides_like(shape, it.q) if is_like else None)
+    logarithms = [steps.output("float32", (*it.rows, 1))] if steps.is_saving else []
     yield
-    if it.fuse(steps, [it.q, it.k, it.v], outputs, cudnn.Graph.attention):
+    given = [it.q, it.k, it.v], it.mask, it.scale, it.is_causal
+    if _is_fusable(steps, it) and try_attention(steps, *given, [y, *logarithms]):
         return
-    stages, formula, values = it.softmax(steps)
-    shares = it.per_score(steps, it.q.dtype)
-    results = [
-        (shares, f"{formula} * {it.kept}"),
-        *((it.seen(e), "top + logf(whole)") for e in outputs[1:]),
-    ]
-    along(steps, [len(shares.shape) - 1], stages, results, **values)
-    multiply(steps, it.seen(outputs[0]), shares, it.seen(it.v))
+    for turn in steps.sharing_scratch(it.turns()):
+        stages, formula, values = turn.softmax(steps)
+        shares = turn.per_score(steps, it.q.dtype)
+        results = [(shares, f"{formula} * {it.kept}")]
+        results += [(it.seen(turn.own(each)), "top + logf(whole)") for each in logarithms]
+        along(steps, [len(shares.shape) - 1], stages, results, **values)
+        multiply(steps, it.seen(turn.own(y)), shares, it.seen(it.v))
 
 
 def _backward(steps: Recorder, dy: Part, *arguments: Any) -> Iterator[None]:
     it = _Attention(*arguments)
-    *gradients, dmask = steps.gradients(it.q, it.k, it.v, it.mask)
+    dq, dk, dv, dmask = steps.gradients(it.q, it.k, it.v, it.mask)
     yield
-    if steps.backend.is_cuda:
-        with suppress(Error), steps.attempt():
-            inputs = [it.q, it.k, it.v]
-            every = [
-                e or steps.scratch(*x.layout[:2]) for e, x in zip(gradients, inputs, strict=True)
-            ]
-            dense = dy if dy.layout.dense else steps.copy(steps.scratch(*dy.layout[:2]), dy)
-            if it.fuse(
-                steps, [dense, *inputs, *steps.saved], every, cudnn.Graph.attention_backward
-            ):
-                return
-            raise Error("the copies are not needed")
+    given = [it.q, it.k, it.v], it.mask, it.scale, it.is_causal
+    if _is_fusable(steps, it) and not dmask and try_attention(steps, *given, [dq, dk, dv], dy):
+        return
+    if len(turns := it.turns()) == 1:
+        _compose_backward(steps, it, dy, dq, dk, dv, dmask)
+        return
+    # Every turn adds to these gradients.
+    shared = [each for each in (dk, dv, None if dmask and _has_steps(dmask) else dmask) if each]
+    sums, terms = ({e: steps.scratch("float32", e.shape) for e in shared} for _ in range(2))
+    for turn in steps.sharing_scratch(turns):
+        written = terms if turn.first else sums
+        targets = [e and (written.get(e) or turn.own(e)) for e in (dq, dk, dv, dmask)]
+        _compose_backward(steps, turn, turn.own(dy), *targets)
+        for each in shared if turn.first else ():
+            target = each if turn is turns[-1] else sums[each]
+            compute(steps, target, "before + term", before=sums[each], term=terms[each])
+
+
+def _compose_backward(steps: Recorder, it: _Attention, dy: Part, *targets: Part | None) -> None:
+    *gradients, dmask = targets
     stages, formula, values = it.softmax(steps)
     dy, q, k, v = map(it.seen, (dy, it.q, it.k, it.v))
     values["dshares"] = it.product(steps, it.per_score(steps, "float32"), dy, transposed(v))

@@ -139,11 +139,15 @@ def _forward(
 
 
 def _fuse(steps: Recorder, problem: Problem, terms: dict[str, Any], activation: str | None) -> bool:
-    """cuDNN has tuned kernels for a bias, a residual and ReLU on channels-last images."""
+    """cuDNN has tuned kernels for a bias, a residual and ReLU on channels-last images.
+
+    With groups they are up to nine times as slow as the convolution alone.
+    """
     y, add, bias = problem.arrays["y"], terms["add"], terms["bias"]
     is_known = problem.written == "y" and bias and activation in (None, "relu")
     fits = is_channels_last(y) and (add is None or add.layout == y.layout)
-    if steps.backend.is_cuda and is_known and fits and all(problem.arrays["x"].shape):
+    is_quick = steps.backend.is_cuda and problem.geometry.groups == 1
+    if is_quick and is_known and fits and all(problem.arrays["x"].shape):
         arrays = problem.arrays | {name: each for name, each in terms.items() if each}
         with suppress(Error, ValueError):
             convolve(

@@ -62,6 +62,11 @@ class Request(NamedTuple):
     out: Any
 
 
+def _fixed(settings: tuple[Any, ...]) -> tuple[Any, ...]:
+    """A list may change before a gradient is planned."""
+    return tuple((*each,) if isinstance(each, list) else each for each in settings)
+
+
 def apply(
     operation: Operation,
     arrays: tuple[Any, ...],
@@ -73,13 +78,14 @@ def apply(
     """The outputs of the operation, of which the first is its result."""
     if not (is_traced := is_tracing()):
         if out is not None and type(out) is Request:
-            return [Task(operation, arrays, settings, out.out, stream, autotune, True)] * 2
+            return [Task(operation, arrays, _fixed(settings), out.out, stream, autotune, True)] * 2
         try:
             sizes = arrays[0].shape, arrays[operation.required - 1].nbytes
             launchers = _find(
                 (operation, settings, out is None, autotune, sizes, *map(type, arrays)), ()
             )
         except (AttributeError, TypeError, RuntimeError):
+            settings = _fixed(settings)
             launchers = _find(Task(operation, arrays, settings, out, stream, autotune).key, ())
         for launch in launchers:
             if (outputs := launch(arrays, out, stream)) is not None:

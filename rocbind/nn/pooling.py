@@ -1,8 +1,10 @@
 """Max, average and adaptive average pooling."""
 
 from collections.abc import Iterator, Sequence
+from math import prod
 from typing import Any
 
+from ..kernels.elements import compute
 from ..kernels.rows import along
 from ..kernels.stages import total
 from ..kernels.windows import Windows, pool
@@ -62,6 +64,10 @@ def _windows_of(x: Part, rank: int, *settings: Any) -> tuple[Windows, list[int]]
     return (_adaptive if is_adaptive else _sliding)(shape[-rank:], *settings)
 
 
+def _is_global(windows: Windows, pooled: Sequence[int]) -> bool:
+    return not any(windows.strides) and {*pooled} == {1}
+
+
 def _forward(
     steps: Recorder, x: Part, rank: int, has_indices: Any, *settings: Any
 ) -> Iterator[None]:
@@ -69,14 +75,13 @@ def _forward(
     windows, pooled = _windows_of(x, rank, *settings)
     shape = (*x.shape[:-rank], *pooled)
     strides = image_strides(shape, len(shape) == rank + 2 and is_channels_last(x))
-    y, has_indices = (
-        steps.output(x.dtype, shape, strides),
-        has_indices or (windows.is_max and steps.is_saving),
-    )
-    indices = steps.output("int64", shape, strides) if has_indices else None
+    y, indices = steps.output(x.dtype, shape, strides), None
+    if has_indices or (windows.is_max and steps.is_saving):
+        is_wide = has_indices or prod(x.shape[-rank:]) >= 1 << 31
+        indices = steps.output("int64" if is_wide else "int32", shape, strides)
     yield
     x, y = ranked(x, rank + 2), ranked(y, rank + 2)
-    if not any(windows.strides) and {*pooled} == {1}:  # one window, which may be large
+    if _is_global(windows, pooled):
         along(steps, range(2, rank + 2), {"whole": total("x")}, [(y, "whole / length")], x=x)
     else:
         pool(steps, windows, x, y, ranked(indices, rank + 2))
@@ -87,8 +92,12 @@ def _backward(
 ) -> Iterator[None]:
     dx = steps.output_like(x)
     yield
-    arrays = [ranked(each, rank + 2) for each in (dy, dx, *steps.saved)]
-    pool(steps, _windows_of(x, rank, *settings)[0], *arrays, is_backward=True)
+    windows, pooled = _windows_of(x, rank, *settings)
+    if _is_global(windows, pooled):
+        compute(steps, dx, "dy * share", dy=dy, share=1 / prod(x.shape[-rank:]))
+    else:
+        arrays = [ranked(each, rank + 2) for each in (dy, dx, *steps.saved)]
+        pool(steps, windows, *arrays, is_backward=True)
 
 
 _POOLING = Operation("pooling", "input", _forward, _backward, unread=["input"])

@@ -95,9 +95,10 @@ class _Classes:
         self.values: dict[str, Any] = {"x": x, "label": with_ones(target, self.axis, 1)}
         self.values["weight"] = ranked(with_ones(weight, 1, rank - self.axis - 1), rank) or 1.0
         self.values |= {"ignored": int(ignored), "smoothing": float(smoothing)}
+        self.values["classes"] = x.shape[self.axis]
         self.stages: dict[str, Reduction | str] = {
-            **_EXPONENTIALS,
-            "own": total("position == label && label != ignored ? weight : 0"),
+            "is_class": "label != ignored && label >= 0 && label < classes",
+            "own": f"is_class ? {'weight_at(label)' if weight else 1} : 0",
         }
 
 
@@ -125,6 +126,8 @@ def _loss(
         x, target, weight, integer(ignored, "ignore_index"), share(smoothing, "label_smoothing")
     )
     loss = steps.output(x.dtype, target.shape if reduction == "none" else ())
+    rows = classes.values["label"].shape
+    saved = steps.output("float32", (2, *rows)).items() if steps.is_saving else []
     counted = steps.output("float32", ()) if steps.is_saving and reduction == "mean" else None
     yield
     is_wrong = "label != ignored && (label < 0 || label >= classes)"
@@ -137,18 +140,24 @@ def _loss(
             steps, message, target.shape, is_wrong, unless_captured=True, label=target, **values
         )
     stages = classes.stages | {
+        **_EXPONENTIALS,
         "shift": "logf(whole)",
-        "hit": total("position == label ? weight * (shift - (x - top)) : 0"),
+        "hit": "is_class ? own * (shift - (x_at(label) - top)) : 0",
         "spread": total("weight * (shift - (x - top))") if smoothing else "0",
     }
     smoothed = "(1 - smoothing) * hit + smoothing * spread / length"
     formula = f"{is_wrong} ? infinity() * 0 : label == ignored ? 0 : {smoothed}"
-    rows = classes.values["label"].shape
     if reduction == "none":
         outputs = [(with_ones(loss, axis, 1), formula)]
     else:
         outputs = [(steps.scratch("float32", rows), each) for each in (formula, "own")]
-    along(steps, [axis], stages, outputs, **classes.values, classes=x.shape[axis])
+    along(
+        steps,
+        [axis],
+        stages,
+        [*outputs, *zip(saved, ("top", "whole"), strict=False)],
+        **classes.values,
+    )
     if reduction != "none":
         (losses, _), (weights, _) = outputs
         results = [
@@ -174,13 +183,15 @@ def _loss_backward(
     yield
     classes = _Classes(x, target if rank > 1 else target.seen_as(()), weight, ignored, smoothing)
     dy = with_ones(dy, classes.axis, 1) if reduction == "none" else ranked(dy, rank)
-    counted = ranked(steps.saved[0], rank) if steps.saved else 1.0
+    values = classes.values | dict(zip(("top", "whole"), steps.saved[0].items(), strict=True))
+    values["counted"] = ranked(steps.saved[1], rank) if reduction == "mean" else 1.0
     stages = classes.stages | {"weights": total("weight") if smoothing else "0"}
-    shared = "quick_exp(x - top) / whole"
-    hit = f"(1 - smoothing) * own * ({shared} - (position == label))"
-    spread = f"smoothing * ({shared} * weights - weight) / length"
-    formula = f"label == ignored ? 0 : dy / counted * ({hit} + {spread})"
-    along(steps, [classes.axis], stages, [(dx, formula)], **classes.values, dy=dy, counted=counted)
+    stages["slope"] = "label == ignored ? 0 : dy / counted"
+    stages |= {"of_label": "slope * (1 - smoothing) * own", "of_each": "slope * smoothing / length"}
+    stages["factor"] = "(of_label + of_each * weights) / whole"
+    formula = "quick_exp(x - top) * factor - (position == label ? of_label : 0)"
+    formula += " - of_each * weight" * bool(smoothing)
+    along(steps, [classes.axis], stages, [(dx, formula)], **values, dy=dy)
 
 
 _LOSS = Operation(

@@ -20,7 +20,6 @@ from ..runtime.arrays.memory import NULL
 from ..runtime.arrays.views import Seen, View
 from ..runtime.launch.cache import PlanCache
 from ..runtime.launch.calls import Launch
-from ..runtime.launch.lookup import frozen
 from ..runtime.launch.placement import picker
 from ..runtime.launch.plans import Plan
 from ..runtime.launch.series import Part
@@ -164,11 +163,11 @@ class Repeated:
 
 
 def _hashable(values: tuple[Any, ...]) -> Hashable:
-    for form in tuple, frozen:
-        with suppress(TypeError):
-            hash(found := form(values))
-            return found
-    return object()
+    try:
+        hash(values)
+    except TypeError:
+        return object()
+    return values
 
 
 class _Recording:

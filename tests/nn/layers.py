@@ -71,14 +71,16 @@ CALLS = {
     "empty linear": lambda: call("linear", randn(0, 8), randn(5, 8), randn(5)),
     "linear of nothing": lambda: call("linear", randn(3, 0), randn(5, 0), randn(5)),
     "channels-last maximum": lambda: call("max_pool2d", last(2, 3, 7, 6), 3, 2, 1),
+    "maximum of many channels": lambda: call("max_pool2d", last(2, 16, 7, 6, dtype=HALF), 3, 2, 1),
     "maximum of NaN": lambda: call("max_pool2d", special(1, 2, 6, 6), 2, return_indices=True),
     "strided average": lambda: call("avg_pool3d", odd(2, 2, 5, 4, 6), 3, 2, 1, True, False),
     "global average": lambda: call("adaptive_avg_pool2d", last(2, 40, 7, 7), 1),
-    "long softmax": lambda: call("softmax", randn(2, 70_001) * 9, 1),
+    "long softmax": lambda: call("softmax", randn(2, 140_001) * 9, 1),
     "softmax of logits": lambda: call("log_softmax", randn(32, 16_392, dtype=HALF), 1),
     "softmax of NaN": lambda: call("softmax", special(6, 8), -1),
     "softmax of columns": lambda: call("log_softmax", randn(300, 37), 0),
     "layer norm far from 0": lambda: call("layer_norm", randn(3, 768) + 30, (768,), randn(768)),
+    "tall layer norm": lambda: call("layer_norm", randn(300, 24), (24,), randn(24), randn(24)),
     "large RMS norm": lambda: call("rms_norm", randn(3, 64, dtype=HALF) * 9999, [64], eps=1e-6),
     "long batch norm": lambda: call("batch_norm", last(8, 4, 48, 48), *running(4), True),
     "16-bit norm": lambda: call("batch_norm", last(4, 16, 5, 5, dtype=HALF), *running(16), True),
@@ -107,6 +109,7 @@ CALLS = {
         "cross_entropy", last(4, 5, 3), torch.randint(5, (4, 3)), torch.rand(5),
         ignore_index=2, label_smoothing=0.1,
     ),
+    "ignored NaN": lambda: call("cross_entropy", special(6, 4), torch.arange(6) % 4, ignore_index=0),
     "loss of nothing": lambda: call("cross_entropy", randn(0, 5), torch.zeros(0).long()),
     "ReLU of NaN": lambda: call("relu", special(24)),
     "grouped causal attention": lambda: call(
@@ -116,6 +119,14 @@ CALLS = {
     "one query": lambda: call(ATTENTION, *(randn(2, 2, n, 16, dtype=BRAIN) for n in (1, 200, 200))),
     "a row that is masked": lambda: call(
         ATTENTION, randn(2, 3, 8), randn(1, 5, 8), randn(5, 4), torch.ones(3, 5).tril(-1).bool()
+    ),
+    "padded attention": lambda: call(
+        ATTENTION, *(randn(2, 21, 3, 16, dtype=HALF).transpose(1, 2) for _ in "qkv"),
+        torch.arange(21) < torch.tensor([9, 0]).view(2, 1, 1, 1),
+    ),
+    "attention with a bias": lambda: call(
+        ATTENTION, *(randn(3, 21, 16, dtype=BRAIN) for _ in "qkv"), randn(21, 21, dtype=BRAIN),
+        constant=[3],
     ),
 }  # fmt: skip
 
@@ -144,6 +155,23 @@ def test_a_first_call_lets_its_arrays_go_at_once(arrays, case):
         assert first() is None
     finally:
         gc.enable()
+
+
+@pytest.mark.parametrize("rest", [[None, 0.0, True], [(7, 5)], [(2, 1, 1, 5)]], ids=str)
+def test_long_attention_takes_a_few_queries_at_a_time(arrays, monkeypatch, rest):
+    monkeypatch.setattr(nn.attention, "MOST_SCORES", 2 * 4 * 5 * 3)
+    rest = [randn(*each) if isinstance(each, tuple) else each for each in rest]
+    given = randn(2, 4, 7, 8), randn(2, 2, 5, 8), randn(2, 2, 5, 3), *rest
+    assert_equals_pytorch(arrays, ATTENTION, *given, enable_gqa=True)
+
+
+def test_a_gradient_has_the_settings_of_its_call(arrays):
+    x, window = randn(1, 2, 6, 6), [2, 3]
+    _, gradients = arrays.differentiate(nn.avg_pool2d, [arrays.put(x), window], {}, [0])
+    window.reverse()
+    dy = randn(1, 2, 3, 2)
+    expected = dy.repeat_interleave(2, 2).repeat_interleave(3, 3).double() / 6
+    assert_close(arrays.get(*gradients(arrays.put(dy))), expected, x.dtype)
 
 
 def test_a_plan_serves_other_arrays_and_notices_other_layouts(arrays):
@@ -207,8 +235,11 @@ def test_masks_are_independent_and_follow_the_seed(arrays):
     assert nn.dropout(x, training=False) is x
 
 
-def test_attention_s_gradient_drops_what_it_has_dropped(arrays):
+@pytest.mark.parametrize("most_scores", [128, 64])
+def test_attention_s_gradient_drops_what_it_has_dropped(arrays, monkeypatch, most_scores):
     """With the identity for values, the result shows the mask."""
+    monkeypatch.setattr(nn.attention, "MOST_SCORES", most_scores)
+    LAUNCHERS.clear()
     (q, k), v, dy = randn(2, 2, 8, 4), torch.eye(8), randn(2, 8, 8)
     y, gradients = arrays.differentiate(
         nn.scaled_dot_product_attention,
@@ -217,7 +248,7 @@ def test_attention_s_gradient_drops_what_it_has_dropped(arrays):
         [0, 1, 2],
     )
     kept, wide = arrays.get(y) != 0, [each.double().requires_grad_() for each in (q, k, v)]
-    assert 0.3 < kept.double().mean() < 0.7
+    assert 0.3 < kept.double().mean() < 0.7 and not kept[:, :4].equal(kept[:, 4:])
     expected = ((wide[0] @ wide[1].mT / 2).softmax(-1) * kept * 2) @ wide[2]
     assert_close(arrays.get(y), expected, q.dtype)
     wanted = torch.autograd.grad(expected, wide, dy.double())

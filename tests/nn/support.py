@@ -99,10 +99,10 @@ def reference_of(name):
     return fused
 
 
-def assert_equals_pytorch(arrays, name, *args, **kwargs):
+def assert_equals_pytorch(arrays, name, *args, constant=(), **kwargs):
     """The result, the updated arguments and the gradients, of a plain call and a recorded one."""
     given, function = dict(enumerate(args)) | kwargs, getattr(nn, name)
-    constant = {"batch_norm": (1, 2), "cross_entropy": (2, "weight")}.get(name, ())
+    constant = {"batch_norm": (1, 2), "cross_entropy": (2, "weight")}.get(name, constant)
     floating = [k for k, e in given.items() if torch.is_tensor(e) and e.is_floating_point()]
     wanted, dtype = [each for each in floating if each not in constant], args[0].dtype
 
@@ -136,6 +136,7 @@ def multiply_on_the_host(steps, given):
     """A fake of hipBLASLt's product, on the stand-in's memory, which is the host's."""
     cells = {name: ctypes.c_void_p() for name in given}
     layouts = {name: each.layout for name, each in given.items()}
+    offsets = {name: each.offset for name, each in given.items()}
     for name, each in given.items():
         each.memory.cells.append(cells[name])
 
@@ -143,7 +144,7 @@ def multiply_on_the_host(steps, given):
         dtype, shape, strides, nbytes = layouts[name][:4]
         if not nbytes:
             return torch.empty(shape, dtype=getattr(torch, dtype))
-        memory = (ctypes.c_char * nbytes).from_address(cells[name].value)
+        memory = (ctypes.c_char * nbytes).from_address(cells[name].value + offsets[name])
         return torch.frombuffer(memory, dtype=getattr(torch, dtype)).as_strided(shape, strides)
 
     def multiply():

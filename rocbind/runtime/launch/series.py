@@ -1,11 +1,11 @@
 """Several launches that have one plan."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from ctypes import addressof, c_void_p, create_string_buffer
 from functools import partial
 from itertools import cycle
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from ...errors import Error
 from ..arrays.memory import Memory
@@ -19,6 +19,8 @@ from .calls import Launch
 from .frames import frame_of
 from .guard import objects_in
 from .plans import owned
+
+Turn = TypeVar("Turn")
 
 # Scratch has no address before its launch. The checks see these, which are apart and as aligned.
 _ADDRESSES = cycle(range((1 << 62) + 256, 1 << 63, 1 << 50))
@@ -46,13 +48,19 @@ class Part:
             self.memory, View(view.address, layout, view.platform, view.device), self.offset
         )
 
+    def cut(self, axis: int, start: int, count: int) -> "Part":
+        """So many places along an axis."""
+        view, shape, strides = self._rocbind_view, [*self.shape], self.layout.strides
+        shape[axis] = count
+        layout = layout_of(self.dtype, (*shape,), strides)
+        skipped = size_in_bytes(start * strides[axis], self.dtype) * bool(layout.nbytes)
+        view = View(view.address + skipped, layout, view.platform, view.device)
+        return Part(self.memory, view, self.offset + skipped)
+
     def items(self) -> list["Part"]:
         """The arrays along its first axis."""
-        view, (count, *shape), (step, *strides) = self._rocbind_view, *self.layout[1:3]
-        layout = layout_of(self.dtype, (*shape,), (*strides,))
-        starts = [size_in_bytes(at * step, self.dtype) * bool(layout.nbytes) for at in range(count)]
-        views = [View(view.address + each, layout, view.platform, view.device) for each in starts]
-        return [Part(self.memory, e, self.offset + at) for e, at in zip(views, starts, strict=True)]
+        rest = self.shape[1:], self.layout.strides[1:]
+        return [self.cut(0, at, 1).seen_as(*rest) for at in range(self.shape[0])]
 
 
 class _Shifted:
@@ -170,6 +178,19 @@ class Series:
         except Exception:
             del self._calls.steps[launches:], self.call.scratches[scratches:]
             raise
+
+    def sharing_scratch(self, turns: Iterable[Turn]) -> Iterator[Turn]:
+        """The scratch that is taken in one turn serves the later ones too."""
+        scratches, start = self.call.scratches, len(self.call.scratches)
+        for turn in turns:
+            free, end = [e for e, is_zeroed in scratches[start:] if not is_zeroed], len(scratches)
+            yield turn
+            for each, is_zeroed in scratches[end:]:
+                fitting = [other for other in free if other.size(0) >= each.size(0)]
+                if fitting and not is_zeroed:
+                    free.remove(earlier := min(fitting, key=lambda other: other.size(0)))
+                    earlier.cells += each.cells
+                    scratches.remove((each, is_zeroed))
 
     def on_host(self, function: Callable[[], None], *, unless_captured: bool = False) -> None:
         """Wait for all that is queued on the call's stream, and then call the function."""
