@@ -45,7 +45,10 @@ def made_ready(descriptor: BackendDescriptor) -> bool:
     if descriptor._variant == Type.OPERATION_RESAMPLE_BWD_DESCRIPTOR:
         _require_indices(descriptor)
     elif descriptor._variant == Type.EXECUTION_PLAN_DESCRIPTOR:
-        _require_right_engine(dict(parts_of(descriptor))["execution_plan_engine_config"])
+        parts = dict(parts_of(descriptor))
+        _require_right_engine(parts["execution_plan_engine_config"])
+        if "execution_plan_kernel_cache" in parts:
+            _require_cacheable(graph_of(descriptor))
     elif descriptor._variant in _CONVOLUTIONS:
         _retype_scalars(descriptor, _CONVOLUTIONS[descriptor._variant], "convolution_comp_type")
     elif descriptor._variant == Type.OPERATION_POINTWISE_DESCRIPTOR:
@@ -82,6 +85,13 @@ def _require_right_engine(configuration: BackendDescriptor) -> None:
         for _, operation in parts_of(graph):
             if operation._variant == Type.OPERATION_POINTWISE_DESCRIPTOR:
                 _require_plain_broadcast([e.tensor.tensor_dimensions for e in uses_of(operation)])
+
+
+def _require_cacheable(graph: BackendDescriptor | None) -> None:
+    """9.19 gives attention the cached kernel of another length, which then reads other places."""
+    kinds = [each._variant for _, each in parts_of(graph)] if graph else []
+    is_attention = kinds.count(Type.OPERATION_MATMUL_DESCRIPTOR) > 1
+    require(not is_attention, "A kernel cache gives attention wrong results; plan without one")
 
 
 def _require_plain_broadcast(shapes: list[tuple[int, ...]]) -> None:

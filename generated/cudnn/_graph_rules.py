@@ -23,7 +23,7 @@ from . import BackendDescriptor, BackendHeurMode, DataType, Handle
 from . import BackendDescriptorType as Type
 from . import BackendNumericalNote as Note
 from ._attention_rules import Attention
-from ._backend_rules import uses_of
+from ._backend_rules import CONVOLUTION_ALIGNMENT, uses_of
 from ._core_enums import ELEMENT_TYPES
 from ._launch_rules import Constant, GraphPlan, Scratch, Source
 from ._node_rules import GraphTensor, Part
@@ -81,6 +81,10 @@ class _Description:
     def __init__(self, graph: Graph) -> None:
         self._parameters, self._tensors = graph._parameters, dict[GraphTensor, BackendDescriptor]()
         on_images = any(word in e.type.name for e in graph._operations for word in _ON_IMAGES)
+        if any("CONVOLUTION" in each.type.name for each in graph._operations):
+            for place, each in enumerate(graph._parameters):
+                message = f"Argument {place} must be aligned to {CONVOLUTION_ALIGNMENT} bytes"
+                require(each.alignment % CONVOLUTION_ALIGNMENT == 0, f"{message}, to be convolved")
         layouts = [each.layout for each in graph._parameters if len(each.layout.shape) > 3]
         is_last = any(e.strides[1] == 1 < min(e.shape[1], prod(e.shape[2:])) for e in layouts)
         self._has_channels_last = on_images and is_last

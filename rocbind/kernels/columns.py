@@ -89,12 +89,9 @@ class _Columns:
 
     def record(self) -> None:
         are_whole = [*map(min, self._inner, self._distances)]
-        whole = [*compress(self._arrays, are_whole)]
-        offsets = [each.offset // size_in_bytes(1, each.dtype) for each in whole]
-        self._width = gcd(_WIDEST, self._columns, *compress(self._distances, are_whole), *offsets)
-        for each in whole:
-            size = size_in_bytes(1, each.dtype)
-            while self._width > 1 and not each.memory.aligned_to(self._width * size):
+        self._width = gcd(_WIDEST, self._columns, *compress(self._distances, are_whole))
+        for each in compress(self._arrays, are_whole):
+            while self._width > 1 and not each.is_aligned(size_in_bytes(self._width, each.dtype)):
                 self._width //= 2
         self._share()
         parts = None

@@ -22,7 +22,7 @@ _ENOUGH_THREADS = 1 << 18  # to fill a device
 _FEWEST_ITEMS, _MOST_ITEMS = 32, 1024  # for one thread; a longer sum would lose digits
 _COLUMNS, _MOST_THREADS = 32, 1024
 _LONG = 1 << 17  # items in a row, from which few rows are worth more launches
-_HELD_BYTES, _DEEPEST = 64, 8  # what a thread reads at once, and in how many items
+_HELD_BYTES, _SECTOR = 64, 32  # what a thread reads at once, and the least that memory moves
 
 
 def along(
@@ -138,9 +138,13 @@ class _Rows:
             for (name, each), count in zip(sources.items(), lanes, strict=False)
             if name in summed
         )
-        depth = min(max(_HELD_BYTES // _power_of_two(item_bytes), 2), _DEEPEST)
+        depth = max(_HELD_BYTES // _power_of_two(item_bytes or 4), 2)
         chunks, group = self._share(depth * width, bool(reductions))
         chunk_length = round_up(ceil_div(self._length, chunks), width)
+        if not self._is_by_column:
+            side_by_side = _SECTOR // size_in_bytes(width, arrays[0].dtype)
+            group = max(group, min(side_by_side, _power_of_two(chunk_length // width)))
+        depth = min(depth, max(_power_of_two(ceil_div(chunk_length, group * width)), 4))
         is_held = bool(reductions) and chunk_length <= group * depth * width
         threads, rank = max(group, THREADS), round_up(max(len(kept), len(reduced)), 4)
         walk = _walk(rank, len(arrays))(

@@ -1,5 +1,6 @@
 """Attention: cuDNN's fused kernels where they fit, and otherwise two products and a softmax."""
 
+from collections import deque
 from collections.abc import Iterator
 from copy import copy
 from math import prod
@@ -11,14 +12,14 @@ from ..kernels.stages import Reduction, largest, total
 from ..runtime.arrays.streams import StreamLike
 from ..runtime.launch.series import Part
 from .arguments import broadcast, broadcasts_to, flag, floating, of_type, real, require, share
-from .fused_attention import try_attention
+from .fused_attention import MOST_SCORES, try_attention
 from .operations import Operation, apply
 from .products import multiply
 from .randomness import kept_share, new_seed
 from .recording import Recorder
 from .views import PartT, ranked, split, strides_like, transposed
 
-MOST_SCORES = 1 << 28  # in memory at once, unless one query of each head has more
+_recent = deque[tuple[tuple[int, ...], int]](maxlen=64)
 
 
 class _Attention:
@@ -134,10 +135,17 @@ def _has_steps(part: Part) -> bool:
 
 
 def _is_fusable(steps: Recorder, it: _Attention) -> bool:
-    q, k, v = (ranked(each, 4) for each in (it.q, it.k, it.v))
+    q, k, v = it.q, it.k, it.v
     is_plain = steps.backend.is_cuda and not it.seed and q.dtype != "float32" and it.scale > 0
-    are_alike = len(it.rows) <= 3 and k.shape[:3] == v.shape[:3] and all(q.shape + v.shape)
-    return is_plain and are_alike and it.q.shape[:-1] == it.rows and k.shape[-2] > 1
+    are_alike = {len(q.shape), len(k.shape), len(v.shape)} == {4} and k.shape[:3] == v.shape[:3]
+    are_whole = q.shape[:-1] == it.rows and all(q.shape + v.shape) and k.shape[-2] > 1
+    return is_plain and are_alike and are_whole
+
+
+def _has_grown(it: _Attention) -> bool:
+    """Whether it decodes with one key more than a recent call. cuDNN takes 50 ms a length."""
+    _recent.append((it.rows, keys := it.k.shape[-2]))
+    return it.rows[-1] == 1 and (it.rows, keys - 1) in [*_recent]
 
 
 def _forward(steps: Recorder, *arguments: Any) -> Iterator[None]:
@@ -148,7 +156,8 @@ def _forward(steps: Recorder, *arguments: Any) -> Iterator[None]:
     logarithms = [steps.output("float32", (*it.rows, 1))] if steps.is_saving else []
     yield
     given = [it.q, it.k, it.v], it.mask, it.scale, it.is_causal
-    if _is_fusable(steps, it) and try_attention(steps, *given, [y, *logarithms]):
+    may_fuse = _is_fusable(steps, it) and (steps.is_saving or not _has_grown(it))
+    if may_fuse and try_attention(steps, *given, [y, *logarithms]):
         return
     for turn in steps.sharing_scratch(it.turns()):
         stages, formula, values = turn.softmax(steps)

@@ -9,7 +9,7 @@ from ..kernels.elements import compute
 from ..linalg import records
 from ..runtime.launch.series import Part
 from ..runtime.values.layouts import layout_of
-from .graphs import record_graph
+from .graphs import ALIGNMENT, record_graph
 from .recording import Recorder
 from .views import image_strides, is_channels_last
 
@@ -103,7 +103,7 @@ def _in_form(steps: Recorder, problem: Problem, dtype: str, channels_last: bool)
         staged = dict(problem.arrays)
         for name, each in problem.arrays.items():
             layout = layout_of(dtype, each.shape, image_strides(each.shape, channels_last))
-            if each.layout != layout:
+            if each.layout != layout or not each.is_aligned(ALIGNMENT):
                 staged[name] = steps.scratch(*layout[:3])
                 if name != problem.written:
                     steps.copy(staged[name], each)

@@ -1,17 +1,23 @@
 """Attention as one of cuDNN's graphs, which keeps no scores in memory."""
 
 from collections.abc import Sequence
+from functools import partial
+from math import prod
 from typing import Any
 
 from .. import cudnn
 from ..errors import Error
 from ..kernels.elements import compute
+from ..kernels.rows import along
+from ..kernels.stages import largest
 from ..linalg import records
 from ..runtime.launch.series import Part
 from ..runtime.values.shapes import packed, round_up
-from .graphs import record_graph
+from .graphs import ALIGNMENT, record_graph
 from .recording import Recorder
 from .views import corner, ranked
+
+MOST_SCORES = 1 << 28  # in memory at once, unless one query of each head has more
 
 
 def try_attention(
@@ -25,41 +31,70 @@ def try_attention(
 ) -> bool:
     """Record attention, or with `dy` its gradients, if cuDNN has an engine for it."""
     graph: Any = cudnn.Graph()  # whose annotations do not know of parts
+    q, k, _ = inputs
     try:
         with steps.attempt():
-            pairs = zip(outputs, inputs, strict=False)
-            written = [ranked(e or steps.scratch(x.dtype, x.shape), 4) for e, x in pairs]
+            # cuDNN writes every gradient, needed or not.
+            written = [e or _room(steps, x) for e, x in zip(outputs, inputs, strict=False)]
+            staged = [e if _has_vectors(e) else _room(steps, e) for e in written]
             read = [*inputs] if dy is None else [dy, *inputs, *steps.saved]
-            read = [_as_vectors(steps, ranked(each, 4)) for each in read]
-            tensors, options = [*map(graph.input, read)], {"scale": scale, "causal": is_causal}
-            if mask:
-                read.append(_bias(steps, mask, inputs[1]))
-                options["bias"] = graph.input(read[-1])
+            read = [e if _has_vectors(e) else steps.copy(_room(steps, e), e) for e in read]
+            tensors = [*map(graph.input, read)]
+            biases = _biases(steps, mask, 1 if dy is None else q.shape[2], k) if mask else []
             note = graph.attention if dy is None else graph.attention_backward
-            for tensor, each in zip(note(*tensors, **options), written, strict=False):
+            found = note(*tensors, scale=scale, causal=is_causal, bias=[*map(graph.input, biases)])
+            for tensor, each in zip(found, staged, strict=False):
                 graph.output(tensor, each)
-            layouts = ", ".join(str(each.layout) for each in read + written)
-            problem = f"{'causal ' * is_causal}attention: {layouts}"
+            arguments = read + biases + staged
+            problem = (
+                f"{'causal ' * is_causal}attention: {', '.join(str(e.layout) for e in arguments)}"
+            )
             key = records.Key(**steps.backend.identity_of(cudnn.Handle._library_), problem=problem)
-            record_graph(steps, key, graph, read + written)
+            record_graph(steps, key, graph, arguments)
     except (Error, ValueError):
         return False
+    for target, source in zip(written, staged, strict=True):
+        if target is not source:
+            steps.copy(target, source)
     return True
 
 
-def _as_vectors(steps: Recorder, part: Part) -> Part:
-    """Copy an array that is broadcast, or whose last axis has gaps."""
-    if part.layout.strides[-1] == 1 and not part.layout.repeats:
-        return part
-    return steps.copy(steps.scratch(part.dtype, part.shape), part)
+def _room(steps: Recorder, model: Part) -> Part:
+    return steps.scratch(model.dtype, model.shape)
 
 
-def _bias(steps: Recorder, mask: Part, keys: Part) -> Part:
-    """The mask as numbers to add, with aligned rows."""
+def _has_vectors(part: Part) -> bool:
+    """Whether each run along the last axis is dense and aligned. Statistics have no such runs."""
+    *outer, (size, step) = zip(part.shape, part.layout.strides, strict=True)
+    are_aligned = size == 1 or not any(stride % 8 for count, stride in outer if count > 1)
+    return step == 1 and are_aligned and not part.layout.repeats and part.is_aligned(ALIGNMENT)
+
+
+def _biases(steps: Recorder, mask: Part, least_rows: int, k: Part) -> list[Part]:
+    """The mask as numbers to add.
+
+    A row may be so far below 0 that cuDNN's exponentials lose all digits. float16 does not reach
+    so far. For other types, a second bias takes the row's largest number off again.
+    """
     mask = ranked(mask, 4)
     axes = zip(mask.shape, mask.layout.strides, strict=True)
     mask = corner(mask, [size if step else 1 for size, step in axes])
-    shape, is_bool = (*mask.shape[:3], keys.shape[-2]), mask.dtype == "bool"
+    shape, is_bool = (
+        (*mask.shape[:2], max(mask.shape[2], least_rows), k.shape[2]),
+        mask.dtype == "bool",
+    )
+    if prod(shape) > max(prod(mask.shape), MOST_SCORES):
+        raise Error("the mask is too large to be expanded")
     strides = packed((*shape[:3], round_up(shape[3], 8)))
-    bias = steps.scratch(keys.dtype if is_bool else mask.dtype, shape, strides)
-    return compute(steps, bias, "mask ? 0 : -infinity()" if is_bool else "mask", mask=mask)
+    room = partial(steps.scratch, k.dtype if is_bool else mask.dtype, shape, strides)
+    if is_bool:
+        return [compute(steps, room(), "mask ? 0 : -infinity()", mask=mask)]
+    if mask.shape != shape or not _has_vectors(mask):
+        mask = compute(steps, room(), "mask", mask=mask)
+    if mask.dtype == "float16":
+        return [mask]
+    lift = room()
+    along(
+        steps, [3], {"top": largest("mask")}, [(lift, "top == -infinity() ? 0 : -top")], mask=mask
+    )
+    return [mask, lift]

@@ -21,6 +21,8 @@ from .views import ranked, transposed, with_ones
 def multiply(steps: Recorder, out: Part, a: Part, b: Part, bias: Part | None = None) -> Part:
     """Record `out = a @ b + bias` on `linalg`'s route, in float32 if no kernel has these types."""
     given = {"a": a, "b": b, "out": out} | ({"bias": bias} if bias else {})
+    if b.shape[-3:-2] == (1,) and (rows := _as_rows(a)) and (results := _as_rows(out)):
+        given |= {"a": rows, "out": results}  # so `b` is read once, and needs no copy
     try:
         _on_route(steps, given)
     except NoAlgorithmError:
@@ -30,8 +32,19 @@ def multiply(steps: Recorder, out: Part, a: Part, b: Part, bias: Part | None = N
         for name in given.keys() - {"out"}:
             steps.copy(wide[name], given[name])
         _on_route(steps, wide)
-        steps.copy(out, wide["out"])
+        steps.copy(given["out"], wide["out"])
     return out
+
+
+def _as_rows(part: Part) -> Part | None:
+    """View the matrices along the last batch axis as one, if they lie so."""
+    shape, strides = part.shape, part.layout.strides
+    if len(shape) > 2 and (found := as_one_axis(shape[-3:-1], strides[-3:-1])):
+        rows = shape[-3] * shape[-2]
+        return part.seen_as(
+            (*shape[:-3], 1, rows, shape[-1]), (*strides[:-2], found[0], strides[-1])
+        )
+    return None
 
 
 def _on_route(steps: Recorder, given: dict[str, Part]) -> None:

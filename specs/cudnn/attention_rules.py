@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from typing import TypeAlias
+
 from rocbind.runtime.packages import packed, require
 
 from . import BackendDescriptorType as Type
@@ -9,6 +12,12 @@ from . import PointwiseMode as Mode
 from . import ReduceTensorOp
 from ._node_rules import GraphTensor, Operand, broadcast
 from ._operation_rules import ImageOperations
+
+Bias: TypeAlias = "GraphTensor | Sequence[GraphTensor] | None"
+
+
+def _terms(bias: Bias) -> list[GraphTensor]:
+    return [] if bias is None else [*bias] if isinstance(bias, list | tuple) else [bias]  # type: ignore[list-item]
 
 
 class Attention(ImageOperations):
@@ -29,10 +38,10 @@ class Attention(ImageOperations):
         k: GraphTensor,
         v: GraphTensor,
         scale: Operand | None,
-        bias: GraphTensor | None,
+        bias: Bias,
     ) -> tuple[GraphTensor, GraphTensor, GraphTensor]:
         """Gives the scores, the transposed keys and the scale."""
-        self._own(q=q, k=k, v=v, **{"bias": bias} if bias else {})
+        self._own(q=q, k=k, v=v)
         self._require_vectors(q=q, k=k, v=v)
         fit = q.shape[0] == k.shape[0] and q.shape[3] == k.shape[3] and k.shape[:3] == v.shape[:3]
         fit &= q.shape[1] % k.shape[1] == 0 and q.dtype == k.dtype == v.dtype
@@ -41,10 +50,12 @@ class Attention(ImageOperations):
         require(factor.shape == (1, 1, 1, 1), "scale must be one number", scale=factor)
         keys = k.transpose()
         scores = self._product(q, keys, q.shape[:2]) * factor
-        if bias is not None:
-            fits = broadcast([scores.shape, bias.shape]) == scores.shape and bias._is_given
-            require(fits, f"bias must be an input that broadcasts to {scores.shape}", bias=bias)
-            scores += bias
+        for each in _terms(bias):
+            self._own(bias=each)
+            fits = broadcast([scores.shape, each.shape]) == scores.shape and each._is_given
+            require(fits, f"bias must be an input that broadcasts to {scores.shape}", bias=each)
+            require(each.shape[3] == scores.shape[3], "bias must have an item for each key")
+            scores += each
         return scores, keys, factor
 
     def _causal(self, scores: GraphTensor) -> GraphTensor:
@@ -61,12 +72,14 @@ class Attention(ImageOperations):
         v: GraphTensor,
         *,
         scale: Operand | None = None,
-        bias: GraphTensor | None = None,
+        bias: Bias = None,
         causal: bool = False,
     ) -> tuple[GraphTensor, GraphTensor]:
         """Gives `softmax(scale * q @ k.T + bias) @ v`, and the statistics that its gradient needs.
 
         The inputs are (batch, heads, steps, vector). `k` and `v` may have fewer heads than `q`.
+        Several biases are added in turn. Scores are rounded to float32, so the largest of each
+        row must be within about 100,000 of 0, or minus infinity.
         """
         scores, _, _ = self._scores(q, k, v, scale, bias)
         scores = self._causal(scores) if causal else scores
@@ -102,7 +115,7 @@ class Attention(ImageOperations):
         statistics: GraphTensor,
         *,
         scale: Operand | None = None,
-        bias: GraphTensor | None = None,
+        bias: Bias = None,
         causal: bool = False,
     ) -> tuple[GraphTensor, GraphTensor, GraphTensor]:
         """Gives `dq, dk, dv`, from what `attention` was given and has given."""
@@ -119,6 +132,9 @@ class Attention(ImageOperations):
         expected = self.reduction(ReduceTensorOp.ADD, products, [3]) * 1.0
         expected._is_stored = True
         scores, keys, factor = self._scores(q, k, v, scale, bias)
+        for each in _terms(bias):  # the kernels would read past it
+            message = "For a gradient, bias must have a row for each of several queries"
+            require(each.shape[2] == q.shape[2] > 1, message, bias=each)
         scores -= statistics
         shares = self.pointwise(Mode.EXP, self._causal(scores) if causal else scores)
         dv = self._over_heads(shares, do, v)

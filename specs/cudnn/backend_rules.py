@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from . import BackendDescriptor
 
 WORKSPACE_ALIGNMENT = 128
+CONVOLUTION_ALIGNMENT = 16  # some engines fault on less, whatever a tensor declares
 
 # The ends of the names of the attributes that hold an operation's outputs. For most it is `ydesc`.
 _OUTPUTS = {
@@ -104,17 +105,19 @@ def checked_outputs(plan: BackendDescriptor, pack: BackendDescriptor) -> set[tup
     slot, ids, written = "variant_pack_data_pointers", pack.variant_pack_unique_ids, set()
     given = buffers_of(pack, slot)
     require(len({*ids}) == len(ids) == len(given), "variant_pack must have each id once")
+    convolves = any("CONVOLUTION" in each._variant.name for _, each in parts_of(plan._graph))
     for tensor, writes in uses_of(plan._graph):
         if not tensor.tensor_is_virtual:
             unique_id = tensor.tensor_unique_id
             message = "variant_pack must have a buffer for each tensor that is not virtual"
             require(unique_id in ids, message, unique_id=unique_id)
-            _require_fit(tensor, given[ids.index(unique_id)], f"variant_pack's tensor {unique_id}")
+            buffer, name = given[ids.index(unique_id)], f"variant_pack's tensor {unique_id}"
+            _require_fit(tensor, buffer, name, CONVOLUTION_ALIGNMENT if convolves else 1)
             written |= {(slot, ids.index(unique_id))} if writes else set()
     return written
 
 
-def _require_fit(tensor: BackendDescriptor, buffer: Memory, name: str) -> None:
+def _require_fit(tensor: BackendDescriptor, buffer: Memory, name: str, alignment: int) -> None:
     shape, strides = tensor.tensor_dimensions, tensor.tensor_strides
     count, is_bits = span(shape, strides), tensor.tensor_data_type == DataType.BOOLEAN
     dtype = "uint8" if is_bits else ELEMENT_TYPES.dtype(tensor.tensor_data_type)
@@ -125,7 +128,7 @@ def _require_fit(tensor: BackendDescriptor, buffer: Memory, name: str) -> None:
     require(not isinstance(buffer, HostNumber), f"{name} takes a device array, not a number")
     count *= tensor.tensor_vector_count
     nbytes = ceil_div(count, 8) if is_bits else size_in_bytes(count, dtype)
-    found, alignment = buffer.layout, tensor.tensor_byte_alignment
+    found, alignment = buffer.layout, max(alignment, tensor.tensor_byte_alignment)
     require(buffer.holds(nbytes, dtype), f"{name} needs {nbytes} bytes of {dtype}", it=found)
     require(buffer.aligned_to(alignment), f"{name} must be aligned to {alignment} bytes")
     if found is not None and found.shape == shape:

@@ -16,14 +16,14 @@ from .support import TYPES, Type, assert_close, blank, finalized, random
 pytestmark = pytest.mark.gpu
 
 
-def tensor(unique_id, array, **attributes):
+def tensor(unique_id, array, alignment=16, **attributes):
     return finalized(
         Type.TENSOR_DESCRIPTOR,
         tensor_unique_id=unique_id,
         tensor_data_type=TYPES[array.dtype],
         tensor_dimensions=array.shape,
         tensor_strides=array.stride(),
-        tensor_byte_alignment=16,
+        tensor_byte_alignment=alignment,
         **attributes,
     )
 
@@ -55,7 +55,7 @@ def pack(plan, arrays, **changes):
     return finalized(Type.VARIANT_PACK_DESCRIPTOR, **attributes | changes)
 
 
-def convolution(handle):
+def convolution(handle, alignment=16):
     (x, xs), (w, ws) = random(2, 8, 6, 6, dtype=torch.half), random(8, 8, 3, 3, dtype=torch.half)
     settings = finalized(
         Type.CONVOLUTION_DESCRIPTOR,
@@ -66,7 +66,7 @@ def convolution(handle):
         **{f"convolution_{each}_paddings": (1, 1) for each in ("pre", "post")},
     )
     arrays = [x, w, blank(*x.shape, dtype=x.dtype)]
-    given = {name: tensor(at, arrays[at]) for at, name in enumerate("xwy")}
+    given = {name: tensor(at, arrays[at], alignment) for at, name in enumerate("xwy")}
     given |= {"conv_desc": settings, "alpha": 1, "beta": 0}
     operation = finalized(
         Type.OPERATION_CONVOLUTION_FORWARD_DESCRIPTOR,
@@ -118,12 +118,12 @@ def test_a_tensor_by_value_takes_a_numpy_scalar(handle):
         (lambda array: array.flatten()[:-1], "bytes of float16"),
         (lambda array: array.bfloat16(), "bytes of float16"),
         (lambda array: array.contiguous(memory_format=torch.channels_last), "strides"),
-        (lambda array: array.flatten().repeat(2)[1:], "aligned to 16"),
+        (lambda array: array.flatten().repeat(2)[2:], "aligned to 16"),
         (lambda array: np.float16(1), "not a number"),
     ],
 )
 def test_each_buffer_is_checked_against_its_tensor(handle, place, spoil, message):
-    plan, arrays, _ = convolution(handle)
+    plan, arrays, _ = convolution(handle, alignment=4)
     plan.execute(handle, pack(plan, arrays))
     arrays[place] = spoil(arrays[place])
     with pytest.raises(ValueError, match=f"tensor {place} .*{message}"):

@@ -128,6 +128,14 @@ def shifted(array):
     )
 
 
+def test_a_convolution_is_not_built_on_a_misaligned_array(handle):
+    (x, w, bias, y), graph = operands(), cudnn.Graph()
+    convolved = graph.convolution(graph.input(x), graph.input(w), padding=1)
+    graph.output(convolved + graph.input(shifted(bias)), y)
+    with pytest.raises(ValueError, match="Argument 2 must be aligned to 16"):
+        graph.build(handle)
+
+
 SPOILERS = {
     "None": lambda array: None,
     "a number": lambda array: 1.0,

@@ -63,6 +63,10 @@ CALLS = {
     "output padding past the stride": lambda: call(
         "conv_transpose2d", randn(1, 2, 3, 3), randn(2, 2, 2, 2), output_padding=2, dilation=3
     ),
+    "misaligned convolution": lambda: call(
+        "conv2d", last(1, 8, 5, 8, dtype=HALF), last(20, 8, 2, 3, dtype=HALF),
+        randn(21, dtype=HALF)[1:], padding=4,
+    ),
     "empty convolution": lambda: call("conv2d", randn(0, 2, 4, 4), randn(3, 2, 3, 3), randn(3)),
     "fused linear": lambda: call(
         "linear", odd(2, 3, 8), randn(5, 8), randn(5), add=randn(3, 1), activation="silu"
@@ -109,7 +113,7 @@ CALLS = {
         "cross_entropy", last(4, 5, 3), torch.randint(5, (4, 3)), torch.rand(5),
         ignore_index=2, label_smoothing=0.1,
     ),
-    "ignored NaN": lambda: call("cross_entropy", special(6, 4), torch.arange(6) % 4, ignore_index=0),
+    "ignored NaN": lambda: call("cross_entropy", special(6, 6), torch.arange(6), ignore_index=0),
     "loss of nothing": lambda: call("cross_entropy", randn(0, 5), torch.zeros(0).long()),
     "ReLU of NaN": lambda: call("relu", special(24)),
     "grouped causal attention": lambda: call(
@@ -125,8 +129,15 @@ CALLS = {
         torch.arange(21) < torch.tensor([9, 0]).view(2, 1, 1, 1),
     ),
     "attention with a bias": lambda: call(
-        ATTENTION, *(randn(3, 21, 16, dtype=BRAIN) for _ in "qkv"), randn(21, 21, dtype=BRAIN),
+        ATTENTION, *(randn(1, 3, 21, 16, dtype=BRAIN) for _ in "qkv"), randn(21, 21, dtype=BRAIN),
         constant=[3],
+    ),
+    "a row at the least number": lambda: call(
+        ATTENTION, *(randn(2, 2, 24, 16, dtype=BRAIN) for _ in "qkv"),
+        torch.full((24, 24), torch.finfo(BRAIN).min, dtype=BRAIN).triu(), constant=[3],
+    ),
+    "attention with gaps": lambda: call(
+        ATTENTION, *(randn(2, 2, 16, 24, dtype=HALF).mT for _ in "qkv")
     ),
 }  # fmt: skip
 

@@ -5,6 +5,7 @@ import ctypes
 import numpy as np
 import torch
 import torch.nn.functional as F
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from rocbind import nn
 from rocbind.device import rocm
@@ -92,7 +93,8 @@ def assert_close(actual, reference, dtype, slack=1, size=0):
 
 def reference_of(name):
     def fused(*args, add=None, activation=None, autotune=False, **kwargs):
-        result = getattr(F, name)(*args, **kwargs)
+        with sdpa_kernel(SDPBackend.MATH):  # the others lose a row that is far below 0
+            result = getattr(F, name)(*args, **kwargs)
         result = result if add is None else result + add
         return getattr(F, activation)(result) if activation else result
 

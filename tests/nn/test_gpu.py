@@ -39,6 +39,40 @@ def test_a_tall_call_equals_pytorch(arrays, seed):
     assert_equals_pytorch(arrays, name, *args, **kwargs)
 
 
+def test_decoding_plans_no_graph_for_each_length(monkeypatch):
+    q, cache = torch.randn(2, 6, 1, 32).half(), torch.randn(2, 3, 50, 32).half()
+    for length in range(41, 45):
+        kept = cache[:, :, :length]
+        expected = F.scaled_dot_product_attention(
+            *(e.double() for e in (q, kept, kept)), enable_gqa=True
+        )
+        kept = cache.cuda()[:, :, :length]
+        y = nn.scaled_dot_product_attention(q.cuda(), kept, kept, enable_gqa=True)
+        assert_close(y.cpu(), expected, q.dtype, 2)
+        monkeypatch.setattr(nn.attention, "try_attention", None)
+
+
+def test_attention_gives_the_layout_of_its_queries():
+    q = torch.randn(2, 16, 4, 32).half().cuda().transpose(1, 2)
+    assert nn.scaled_dot_product_attention(q, q, q).stride() == q.stride()
+
+
+def test_one_compiled_graph_serves_images_of_all_sizes():
+    w, gain = torch.randn(6, 6, 3, 3).cuda().requires_grad_(), torch.randn(6).cuda()
+
+    def compute(layers, x):
+        y = layers.group_norm(layers.conv2d(x, w, None, 2, 1), 2, gain)
+        return (layers.max_pool2d(y + 1, 2) * 2).square().mean()
+
+    compiled = torch.compile(compute, fullgraph=True, dynamic=True)
+    for size in 25, *range(19, 30):
+        x = torch.randn(2, 6, size, 70 - size).cuda()
+        with torch.backends.cudnn.flags(enabled=False):
+            losses = compiled(nn, x), compute(F, x)
+            results = [(each, *torch.autograd.grad(each, w)) for each in losses]
+        torch.testing.assert_close(*results, rtol=1e-3, atol=1e-4)
+
+
 def network(layers, x, labels, w, gain, dense, mean, variance):
     y = layers.batch_norm(layers.conv2d(x, w, padding=1), mean, variance, gain, None, True)
     y = layers.max_pool2d(layers.relu(y, inplace=True), 2).flatten(2)
@@ -137,6 +171,19 @@ def test_other_frameworks_get_their_own_arrays(framework):
     (expected := F.layer_norm(values.flip(1), (5,))).backward(values.flip(1))
     for one, other in (y, expected.detach()), (dx, values.grad.flip(1)):
         np.testing.assert_allclose(one.tolist(), other, atol=1e-4)
+
+
+def test_a_gradient_of_cupy_s_arrays_does_not_follow_later_writes():
+    import cupy
+
+    values = torch.randn(3, 5).requires_grad_()
+    with cupy.cuda.Stream(non_blocking=True):
+        x = cupy.asarray(values.detach().numpy())
+        (y, backward), dy = nn.vjp(nn.softmax, x, 1), x * x
+        x.fill(0), y.fill(0)
+        found = backward(dy)[0].get()
+    values.softmax(1).backward(values * values)
+    np.testing.assert_allclose(found, values.grad, atol=1e-5)
 
 
 @pytest.mark.parametrize(

@@ -3,10 +3,11 @@
 import pytest
 import torch
 import torch.nn.functional as F
+from torch._dynamo.testing import CompileCounterWithBackend
 from torch._subclasses.fake_tensor import FakeTensorMode
 
 from rocbind import nn
-from rocbind.nn.pytorch import operators
+from rocbind.nn.pytorch import fakes
 from rocbind.nn.tasks import Task
 from tests.support import run_python
 
@@ -22,7 +23,7 @@ def _reference(name, arrays, settings):
 
 
 def fake_run(task):
-    outputs, count = operators._unwritten(task), len(task.operation.arrays)
+    outputs, count = fakes.unwritten(task), len(task.operation.arrays)
     outputs = outputs[: len(outputs) - sum(task.arrays[at] is not None for at in task.updated)]
     if not task.needs:
         outputs[0].copy_(_reference(task.operation.name, task.arrays, task.settings))
@@ -102,3 +103,32 @@ def test_the_first_call_of_a_program_may_be_traced():
             torch._dynamo.reset()
     """)
     assert child.stdout == "7\n7\n", child.stderr[-3000:]
+
+
+GROWING = {
+    "block": lambda m, x, w: m.rms_norm(m.linear(m.gelu(x), w[0, 0]), (3,)).softmax(1),
+    "strided": lambda m, x, w: m.conv2d(x.mT, w, None, (1, 11), 1),
+    "transposed": lambda m, x, w: m.conv_transpose2d(x, w, None, 2, 1, 1),
+    "pooled": lambda m, x, w: m.max_pool2d(m.group_norm(x, 2), 3, 2, 1, ceil_mode=True),
+    "attention": lambda m, x, w: m.scaled_dot_product_attention(x[:, :, 3:], x, x),
+    "loss": lambda m, x, w: m.cross_entropy(x, torch.zeros_like(x[:, 0]).long(), reduction="none"),
+}
+
+
+@pytest.mark.parametrize("case", GROWING)
+def test_one_compiled_graph_serves_sizes_that_change(monkeypatch, case):
+    """The launches are faked by arrays of zeros, so this compares what tracing has inferred."""
+    monkeypatch.setattr(Task, "run", lambda task: [e.zero_() for e in fakes.unwritten(task)])
+    torch._dynamo.reset()
+    counter, w = CompileCounterWithBackend("aot_eager"), torch.ones(4, 4, 3, 3)
+
+    def compute(layers, x):
+        y = GROWING[case](layers, x, w)
+        return y.new_ones(y.shape) * y.sum()
+
+    compiled = torch.compile(compute, fullgraph=True, backend=counter)
+    for size in 25, 26, *range(17, 31):
+        x = torch.ones(size + 50, 4, size, 3).requires_grad_()
+        assert (y := compiled(nn, x)).shape == compute(F, x).shape
+        assert torch.autograd.grad(y.sum(), x)[0].shape == x.shape
+    assert counter.frame_count == 2

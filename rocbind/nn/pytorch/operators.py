@@ -5,14 +5,10 @@ from typing import Any
 
 import torch
 
-from ...runtime.arrays.memory import NULL
-from ...runtime.arrays.views import View
-from ...runtime.launch.series import Part
-from ...runtime.values.layouts import layout_of
 from ..gradients import backward_task, kept, spread
 from ..operations import OPERATIONS, Operation
-from ..recording import Outputs
 from ..tasks import Task
+from .fakes import unwritten
 
 _MOST_ARRAYS = 6
 
@@ -95,17 +91,6 @@ def _compute(task: Task) -> list[Any]:
         return [*task._replace(arrays=arrays).run(), *(arrays[at] for at in updated)]
 
 
-def _unwritten(task: Task) -> list[Any]:
-    def part_of(tensor: Any) -> Part:
-        shape, strides = (tuple(map(int, each)) for each in (tensor.shape, tensor.stride()))
-        return Part(NULL, View(0, layout_of(str(tensor.dtype)[len("torch.") :], shape, strides)))
-
-    noted, _ = task.start([None if e is None else part_of(e) for e in task.arrays], Outputs)
-    new, updated = task.arrays[0].new_empty_strided, [task.arrays[at] for at in task.updated]
-    outputs = [new(e.shape, e.strides, dtype=getattr(torch, e.dtype)) for e in noted.layouts]
-    return outputs + [torch.empty_like(each) for each in updated if each is not None]
-
-
 def _save(ctx: Any, inputs: tuple[Any, ...], output: Sequence[Any]) -> None:
     task, ctx.described = _forward_task(*inputs), inputs[_MOST_ARRAYS:-1]
     copies = sum(task.arrays[at] is not None for at in task.updated)
@@ -133,7 +118,7 @@ def _define(name: str, rest: str, task_of: Any) -> None:
     _library.define(f"{name}({_INPUTS}, {rest}) -> Tensor[]", tags=[tags])  # type: ignore[no-untyped-call]
     name = f"rocbind::{name}"
     torch.library.impl(name, "default", lambda *given: _compute(task_of(*given)), lib=_library)
-    torch.library.register_fake(name, lambda *given: _unwritten(task_of(*given)), lib=_library)
+    torch.library.register_fake(name, lambda *given: unwritten(task_of(*given)), lib=_library)
 
 
 _define("layer", "bool is_saving", _forward_task)

@@ -48,6 +48,9 @@ class Part:
             self.memory, View(view.address, layout, view.platform, view.device), self.offset
         )
 
+    def is_aligned(self, nbytes: int) -> bool:
+        return self.memory.aligned_to(nbytes) and not self.offset % nbytes
+
     def cut(self, axis: int, start: int, count: int) -> "Part":
         """So many places along an axis."""
         view, shape, strides = self._rocbind_view, [*self.shape], self.layout.strides
