@@ -12,7 +12,7 @@ import torch
 
 from rocbind import cublaslt
 
-from . import changing, graphs, kernels, launches, layers, throughput
+from . import changing, graphs, kernels, launches, layers, shapes, throughput
 from .ratios import Ratio, ratio
 
 COMPARISONS = (
@@ -96,9 +96,20 @@ def _graphs() -> object:
 
 def _nn() -> object:
     whole = chain(layers.host_time(), layers.inference(compiled=False), layers.training())
-    ratios = _against_pytorch("Layers of real models, us", layers.shapes())
-    print(f"{'geometric mean':59} {geometric_mean(each.median for each in ratios.values()):.2f}")
-    return ratios | _against_pytorch("Calls and networks, us", whole)
+    ratios = {}
+    for title, cases in {
+        "Layers of real models, us": shapes.calls(),
+        "Their kernels, with gradients, us": shapes.kernels(shapes.FIXED),
+    }.items():
+        ratios[title] = found = _against_pytorch(title, cases)
+        print(f"{'geometric mean':59} {geometric_mean(e.median for e in found.values()):.2f}")
+    for title, cases in {
+        "Further kernels, with gradients, us": shapes.kernels(shapes.FURTHER),
+        "Calls never seen, us": shapes.unseen(),
+        "Calls and networks, us": whole,
+    }.items():
+        ratios[title] = _against_pytorch(title, cases)
+    return ratios
 
 
 def _compiled() -> object:

@@ -1,4 +1,4 @@
-"""`rocbind.nn` against PyTorch: ResNet-50, the host time of a call, and layers of real models."""
+"""`rocbind.nn` against PyTorch: ResNet-50, and the host time of a call."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -15,45 +15,21 @@ from .ratios import interleaved
 
 Times = tuple[str, dict[str, list[float]]]
 
-# Fixed before anything was measured: a function, the shapes of its arrays, and its settings.
-SHAPES: dict[str, tuple[str, list[tuple[int, ...]], dict[str, Any]]] = {
-    "BERT's layer norm": ("layer_norm", [(32, 512, 768), (768,), (768,)], {}),
-    "ViT-L's layer norm": ("layer_norm", [(64, 197, 1024), (1024,), (1024,)], {}),
-    "Llama 8B's RMS norm": ("rms_norm", [(4, 2048, 4096), (4096,)], {}),
-    "The same, decoding": ("rms_norm", [(64, 1, 4096), (4096,)], {}),
-    "A U-Net's group norm": ("group_norm", [(8, 320, 64, 64), (320,), (320,)], {"num_groups": 32}),
-    "ResNet's batch norm": ("batch_norm", [(32, 256, 56, 56), (256,), (256,)], {"training": True}),
-    "Softmax of BERT's scores": ("softmax", [(8, 12, 512, 512)], {"dim": -1}),
-    "Softmax of Llama's logits": ("log_softmax", [(64, 128256)], {"dim": -1}),
-    "Softmax of a segmentation": ("softmax", [(8, 21, 256, 256)], {"dim": 1}),
-    "BERT's attention": ("scaled_dot_product_attention", [(32, 12, 512, 64)] * 3, {}),
-    "GPT-2's attention": (
-        "scaled_dot_product_attention",
-        [(8, 12, 1024, 64)] * 3,
-        {"is_causal": True},
-    ),
-    "Llama's attention, decoding": (
-        "scaled_dot_product_attention",
-        [(32, 32, 1, 128), *[(32, 8, 2048, 128)] * 2],
-        {"enable_gqa": True},
-    ),
-}
 
-
-def _put(values: Any, dtype: torch.dtype = torch.float16) -> torch.Tensor:
+def put(values: Any, dtype: torch.dtype = torch.float16) -> torch.Tensor:
     tensor = torch.as_tensor(values).to("cuda", dtype)
     return tensor.contiguous(memory_format=torch.channels_last) if tensor.ndim == 4 else tensor
 
 
-def _device_time(call: Callable[[], Any]) -> float:
+def device_time(call: Callable[[], Any]) -> float:
     """The microseconds that the kernels of one call take."""
     with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as profile:
         call()
         torch.cuda.synchronize()
-    return float(sum(each.self_device_time_total for each in profile.key_averages()))
+    return float(sum(each.selfdevice_time_total for each in profile.key_averages()))
 
 
-def _compare(
+def compare(
     ours: Callable[[], Any], theirs: Callable[[], Any], calls: int, rounds: int = 11
 ) -> Any:
     expected = theirs().float()
@@ -70,21 +46,21 @@ def _eager(x: Any, layer: Layer, activation: str | None = "relu", add: Any = Non
 
 def inference(*, compiled: bool) -> Iterator[Times]:
     torch.backends.cudnn.benchmark = True
-    layers = [*random_layers(_put)]
+    layers = [*random_layers(put)]
     theirs: Any = partial(resnet, layers=layers, convolve=_eager, pools=F)
     theirs = torch.compile(theirs, dynamic=False) if compiled else theirs
     for batch in 1, 32:
-        x = _put(torch.randn(batch, 3, 224, 224))
-        times = _compare(partial(resnet, x, layers), partial(theirs, x), 20, 21)
+        x = put(torch.randn(batch, 3, 224, 224))
+        times = compare(partial(resnet, x, layers), partial(theirs, x), 20, 21)
         yield f"ResNet-50 at batch {batch}{', compiled' * compiled}", times
 
 
 def _trainer(functions: Any, *, fuses: bool = False, casts: bool = False) -> Callable[[], Any]:
     """Return a step of SGD on ResNet-50, in bfloat16. If it `casts`, its weights are float32."""
-    put = partial(_put, dtype=torch.float32 if casts else torch.bfloat16)
+    place = partial(put, dtype=torch.float32 if casts else torch.bfloat16)
     torch.manual_seed(0)
-    x, labels = put(torch.randn(32, 3, 224, 224)), torch.randint(1000, (32,), device="cuda")
-    layers = [*random_layers(put)]
+    x, labels = place(torch.randn(32, 3, 224, 224)), torch.randint(1000, (32,), device="cuda")
+    layers = [*random_layers(place)]
     # Each bias becomes a batch norm's running statistics, weight and bias.
     norms = [
         [torch.full((len(e.bias),), v, device="cuda") for v in (0.0, 1.0, 1.0, 0.0)] for e in layers
@@ -115,34 +91,21 @@ def _trainer(functions: Any, *, fuses: bool = False, casts: bool = False) -> Cal
 
 def training() -> Iterator[Times]:
     torch.backends.cudnn.benchmark = True
-    compare = partial(_compare, calls=2, rounds=81)
+    timed = partial(compare, calls=2, rounds=81)
     sides = {"ours": _trainer(nn, fuses=True), "PyTorch": _trainer(F)}
-    yield "A training step of ResNet-50", compare(*sides.values())
-    yield "The same with nothing fused", compare(_trainer(nn), _trainer(F))
+    yield "A training step of ResNet-50", timed(*sides.values())
+    yield "The same with nothing fused", timed(_trainer(nn), _trainer(F))
     cast = _trainer(nn, fuses=True, casts=True), _trainer(F, casts=True)
-    yield "Fused, under autocast", compare(*cast)
-    timers = {name: partial(_device_time, each) for name, each in sides.items()}
+    yield "Fused, under autocast", timed(*cast)
+    timers = {name: partial(device_time, each) for name, each in sides.items()}
     yield "The kernels of the first", interleaved(timers, 3)
 
 
 def host_time() -> Iterator[Times]:
     """So small that the device keeps up with the host."""
-    x, add = (_put(torch.randn(1, 32, 8, 8)) for _ in range(2))
-    layer = Layer(_put(torch.randn(32, 32, 3, 3)), _put(torch.randn(32)))
+    x, add = (put(torch.randn(1, 32, 8, 8)) for _ in range(2))
+    layer = Layer(put(torch.randn(32, 32, 3, 3)), put(torch.randn(32)))
     sides = [partial(each.conv2d, x, layer.weight, None, 1, 1) for each in (nn, F)]
-    yield "conv2d", _compare(sides[0], sides[1], 200, 21)
+    yield "conv2d", compare(sides[0], sides[1], 200, 21)
     sides = [partial(each, x, layer, add=add) for each in (convolve, _eager)]
-    yield "conv2d with a bias, add and ReLU", _compare(sides[0], sides[1], 200, 21)
-
-
-def shapes() -> Iterator[Times]:
-    for title, (name, sizes, settings) in SHAPES.items():
-        given: list[Any] = [torch.randn(each, device="cuda", dtype=torch.float16) for each in sizes]
-        if name in ("layer_norm", "rms_norm"):
-            given.insert(1, sizes[1])
-        elif name == "group_norm":
-            given.insert(1, (settings := dict(settings)).pop("num_groups"))
-        elif name == "batch_norm":
-            given = [_put(given[0]), None, None, *(each.float() for each in given[1:])]
-        ours, theirs = (partial(getattr(each, name), *given, **settings) for each in (nn, F))
-        yield title, _compare(ours, theirs, 20)
+    yield "conv2d with a bias, add and ReLU", compare(sides[0], sides[1], 200, 21)

@@ -55,7 +55,6 @@ class Attention(ImageOperations):
             self._own(bias=each)
             fits = broadcast([scores.shape, each.shape]) == scores.shape and each._is_given
             require(fits, f"bias must be an input that broadcasts to {scores.shape}", bias=each)
-            require(each.shape[3] == scores.shape[3], "bias must have an item for each key")
             scores += each
         return scores, keys, factor
 

@@ -20,21 +20,23 @@ class RowCode:
         """`lanes` has a count for each source and then each output: 0 for one value in a row."""
         self._lanes, self._stages, self._first_output = lanes, stages, len(sources)
         self._fields, self._loads, self._constants = list[str](), list[str](), list[str]()
-        terms = {"length": "Real(walk.length)", "position": "(long long)(start + lane)"}
+        terms = {"length": "Real(walk.length)", "position": "(long long)(start + lane - skipped)"}
         terms |= {name: f"stage{at}" for at, name in enumerate(stages)}
         for at, (name, each) in enumerate(numbers.items()):
             terms[name] = f"({'long long' if isinstance(each, int) else 'Real'})walk.numbers[{at}]"
         for at, (name, each) in enumerate(sources.items()):
             kind, count = "long long" if "int" in each.dtype else "Real", lanes[at]
             if count:
-                self._fields.append(f"Pack<{TYPES[each.dtype]}, {count}> pack{at};")
-                self._loads.append(f"pack_at<{count}>(array{at} + at[{at}])")
+                pack = f"Pack<{TYPES[each.dtype]}, {count}>"
+                self._fields.append(f"{pack} pack{at};")
+                self._loads.append(f"load({pack}{{}}, array{at} + at[{at}], start)")
                 item = "held" if name in held else "item"
                 terms[name] = f"({kind}){item}.pack{at}.lanes[lane % {count}]"
             else:
                 self._constants.append(f"const {kind} value{at} = array{at}[at[{at}]];")
                 terms[name] = f"value{at}"
-            element = f"array{at}[at[{at}] + place * (walk.reduced.strides[{at}][0] / WIDTH)]"
+            step = f"(walk.reduced.strides[{at}][0] / WIDTH)"
+            element = f"array{at}[at[{at}] + (place + skipped) * {step}]"
             terms[f"{name}_at"] = f"[&](long long place) {{ return Real({element}); }}"
         self._terms = terms
 
@@ -50,7 +52,7 @@ class RowCode:
             value = in_terms(formula, self._terms)  # which may be too long an integer for a Real
             if self._lanes[at]:
                 of_elements.append(
-                    f"write(array{at} + at[{at}], [&](int lane) {{ return {value}; }});"
+                    f"store(array{at} + at[{at}], start, [&](int lane) {{ return {value}; }});"
                 )
                 continue
             when, shift = ("", " + chunk * walk.rows.size") if is_by_chunk else (" && !chunk", "")
@@ -70,4 +72,4 @@ class RowCode:
         starts = " ".join(f"Real {name} = {kind}::of_nothing();" for name, kind, _ in named)
         terms = " ".join(f"{name} = {kind}::of({name}, {term});" for name, kind, term in named)
         ends = " ".join(f"{name} = gathered({kind}(), {name});" for name, kind, _ in named)
-        return f"{starts} EACH(LANES {{ {terms} }}) {ends}"
+        return f"{starts} EACH(LANES if (has(start + lane)) {{ {terms} }}) {ends}"

@@ -96,10 +96,25 @@ extern "C" __global__ void __launch_bounds__(THREADS) rows(POINTERS Walk walk) {
         const bool is_leader = first + slot < tasks && member == 0;
         const Index next = (chunk + 1) * Index(walk.chunk_length);
         const Index begin = next - Index(walk.chunk_length) + member * WIDTH;
-        const Index end = first + slot >= tasks ? 0 : next < Index(walk.length) ? next : Index(walk.length);
         Offset at[ARRAYS] = {};
         advance<RANK>(at, walk.kept, walk.kept.rank, row);
         ROW_VALUES
+
+        // A ragged row starts within a pack. Its places count from that pack's start, and the packs
+        // at its ends are moved lane by lane.
+        const Index skipped = IS_RAGGED ? at[0] % WIDTH : 0, last = skipped + Index(walk.length);
+        const Index end = first + slot >= tasks ? 0 : next < last ? next : last;
+        for (int array = 0; array < ARRAYS; array++) at[array] -= walk.reduced.strides[array][0] ? skipped : 0;
+        auto has = [&](Index place) { return !IS_RAGGED || place - skipped < Index(walk.length); };
+        auto load = [&](auto pack, const auto* elements, Index start) {
+            if (has(start) && has(start + WIDTH - 1)) return *reinterpret_cast<const decltype(pack)*>(elements);
+            LANES if (has(start + lane)) pack.lanes[lane] = elements[lane];
+            return pack;
+        };
+        auto store = [&](auto* elements, Index start, auto formula) {
+            if (has(start) && has(start + WIDTH - 1)) return write(elements, formula);
+            LANES if (has(start + lane)) elements[lane] = formula(lane);
+        };
 
         auto ahead_of = [&](Index base, auto visit) {
 #pragma unroll
@@ -113,7 +128,7 @@ extern "C" __global__ void __launch_bounds__(THREADS) rows(POINTERS Walk walk) {
         };
         // Several items are read before any is used, to keep memory busy.
         auto read_into = [&](Item* items, Index base) {
-            ahead_of(base, [&](int ahead, const Offset* at, Index) { items[ahead] = Item{ITEM_VALUES}; });
+            ahead_of(base, [&](int ahead, const Offset* at, Index start) { items[ahead] = Item{ITEM_VALUES}; });
         };
         // A row that fits in its group's registers is read once, for all passes.
         Item held[DEPTH] = {};

@@ -4,9 +4,10 @@ import torch.nn.functional as F
 
 import rocbind
 from rocbind import cudnn
+from rocbind.cudnn._graph_rules import _Description, finalized
 
 from .graphs import TRIALS, Trial
-from .support import assert_close, blank, random
+from .support import Type, assert_close, blank, random
 
 pytestmark = pytest.mark.gpu
 
@@ -134,6 +135,20 @@ def test_a_convolution_is_not_built_on_a_misaligned_array(handle):
     graph.output(convolved + graph.input(shifted(bias)), y)
     with pytest.raises(ValueError, match="Argument 2 must be aligned to 16"):
         graph.build(handle)
+
+
+def test_attention_refuses_a_kernel_cache(handle):
+    graph, (q, _) = cudnn.Graph(), random(1, 2, 32, 64, dtype=torch.half)
+    graph.output(graph.attention(*map(graph.input, [q] * 3))[0], q)
+    settings = {"ops": _Description(graph).operations, "is_dynamic_shape_enabled": True}
+    notes = finalized(Type.OPERATIONGRAPH_DESCRIPTOR, handle=handle, **settings)
+    found = finalized(
+        Type.ENGINEHEUR_DESCRIPTOR, operation_graph=notes, mode=cudnn.BackendHeurMode.A
+    )
+    cache = finalized(Type.KERNEL_CACHE_DESCRIPTOR, operation_graph=notes)
+    plan = {"engine_config": found.engineheur_results[0], "kernel_cache": cache}
+    with pytest.raises(ValueError, match="kernel cache"):
+        finalized(Type.EXECUTION_PLAN_DESCRIPTOR, handle=handle, **plan)
 
 
 SPOILERS = {

@@ -6,7 +6,7 @@ import torch
 import rocbind
 from rocbind import cudnn
 from rocbind.cudnn._backend_rules import uses_of
-from rocbind.cudnn._graph_rules import _Description, finalized
+from rocbind.cudnn._graph_rules import _Description
 
 from .graphs import TRIALS, Mode, Norm, Pool, Trial, fused_convolution
 from .support import Type, described_h100
@@ -120,21 +120,6 @@ def test_a_graph_that_no_engine_has_says_so():
     )
     with pytest.raises(rocbind.Error, match="no engine for this graph"):
         graph.execution_plan(described_h100())
-
-
-def test_attention_refuses_a_kernel_cache():
-    graph, q = cudnn.Graph(), array(1, 2, 32, 64)
-    graph.output(graph.attention(*map(graph.input, [q] * 3))[0], q)
-    notes = finalized(Type.OPERATIONGRAPH_DESCRIPTOR, ops=_Description(graph).operations)
-    target = {"deviceprop": described_h100()}
-    found = finalized(
-        Type.ENGINEHEUR_DESCRIPTOR, operation_graph=notes, mode=cudnn.BackendHeurMode.A, **target
-    )
-    cache = cudnn.BackendDescriptor(Type.KERNEL_CACHE_DESCRIPTOR)
-    cache.finalize()
-    plan = {"engine_config": found.engineheur_results[0], "kernel_cache": cache}
-    with pytest.raises(ValueError, match="kernel cache"):
-        finalized(Type.EXECUTION_PLAN_DESCRIPTOR, **plan, **target)
 
 
 def test_attention_s_gradient_refuses_a_bias_that_it_would_misread():

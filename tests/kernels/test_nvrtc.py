@@ -16,7 +16,7 @@ def test_the_kernels_compile(tmp_path):
         macros = {"RANK": 3, "ARRAYS": 2, "NUMBERS": 4, "WIDTH": 4, "REAL": "float", "INDEX": "int"}
         macros |= {"IS_SAMPLED": 0, "TARGET": "bfloat16", "SOURCES": "const float16* x,"}
         macros |= {"TABLE": 2}
-        print(code_of(cuda._platform, 0, "elements", macros | {"FORMULA": "read<4>(x, lane)"})[:4])
+        print(code_of(cuda._platform, 0, "elements", macros | {"FORMULA": "x[lane]"})[:4])
         """,
         ROCBIND_NVRTC_LIBRARY=str(nvrtc() / "lib/libnvrtc.so.13"),
         ROCBIND_CACHE_DIR=str(tmp_path),

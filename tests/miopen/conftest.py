@@ -29,11 +29,14 @@ def pytest_ignore_collect(collection_path):
 
 
 def pytest_collection_modifyitems(config, items):
-    """Of the layers' cases, only convolutions reach MIOpen, so an older release gets only those."""
+    """Of the layers, only convolutions reach MIOpen. An older release gets those, and samples."""
 
     def is_ours_alone(item):
-        is_case = item.path.name == "test_nn.py" and "case" in item.fixturenames
-        return is_case and "conv" not in item.module.CALLS[item.callspec.params["case"]]()[0]
+        if item.path.name != "test_nn.py" or "samples" in item.name:
+            return False
+        if "case" not in item.fixturenames:
+            return "conv" not in item.name
+        return "conv" not in item.module.CALLS[item.callspec.params["case"]]()[0]
 
     if IS_OLDER:
         config.hook.pytest_deselected(items=[*filter(is_ours_alone, items)])

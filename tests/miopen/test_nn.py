@@ -1,5 +1,6 @@
 """`rocbind.nn` on MIOpen and on our own kernels. Matrix products are faked."""
 
+import json
 import os
 from random import Random
 
@@ -8,10 +9,15 @@ import torch
 import torch.nn.functional as F
 
 from rocbind import nn
+from rocbind.kernels.devices import Device
 from rocbind.nn import products
+from rocbind.nn.tasks import LAUNCHERS
 from tests.nn import samples
 from tests.nn.layers import *  # noqa: F403
-from tests.nn.support import FLOATS, OurArrays, mapped, multiply_on_the_host
+from tests.nn.layers import CALLS
+from tests.nn.support import FLOATS, OurArrays, assert_equals_pytorch, mapped, multiply_on_the_host
+from tests.rig.cublaslt_wheels import nvrtc
+from tests.support import run_python
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -50,3 +56,29 @@ def test_a_gradient_does_not_follow_later_writes(name):
         x.requires_grad_(), *[mapped(torch.detach, e) for e in rest.get(name, ())]
     ).backward(dy)
     torch.testing.assert_close(arrays.get(backward(arrays.put(dy))[0]), x.grad)
+
+
+def test_nvrtc_compiles_the_kernels_too(arrays, monkeypatch, tmp_path):
+    kernels, launch = {}, Device.launch
+
+    def note(device, call, name, macros, *rest):
+        kernels[f"{name} {macros}"] = name, macros
+        return launch(device, call, name, macros, *rest)
+
+    monkeypatch.setattr(Device, "launch", note)
+    LAUNCHERS.clear()
+    for case in "loss of odd rows", "tall layer norm", "maximum of many channels":
+        name, args, kwargs = CALLS[case]()
+        assert_equals_pytorch(arrays, name, *args, **kwargs)
+    (file := tmp_path / "kernels.json").write_text(json.dumps([*kernels.values()]))
+    code = """
+        import json, sys
+        from rocbind.device import cuda
+        from rocbind.kernels.compiler import code_of
+
+        cuda._platform.describe_device = lambda device: "9.0, a fake"
+        print({code_of(cuda._platform, 0, *each)[:4] for each in json.load(open(sys.argv[1]))})
+    """
+    child = run_python(code, str(file), ROCBIND_NVRTC_LIBRARY=str(nvrtc() / "lib/libnvrtc.so.13"))
+    assert child.stdout == "{b'\\x7fELF'}\n", child.stderr
+    assert {name for name, _ in kernels.values()} >= {"rows", "columns", "windows"}

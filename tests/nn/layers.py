@@ -81,6 +81,8 @@ CALLS = {
     "global average": lambda: call("adaptive_avg_pool2d", last(2, 40, 7, 7), 1),
     "long softmax": lambda: call("softmax", randn(2, 140_001) * 9, 1),
     "softmax of logits": lambda: call("log_softmax", randn(32, 16_392, dtype=HALF), 1),
+    "softmax of odd rows": lambda: call("softmax", randn(9, 1027, dtype=BRAIN), 1),
+    "loss of odd rows": lambda: call("cross_entropy", randn(5, 1025), torch.arange(5) * 256),
     "softmax of NaN": lambda: call("softmax", special(6, 8), -1),
     "softmax of columns": lambda: call("log_softmax", randn(300, 37), 0),
     "layer norm far from 0": lambda: call("layer_norm", randn(3, 768) + 30, (768,), randn(768)),

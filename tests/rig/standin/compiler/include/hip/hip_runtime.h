@@ -2,6 +2,9 @@
 // The compiler includes this before every kernel source.
 #pragma once
 
+// No kernel calls C++'s special functions, and reading them would double the time of a compilation.
+#define _GLIBCXX_BITS_SPECFUN_H 1
+
 #include <math.h>
 #include <stddef.h>
 #include <stdint.h>
