@@ -26,7 +26,7 @@ def device_time(call: Callable[[], Any]) -> float:
     with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as profile:
         call()
         torch.cuda.synchronize()
-    return float(sum(each.selfdevice_time_total for each in profile.key_averages()))
+    return float(sum(each.self_device_time_total for each in profile.key_averages()))
 
 
 def compare(

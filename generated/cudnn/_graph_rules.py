@@ -187,10 +187,12 @@ class Graph(Attention):
         """
         return self._first_plan(_Description(self), device, tf32, deterministic)
 
-    def _named_plans(self, handle: Handle, wanted: str | None) -> Iterator[tuple[str, GraphPlan]]:
+    def _named_plans(
+        self, handle: Handle, deterministic: bool, wanted: str | None
+    ) -> Iterator[tuple[str, GraphPlan]]:
         """The plan of each engine in turn, or of the one with this name, for tuning."""
         described = _Description(self)
-        for name, plan in self._plans(described, handle, False, False, [], wanted):
+        for name, plan in self._plans(described, handle, False, deterministic, [], wanted):
             yield name, GraphPlan(handle, plan, self._parameters, described.sources)
 
     def _first_plan(

@@ -72,4 +72,4 @@ class RowCode:
         starts = " ".join(f"Real {name} = {kind}::of_nothing();" for name, kind, _ in named)
         terms = " ".join(f"{name} = {kind}::of({name}, {term});" for name, kind, term in named)
         ends = " ".join(f"{name} = gathered({kind}(), {name});" for name, kind, _ in named)
-        return f"{starts} EACH(LANES if (has(start + lane)) {{ {terms} }}) {ends}"
+        return f"{starts} EACH(OWN_LANES({terms})) {ends}"

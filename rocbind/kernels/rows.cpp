@@ -144,6 +144,9 @@ extern "C" __global__ void __launch_bounds__(THREADS) rows(POINTERS Walk walk) {
             }
         };
 #define EACH(...) each([&](const Item& held, const Item& item, const Offset* at, Index start) { __VA_ARGS__ });
+#define OWN_LANES(...) \
+    if (has(start) && has(start + WIDTH - 1)) LANES { __VA_ARGS__ } \
+    else LANES if (has(start + lane)) { __VA_ARGS__ }
         BODY
     }
 }

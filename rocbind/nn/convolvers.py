@@ -32,10 +32,7 @@ class Problem(NamedTuple):
     def key(self, steps: Recorder) -> records.Key:
         layouts = ", ".join(f"{name} of {each.layout}" for name, each in self.arrays.items())
         text = f"convolution to {self.written}{' with ReLU' * self.has_relu}: {layouts}"
-        library = steps.call.handle._library_
-        return records.Key(
-            **steps.backend.identity_of(library), problem=f"{text}, {tuple(self.geometry)}"
-        )
+        return steps.key_of(f"{text}, {tuple(self.geometry)}")
 
 
 def _on_cudnn(steps: Recorder, problem: Problem) -> None:
@@ -68,6 +65,7 @@ def _on_miopen(steps: Recorder, problem: Problem) -> None:
     mode, (direction, order) = miopen.ConvolutionMode.CONVOLUTION, _MIOPEN_CALLS[problem.written]
     descriptor = miopen.ConvolutionDescriptor.new_nd(padding, stride, dilation, mode)
     descriptor.set_group_count(groups)
+    descriptor.deterministic, steps.may_vary = steps.is_deterministic, not steps.is_deterministic
     arrays = [problem.arrays[name] for name in order]
 
     def offer(wanted: str | None) -> Iterator[tuple[str, int]]:

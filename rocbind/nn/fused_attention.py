@@ -1,7 +1,6 @@
 """Attention as one of cuDNN's graphs, which keeps no scores in memory."""
 
 from collections.abc import Sequence
-from functools import partial
 from math import prod
 from typing import Any
 
@@ -10,7 +9,6 @@ from ..errors import Error
 from ..kernels.elements import compute
 from ..kernels.rows import along
 from ..kernels.stages import largest
-from ..linalg import records
 from ..runtime.launch.series import Part
 from ..runtime.values.shapes import packed, round_up
 from .graphs import ALIGNMENT, record_graph
@@ -46,10 +44,8 @@ def try_attention(
             for tensor, each in zip(found, staged, strict=False):
                 graph.output(tensor, each)
             arguments = read + biases + staged
-            problem = (
-                f"{'causal ' * is_causal}attention: {', '.join(str(e.layout) for e in arguments)}"
-            )
-            key = records.Key(**steps.backend.identity_of(cudnn.Handle._library_), problem=problem)
+            layouts = ", ".join(str(each.layout) for each in arguments)
+            key = steps.key_of(f"{'causal ' * is_causal}attention: {layouts}")
             record_graph(steps, key, graph, arguments)
     except (Error, ValueError):
         return False
@@ -79,22 +75,17 @@ def _biases(steps: Recorder, mask: Part, least_rows: int, k: Part) -> list[Part]
     mask = ranked(mask, 4)
     axes = zip(mask.shape, mask.layout.strides, strict=True)
     mask = corner(mask, [size if step else 1 for size, step in axes])
-    shape, is_bool = (
-        (*mask.shape[:2], max(mask.shape[2], least_rows), k.shape[2]),
-        mask.dtype == "bool",
-    )
+    shape = (*mask.shape[:2], max(mask.shape[2], least_rows), k.shape[2])
     if prod(shape) > max(prod(mask.shape), MOST_SCORES):
         raise Error("the mask is too large to be expanded")
     strides = packed((*shape[:3], round_up(shape[3], 8)))
-    room = partial(steps.scratch, k.dtype if is_bool else mask.dtype, shape, strides)
-    if is_bool:
-        return [compute(steps, room(), "mask ? 0 : -infinity()", mask=mask)]
+    if mask.dtype == "bool":
+        bias = steps.scratch(k.dtype, shape, strides)
+        return [compute(steps, bias, "mask ? 0 : -infinity()", mask=mask)]
     if mask.shape != shape or not _has_vectors(mask):
-        mask = compute(steps, room(), "mask", mask=mask)
+        mask = compute(steps, steps.scratch(mask.dtype, shape, strides), "mask", mask=mask)
     if mask.dtype == "float16":
         return [mask]
-    lift = room()
-    along(
-        steps, [3], {"top": largest("mask")}, [(lift, "top == -infinity() ? 0 : -top")], mask=mask
-    )
+    lift, formula = steps.scratch(mask.dtype, (*shape[:3], 1)), "top == -infinity() ? 0 : -top"
+    along(steps, [3], {"top": largest("mask")}, [(lift, formula)], mask=mask)
     return [mask, lift]

@@ -66,11 +66,13 @@ class Recorder(Outputs, Series):
         backend: Backend,
         allocate: Callable[[Layout], Part],
         choices: Choices,
+        is_deterministic: bool,
         *gradient: Any,
     ) -> None:
         Outputs.__init__(self, *gradient)
         Series.__init__(self, call)
         self.backend, self._choices = backend, choices
+        self.is_deterministic, self.may_vary = is_deterministic, False  # from run to run
         self._allocator = WeakMethod(allocate)  # a cycle would keep the arrays until a collection
         self.untuned: dict[records.Key, Offer[Any]] = {}  # the choices that nothing has timed
         self.chosen: set[tuple[records.Key, str]] = set()
@@ -94,6 +96,11 @@ class Recorder(Outputs, Series):
             target = ranked(target, len(source.shape))
             axes = [at for at, size in enumerate(target.shape) if size == 1]
             along(self, axes, {"whole": total("part")}, [(target, "whole")], part=source)
+
+    def key_of(self, problem: str) -> records.Key:
+        """The name of a problem of cuDNN or MIOpen in the tuning file."""
+        identity = self.backend.identity_of(self.call.handle._library_)
+        return records.Key(**identity, problem=problem + ", deterministic" * self.is_deterministic)
 
     def choose(self, key: records.Key, offer: Offer[Algorithm]) -> Algorithm:
         """The algorithm that tuning has found for this problem, or else the library's first."""

@@ -16,6 +16,7 @@ from ..linalg.backend import Backend
 from ..linalg.routes import maker, views_of
 from ..runtime.arrays import buffers
 from ..runtime.arrays.frameworks import adopter_of
+from ..runtime.arrays.frameworks.base import Framework
 from ..runtime.arrays.memory import NULL
 from ..runtime.arrays.views import Seen, View
 from ..runtime.launch.cache import PlanCache
@@ -176,6 +177,7 @@ class _Recording:
     ) -> None:
         self._task, self._backend, self._views = task, backend, views
         self._like = views[task.names[task.leader]]
+        self._wants_determinism = (self._like.framework or Framework()).wants_determinism
         self._makers: list[Callable[[], Any]] = []
         self._takes_out = task.out is not None
         if backend.platform.name in task.operation.uses_library_on:
@@ -189,7 +191,9 @@ class _Recording:
         ]
         for at, layout in task.unread:
             parts[at] = Part(NULL, View(0, layout))
-        make = partial(Recorder, self._call, backend, self._allocate, choices)
+        make = partial(
+            Recorder, self._call, backend, self._allocate, choices, self._wants_determinism()
+        )
         self.recorder, rest = task.start(parts, make)
         self.recorder.launch()  # refuses overlaps now, under the caller's names
         next(rest, None)
@@ -219,6 +223,12 @@ class _Recording:
         return part
 
     def launcher(self) -> Launcher:
+        launch, is_barred = self._launcher(), self._wants_determinism
+        if not self.recorder.may_vary:
+            return launch
+        return lambda *given: None if is_barred() else launch(*given)
+
+    def _launcher(self) -> Launcher:
         launch, makers = self.plan.launch, self._makers
         given = picker([at for at, each in enumerate(self._task.arrays) if each is not None])
         adopt = adopter_of(self._task.arrays[self._task.leader].__class__)

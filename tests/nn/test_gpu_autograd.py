@@ -142,3 +142,18 @@ def test_backward_follows_the_stream_of_its_forward_pass():
     for stream in [torch.cuda.Stream(), torch.cuda.Stream()] * 2:
         with torch.cuda.stream(stream), torch.backends.cudnn.flags(enabled=False):
             assert_same(compute, randn(2, 8, 4, 4, tracked=True), randn(8, 8, 1, 1, tracked=True))
+
+
+@pytest.mark.parametrize("name", ["conv2d", "scaled_dot_product_attention"])
+def test_gradients_repeat_once_determinism_is_asked_for(name):
+    shapes = [(64, 5, 57, 57), (7, 5, 3, 3)] if name == "conv2d" else [(1, 4, 2048, 64)] * 3
+    dtype = torch.float32 if name == "conv2d" else torch.float16
+    inputs = [randn(*each).to(dtype).requires_grad_() for each in shapes]
+
+    def gradients():
+        found = torch.autograd.grad(getattr(nn, name)(*inputs).square().sum(), inputs)
+        return torch.cat([each.flatten() for each in found])
+
+    assert len({gradients().cpu().numpy().tobytes() for _ in range(8)}) > 1
+    with torch.backends.cudnn.flags(enabled=True, deterministic=True):
+        assert len({gradients().cpu().numpy().tobytes() for _ in range(8)}) == 1

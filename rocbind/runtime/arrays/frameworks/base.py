@@ -42,6 +42,10 @@ class Framework:
     def is_ordinary(self) -> bool:
         return self.ordinary[0][self.ordinary[1]] == self.ordinary[2]
 
+    def wants_determinism(self) -> bool:
+        """Whether the program has asked for results that are the same in every run."""
+        return False
+
     def read(self, array: Any) -> View:
         raise NotImplementedError
 
