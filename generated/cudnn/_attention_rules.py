@@ -22,6 +22,8 @@ def _terms(bias: Bias) -> list[GraphTensor]:
 
 
 class Attention(ImageOperations):
+    _varies = False  # from run to run, on any engine
+
     def _require_vectors(self, **tensors: GraphTensor) -> None:
         """The kernels load 16 bytes at a time, and do not check that they can."""
         for name, each in tensors.items():
@@ -55,6 +57,8 @@ class Attention(ImageOperations):
             self._own(bias=each)
             fits = broadcast([scores.shape, each.shape]) == scores.shape and each._is_given
             require(fits, f"bias must be an input that broadcasts to {scores.shape}", bias=each)
+            message = "bias must have several rows or columns, or the kernels misread it"
+            require(each.shape[2:] != (1, 1), message, bias=each)
             scores += each
         return scores, keys, factor
 
@@ -141,5 +145,5 @@ class Attention(ImageOperations):
         dscores = (self._product(do, v.transpose(), rows[:2]) - expected) * shares * factor
         dk = self._over_heads(dscores, q, k)
         summed = self._product(dscores, self._transposed(keys, k.dtype), rows[:2])
-        summed._is_stored = True
+        summed._is_stored = self._varies = True  # with atomics, of which its engines have no note
         return self.pointwise(Mode.IDENTITY, summed), dk, dv

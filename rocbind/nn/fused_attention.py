@@ -38,7 +38,7 @@ def try_attention(
             read = [*inputs] if dy is None else [dy, *inputs, *steps.saved]
             read = [e if _has_vectors(e) else steps.copy(_room(steps, e), e) for e in read]
             tensors = [*map(graph.input, read)]
-            biases = _biases(steps, mask, 1 if dy is None else q.shape[2], k) if mask else []
+            biases = _biases(steps, mask, q, k, is_backward=bool(dy)) if mask else []
             note = graph.attention if dy is None else graph.attention_backward
             found = note(*tensors, scale=scale, causal=is_causal, bias=[*map(graph.input, biases)])
             for tensor, each in zip(found, staged, strict=False):
@@ -66,7 +66,7 @@ def _has_vectors(part: Part) -> bool:
     return step == 1 and are_aligned and not part.layout.repeats and part.is_aligned(ALIGNMENT)
 
 
-def _biases(steps: Recorder, mask: Part, least_rows: int, k: Part) -> list[Part]:
+def _biases(steps: Recorder, mask: Part, q: Part, k: Part, *, is_backward: bool) -> list[Part]:
     """The mask as numbers to add.
 
     A row may be so far below 0 that cuDNN's exponentials lose all digits. float16 does not reach
@@ -75,7 +75,7 @@ def _biases(steps: Recorder, mask: Part, least_rows: int, k: Part) -> list[Part]
     mask = ranked(mask, 4)
     axes = zip(mask.shape, mask.layout.strides, strict=True)
     mask = corner(mask, [size if step else 1 for size, step in axes])
-    shape = (*mask.shape[:2], max(mask.shape[2], least_rows), k.shape[2])
+    shape = (*mask.shape[:2], (q if is_backward else mask).shape[2], k.shape[2])
     if prod(shape) > max(prod(mask.shape), MOST_SCORES):
         raise Error("the mask is too large to be expanded")
     strides = packed((*shape[:3], round_up(shape[3], 8)))
@@ -86,6 +86,7 @@ def _biases(steps: Recorder, mask: Part, least_rows: int, k: Part) -> list[Part]
         mask = compute(steps, steps.scratch(mask.dtype, shape, strides), "mask", mask=mask)
     if mask.dtype == "float16":
         return [mask]
-    lift, formula = steps.scratch(mask.dtype, (*shape[:3], 1)), "top == -infinity() ? 0 : -top"
+    lift = steps.scratch(mask.dtype, (*shape[:2], q.shape[2], 1))
+    formula = "top == -infinity() ? 0 : -top"
     along(steps, [3], {"top": largest("mask")}, [(lift, formula)], mask=mask)
     return [mask, lift]

@@ -16,5 +16,5 @@ def record_graph(steps: Recorder, key: records.Key, graph: Any, arguments: Seque
     offer = partial(graph._named_plans, steps.call.handle, steps.is_deterministic)
     plan = steps.choose(key, offer)
     notes = plan.execution_plan.execution_plan_engine_config.enginecfg_engine.engine_numerical_note
-    steps.may_vary |= cudnn.BackendNumericalNote.NONDETERMINISTIC in notes
+    steps.may_vary |= graph._varies or cudnn.BackendNumericalNote.NONDETERMINISTIC in notes
     steps.add(plan._launch_on(arguments), plan)

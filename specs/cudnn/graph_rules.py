@@ -213,6 +213,9 @@ class Graph(Attention):
         wanted: str | None = None,
     ) -> Iterator[tuple[str, BackendDescriptor]]:
         require(described.operations, "The graph has no operation")
+        if deterministic and self._varies:
+            reasons.append("The gradient of attention is never deterministic")
+            return
         try:
             nvrtc_version()  # cuDNN looks for it by name alone, and so finds it once it is loaded
         except LibraryNotFoundError as failure:

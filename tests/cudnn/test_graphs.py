@@ -122,9 +122,19 @@ def test_a_graph_that_no_engine_has_says_so():
         graph.execution_plan(described_h100())
 
 
-def test_attention_s_gradient_refuses_a_bias_that_it_would_misread():
+def test_attention_refuses_a_bias_that_it_would_misread():
     graph = cudnn.Graph()
-    q, bias = (graph.input(torch.zeros(2, 1, rows, 16).half()) for rows in (16, 1))
+    q, bias = (graph.input(array(2, 1, rows, 16)) for rows in (16, 1))
     statistics = graph.input(torch.zeros(2, 1, 16, 1))
+    with pytest.raises(ValueError, match="several rows or columns"):
+        graph.attention(q, q, q, bias=graph.input(array(2, 1, 1, 1)))
     with pytest.raises(ValueError, match="a row for each"):
         graph.attention_backward(q, q, q, q, q, statistics, bias=bias)
+
+
+def test_attention_s_gradient_is_not_passed_off_as_deterministic():
+    graph, q = cudnn.Graph(), array(2, 1, 16, 16)
+    for each in graph.attention_backward(*map(graph.input, [*[q] * 5, torch.zeros(2, 1, 16, 1)])):
+        graph.output(each, q)
+    with pytest.raises(rocbind.Error, match="never deterministic"):
+        graph.execution_plan(described_h100(), deterministic=True)

@@ -39,6 +39,19 @@ def test_a_tall_call_equals_pytorch(arrays, seed):
     assert_equals_pytorch(arrays, name, *args, **kwargs)
 
 
+@pytest.mark.parametrize("pattern", range(16))
+@pytest.mark.parametrize(("queries", "size"), [(1, 64), (70, 64), (130, 136)])
+@pytest.mark.parametrize("kind", [torch.bool, *FLOATS], ids=name_of)
+def test_attention_takes_a_mask_that_is_broadcast_in_any_way(arrays, kind, queries, size, pattern):
+    torch.manual_seed(pattern)
+    dtype = kind if kind == torch.bfloat16 else torch.float16
+    given = [torch.randn(2, 3, steps, size).to(dtype) for steps in (queries, 77, 77)]
+    shape = [each if pattern >> at & 1 else 1 for at, each in enumerate((2, 3, queries, 77))]
+    mask = torch.randn(shape) + 30 * torch.randn(*shape[:3], 1)
+    mask = torch.rand(shape) < 0.7 if kind == torch.bool else mask.to(kind)
+    assert_equals_pytorch(arrays, "scaled_dot_product_attention", *given, mask, constant=[3])
+
+
 def test_decoding_plans_no_graph_for_each_length(monkeypatch):
     q, cache = torch.randn(2, 6, 1, 32).half(), torch.randn(2, 3, 50, 32).half()
     for length in range(41, 45):
