@@ -18,7 +18,7 @@ Bias: TypeAlias = "GraphTensor | Sequence[GraphTensor] | None"
 
 
 def _terms(bias: Bias) -> list[GraphTensor]:
-    return [] if bias is None else [*bias] if isinstance(bias, list | tuple) else [bias]  # type: ignore[list-item]
+    return [] if bias is None else [*bias] if isinstance(bias, Sequence) else [bias]
 
 
 class Attention(ImageOperations):

@@ -110,11 +110,8 @@ class _Attention:
             score = f"(position > first + row % queries ? -infinity() : {score})"
         elif mask:
             score += " + (mask ? 0 : -infinity())" if mask.dtype == "bool" else " + mask"
-        stages: dict[str, Reduction | str] = {
-            "top": largest(score),
-            "whole": total(f"quick_exp({score} - top)"),
-        }
-        stages["factor"] = "1 / whole"
+        stages: dict[str, Reduction | str] = {"top": largest(score)}
+        stages |= {"whole": total(f"quick_exp({score} - top)"), "factor": "1 / whole"}
         values = {"scores": scores, "mask": mask, "seed": seed}
         numbers = {"scale": self.scale, "p": self.p, "queries": self.rows[-1], "keys": k.shape[-2]}
         numbers |= {"first": self.first, "rows_before": self.first * prod(self.rows[:-1])}
@@ -163,7 +160,9 @@ def _forward(steps: Recorder, *arguments: Any) -> Iterator[None]:
         stages, formula, values = turn.softmax(steps)
         shares = turn.per_score(steps, it.q.dtype)
         results = [(shares, f"{formula} * {it.kept}")]
-        results += [(it.seen(turn.own(each)), "top + logf(whole)") for each in logarithms]
+        # Only cuDNN's gradient reads these. It shifts a mask, so ours must not pass for its own.
+        logarithm = "infinity() * 0" if it.mask else "top + logf(whole)"
+        results += [(it.seen(turn.own(each)), logarithm) for each in logarithms]
         along(steps, [len(shares.shape) - 1], stages, results, **values)
         multiply(steps, it.seen(turn.own(y)), shares, it.seen(it.v))
 

@@ -151,13 +151,8 @@ def _loss(
         outputs = [(with_ones(loss, axis, 1), formula)]
     else:
         outputs = [(steps.scratch("float32", rows), each) for each in (formula, "own")]
-    along(
-        steps,
-        [axis],
-        stages,
-        [*outputs, *zip(saved, ("top", "whole"), strict=False)],
-        **classes.values,
-    )
+    kept = zip(saved, ("top", "whole"), strict=False)
+    along(steps, [axis], stages, [*outputs, *kept], **classes.values)
     if reduction != "none":
         (losses, _), (weights, _) = outputs
         results = [

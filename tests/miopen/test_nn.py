@@ -10,8 +10,10 @@ import torch.nn.functional as F
 
 from rocbind import nn
 from rocbind.kernels.devices import Device
+from rocbind.linalg import records
 from rocbind.nn import products
 from rocbind.nn.tasks import LAUNCHERS
+from rocbind.runtime.arrays.frameworks.base import Framework
 from tests.nn import samples
 from tests.nn.layers import *  # noqa: F403
 from tests.nn.layers import CALLS
@@ -82,3 +84,14 @@ def test_nvrtc_compiles_the_kernels_too(arrays, monkeypatch, tmp_path):
     child = run_python(code, str(file), ROCBIND_NVRTC_LIBRARY=str(nvrtc() / "lib/libnvrtc.so.13"))
     assert child.stdout == "{b'\\x7fELF'}\n", child.stderr
     assert {name for name, _ in kernels.values()} >= {"rows", "columns", "windows"}
+
+
+def test_a_convolution_is_planned_anew_once_determinism_is_asked_for(arrays, monkeypatch):
+    """The request is faked, as PyTorch's tensors do not lie on the stand-in."""
+    monkeypatch.setattr(Framework, "wants_determinism", lambda _: bool(asked))
+    monkeypatch.setattr(records, "recall", lambda key: problems.append(key.problem))
+    given, problems = (torch.randn(2, 4, 9, 9), torch.randn(4, 4, 3, 3)), []
+    LAUNCHERS.clear()
+    for asked in False, True, True:  # noqa: B007
+        assert_equals_pytorch(arrays, "conv2d", *given)
+    assert [each.endswith("deterministic") for each in problems] == [False] * 4 + [True] * 4

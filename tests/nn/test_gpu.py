@@ -52,6 +52,17 @@ def test_attention_takes_a_mask_that_is_broadcast_in_any_way(arrays, kind, queri
     assert_equals_pytorch(arrays, "scaled_dot_product_attention", *given, mask, constant=[3])
 
 
+def test_attention_never_holds_all_its_scores():
+    q = torch.randn(1, 8, 16_384, 16, device="cuda", requires_grad=True)  # 8 GiB of them
+    torch.cuda.reset_peak_memory_stats()
+    before, results = torch.cuda.memory_allocated(), []
+    for layers in nn, F:
+        y = layers.scaled_dot_product_attention(q, q, q, is_causal=True)
+        results.append([y, *torch.autograd.grad(y.square().sum(), q)])
+    assert 1 << 30 < torch.cuda.max_memory_allocated() - before < 5 << 30
+    torch.testing.assert_close(*results, rtol=1e-3, atol=1e-2)
+
+
 def test_decoding_plans_no_graph_for_each_length(monkeypatch):
     q, cache = torch.randn(2, 6, 1, 32).half(), torch.randn(2, 3, 50, 32).half()
     for length in range(41, 45):

@@ -75,6 +75,7 @@ def _compile_kernel(include: Path, standin: Path) -> str:
         "STANDIN_CLANG_LIBRARY_PATH": compiler.library_path,
         "STANDIN_ROCM_INCLUDE": include,
         "STANDIN_RUNTIME": runtime,
+        "STANDIN_OBJECTS": cache.root() / "kernels" / "objects",
     }
     return f"""\
 #!/bin/sh

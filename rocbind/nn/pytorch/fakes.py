@@ -1,7 +1,7 @@
 """A task's outputs with no values in them, for tracing. Their sizes may be symbols."""
 
-from bisect import bisect
 from collections.abc import Mapping, Sequence
+from itertools import count
 from typing import Any
 
 import torch
@@ -66,13 +66,13 @@ def _symbolic_shapes(task: Task, layouts: Sequence[Layout]) -> list[list[Any]]:
     symbols: dict[int, Any] = {}
     for size in (e for each in task.arrays if each is not None for e in each.shape):
         if type(size) is not int:  # those that are equal may have to be, so they vary together
-            bool(symbols.setdefault(_example(size), size) == size)
+            bool(symbols.setdefault(_example(size), size) == size)  # which guards the graph
     sizes: list[Any] = [size for each in layouts for size in each.shape]
     for example, symbol in symbols.items():
         try:
             terms = _terms(task, example, symbol - example)
         except ValueError:  # it must fit some fixed size
-            int(symbol)
+            int(symbol)  # which ties the graph to it
         else:
             sizes = [size + term for size, term in zip(sizes, terms, strict=True)]
     rest = iter(sizes)
@@ -92,6 +92,6 @@ def _terms(task: Task, example: int, change: Any) -> list[Any]:
             terms.append(grown // _GROWTH * change)
         else:
             stride = round(_GROWTH / grown)
-            first = bisect(range(stride), 0, key=lambda each, at=at: changes(each)[at])  # type: ignore[misc]
+            first = next(each for each in count(1) if changes(each)[at])
             terms.append((change + stride - first) // stride)
     return terms

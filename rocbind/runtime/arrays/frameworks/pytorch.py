@@ -39,8 +39,6 @@ class PyTorch(Framework):
         self._count_modes = _private(torch, "_C._len_torch_dispatch_stack", int)
         is_tracing = _private(torch, "jit.is_tracing", bool)  # which is deprecated, and may go
         self._is_jit_tracing = _private(torch, "_C._is_tracing", is_tracing)
-        public = partial(getattr, torch.backends.cudnn, "deterministic")
-        self._pins_cudnn = _private(torch, "_C._get_cudnn_deterministic", public)
         self._forward_mode = torch.autograd.forward_ad
         # No guard sees a tangent, so none may exist. Without this name, a tensor is always asked.
         state = vars(self._forward_mode)
@@ -72,8 +70,8 @@ class PyTorch(Framework):
         return self._torch.is_autocast_enabled(), self._count_modes()
 
     def wants_determinism(self) -> bool:
-        torch = self._torch
-        return bool(torch.are_deterministic_algorithms_enabled() or self._pins_cudnn())
+        is_pinned = self._torch.backends.cudnn.deterministic
+        return bool(is_pinned or self._torch.are_deterministic_algorithms_enabled())
 
     def read(self, tensor: Any) -> View:
         if self._is_jit_tracing():

@@ -11,6 +11,7 @@ import os
 import re
 import subprocess
 import sys
+from hashlib import sha256
 from pathlib import Path
 
 INCLUDE = Path(__file__).parent / "include"
@@ -19,7 +20,7 @@ COMMON_OPTIONS = [
     *("-O1", "-fPIC", "-fno-strict-aliasing"),
     # Kernels load vectors from addresses that a GPU accepts and aligned SSE loads do not.
     "-fmax-type-align=1",
-    *("-w", "-ferror-limit=6", "-fno-caret-diagnostics"),
+    *("-Wno-everything", "-ferror-limit=6", "-fno-caret-diagnostics"),
 ]
 # These would steer the sources away from the stand-in's headers, or clash with clang's own.
 DROPPED_MACROS = (
@@ -33,9 +34,10 @@ OPENCL_KERNEL = re.compile(
     r"^define [^@\n]*spir_kernel void @(\w+)\((.*?)\) (?:local_unnamed_addr )?#", re.MULTILINE
 )
 IR_TYPE = re.compile(r"<.*?>|\S+")
-# hip_runtime.h turns __global__ into this marker. Line markers can fall between the words.
+# hip_runtime.h turns __global__ into this marker.
 HIP_MARKER = "STANDIN_KERNEL"
-HIP_KERNEL = re.compile(HIP_MARKER + r"((?:\s|^#.*)+void(?:\s|^#.*)+)(\w+)", re.MULTILINE)
+HIP_KERNEL = re.compile(HIP_MARKER + r"(\s+void\s+)(\w+)")
+UNROLLING = re.compile(r"^\s*#pragma unroll.*", re.MULTILINE)  # which is slow to compile
 
 
 def clang(*arguments: str) -> None:
@@ -45,10 +47,16 @@ def clang(*arguments: str) -> None:
         sys.exit("stand-in: the kernel does not compile for the CPU")
 
 
-def link(*arguments: str, output: str) -> None:
+def link(source: Path, *options: str, output: str) -> None:
+    """The releases share most kernels, so each is compiled once. Only its runtime differs."""
+    recipe = repr((os.environ["STANDIN_CLANG"], COMMON_OPTIONS, options, source.read_text()))
+    stored = Path(os.environ["STANDIN_OBJECTS"], f"{sha256(recipe.encode()).hexdigest()}.o")
+    if not stored.exists():
+        stored.parent.mkdir(parents=True, exist_ok=True)
+        clang(*options, "-c", str(source), "-o", str(stored))  # which renames it into place
     runtime = os.environ["STANDIN_RUNTIME"]
     # With -Bsymbolic, a function that shares its name with one in the process is still its own.
-    clang(*arguments, "-shared", "-s", "-Wl,-Bsymbolic", runtime, "-lm", "-o", output)
+    clang(str(stored), "-shared", "-s", "-Wl,-Bsymbolic", runtime, "-lm", "-o", output)
 
 
 def macro_options(options: list[str]) -> list[str]:
@@ -70,7 +78,7 @@ def compile_opencl(source: str, macros: list[str], output: str) -> None:
     wrappers = [opencl_wrappers(name, parameters) for name, parameters in OPENCL_KERNEL.findall(ir)]
     declaration = "declare void @standin_report_pointer(ptr, i32)\n"
     ir_file.write_text("\n".join([ir.replace("spir_kernel ", ""), *wrappers, declaration]))
-    link(str(ir_file), output=output)
+    link(ir_file, output=output)
 
 
 def opencl_wrappers(kernel: str, parameters: str) -> str:
@@ -102,16 +110,14 @@ def compile_hip(source: str, macros: list[str], output: str) -> None:
         *("-x", "c++", "-std=c++17", f"-DSTANDIN_WAVE_SIZE={wave_size}", *macros),
         # The real headers come last: only rocRAND's are wanted, not hip/.
         *("-I.", f"-I{INCLUDE}", "-idirafter", os.environ["STANDIN_ROCM_INCLUDE"]),
-        *("-include", "hip/hip_runtime.h", "-E", source, "-o", str(preprocessed)),
+        *("-include", "hip/hip_runtime.h", "-E", "-P", source, "-o", str(preprocessed)),
     )
-    text = preprocessed.read_text()
+    text = UNROLLING.sub("", preprocessed.read_text())
     kernels = dict.fromkeys(name for _, name in HIP_KERNEL.findall(text))
     # Renamed, because a wrapper cannot deduce the arguments of an overloaded name.
     text = HIP_KERNEL.sub(r"\1standin_kernel_\2", text).replace(HIP_MARKER, "")
     preprocessed.write_text(text + "".join(map(hip_wrappers, kernels)))
-    link(
-        "-std=c++17", "-fno-exceptions", "-fno-threadsafe-statics", str(preprocessed), output=output
-    )
+    link(preprocessed, "-std=c++17", "-fno-exceptions", "-fno-threadsafe-statics", output=output)
 
 
 def hip_wrappers(kernel: str) -> str:
