@@ -9,7 +9,7 @@ from rocbind.runtime.packages import packed, require
 
 from . import BackendDescriptorType as Type
 from . import PointwiseMode as Mode
-from . import ReduceTensorOp
+from . import ReduceTensorOp, raw
 from ._node_rules import GraphTensor, Operand, broadcast
 from ._operation_rules import ImageOperations
 
@@ -22,6 +22,7 @@ def _terms(bias: Bias) -> list[GraphTensor]:
 
 class Attention(ImageOperations):
     _varies = False  # from run to run, on any engine
+    _fault = ""  # why no engine may be taken
 
     def _require_vectors(self, **tensors: GraphTensor) -> None:
         """The kernels load 16 bytes at a time, and do not check that they can."""
@@ -130,6 +131,8 @@ class Attention(ImageOperations):
             require(fits and each.dtype == q.dtype, f"{name} must be like attention's result")
         fits = statistics.shape == rows and statistics.dtype == "float32"
         require(fits, f"statistics must be float32 {rows}", statistics=statistics)
+        if k.shape[2] % 128 and raw.cudnnGetVersion.call() <= 91500:
+            self._fault = "Up to 9.15.0, the gradient of attention needs a multiple of 128 keys"
         products = do * o
         products.strides = packed(products.shape)
         expected = self.reduction(ReduceTensorOp.ADD, products, [3]) * 1.0

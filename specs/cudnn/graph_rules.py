@@ -213,8 +213,8 @@ class Graph(Attention):
         wanted: str | None = None,
     ) -> Iterator[tuple[str, BackendDescriptor]]:
         require(described.operations, "The graph has no operation")
-        if deterministic and self._varies:
-            reasons.append("The gradient of attention is never deterministic")
+        if (deterministic and self._varies) or self._fault:
+            reasons.append(self._fault or "The gradient of attention is never deterministic")
             return
         try:
             nvrtc_version()  # cuDNN looks for it by name alone, and so finds it once it is loaded

@@ -132,9 +132,20 @@ def test_attention_refuses_a_bias_that_it_would_misread():
         graph.attention_backward(q, q, q, q, q, statistics, bias=bias)
 
 
-def test_attention_s_gradient_is_not_passed_off_as_deterministic():
-    graph, q = cudnn.Graph(), array(2, 1, 16, 16)
-    for each in graph.attention_backward(*map(graph.input, [*[q] * 5, torch.zeros(2, 1, 16, 1)])):
+def attention_s_gradient(steps):
+    graph, q = cudnn.Graph(), array(2, 1, steps, 16)
+    inputs = map(graph.input, [*[q] * 5, torch.zeros(2, 1, steps, 1)])
+    for each in graph.attention_backward(*inputs):
         graph.output(each, q)
+    return graph
+
+
+def test_attention_s_gradient_is_not_passed_off_as_deterministic():
     with pytest.raises(rocbind.Error, match="never deterministic"):
-        graph.execution_plan(described_h100(), deterministic=True)
+        attention_s_gradient(128).execution_plan(described_h100(), deterministic=True)
+
+
+def test_an_old_release_gets_whole_tiles_of_keys_for_attention_s_gradient():
+    reason = "multiple of 128 keys" if cudnn.get_version() <= 91500 else "never deterministic"
+    with pytest.raises(rocbind.Error, match=reason):
+        attention_s_gradient(100).execution_plan(described_h100(), deterministic=True)
