@@ -70,6 +70,13 @@ class Attention(ImageOperations):
         is_seen = self.pointwise(Mode.CMP_GE, row, column)
         return self.pointwise(Mode.BINARY_SELECT, scores, float("-inf"), is_seen)
 
+    def _within(self, scores: GraphTensor) -> GraphTensor:
+        """Hide the places past the last key, where a kernel's exponentials could overflow."""
+        column = self.pointwise(Mode.GEN_INDEX, scores, dtype="int32", axis=3)
+        keys = self._operand(scores.shape[3], 4, "keys", "int32")
+        is_key = self.pointwise(Mode.CMP_LT, column, keys)
+        return self.pointwise(Mode.BINARY_SELECT, scores, float("-inf"), is_key)
+
     def attention(
         self,
         q: GraphTensor,
@@ -143,6 +150,7 @@ class Attention(ImageOperations):
             message = "For a gradient, bias must have a row for each of several queries"
             require(each.shape[2] == q.shape[2] > 1, message, bias=each)
         scores -= statistics
+        scores = self._within(scores) if k.shape[2] % 128 else scores
         shares = self.pointwise(Mode.EXP, self._causal(scores) if causal else scores)
         dv = self._over_heads(shares, do, v)
         dscores = (self._product(do, v.transpose(), rows[:2]) - expected) * shares * factor

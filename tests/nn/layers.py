@@ -138,6 +138,10 @@ CALLS = {
         ATTENTION, *(randn(2, 2, 24, 16, dtype=BRAIN) for _ in "qkv"),
         torch.full((24, 24), torch.finfo(BRAIN).min, dtype=BRAIN).triu(), constant=[3],
     ),
+    "low scores on half a tile": lambda: call(
+        ATTENTION, *(randn(1, 2, 64, 16, dtype=HALF) for _ in "qkv"),
+        torch.full((64, 64), -200, dtype=HALF), constant=[3],
+    ),
     "attention with gaps": lambda: call(
         ATTENTION, *(randn(2, 2, 16, 24, dtype=HALF).mT for _ in "qkv")
     ),
