@@ -47,7 +47,9 @@ def measure() -> Iterator[tuple[str, Times]]:
     }
     first = _compare(bert, unseen, len(pairs) - STEPS, STEPS)
     again = {side: _encode(bert, itertools.cycle(LENGTHS)) for side in FORWARDS}
-    yield "BERT-base, lengths that change", _compare(bert, again, len(LENGTHS), len(LENGTHS))
+    recurring = _compare(bert, again, len(LENGTHS), len(LENGTHS))
+    torch.backends.cuda.enable_cudnn_sdp(True)  # later parts must meet PyTorch at its best
+    yield "BERT-base, lengths that change", recurring
     yield "BERT-base, each length for the first time", first
 
 

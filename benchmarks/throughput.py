@@ -73,11 +73,12 @@ def measure(case: Case) -> Result:
             raise RuntimeError(f"{name} is wrong for {case}")
         return _timer(launch)
 
-    timers = {}
+    timers, default = {}, torch.backends.cuda.preferred_blas_library()
     for library in ("cublas", "cublaslt"):
         torch.backends.cuda.preferred_blas_library(library)
         for name, launch in _pytorch_calls(case, a, b, bias, out):
             timers[f"{name} ({library})"] = timer(name, launch)
+    torch.backends.cuda.preferred_blas_library(default)
     # PyTorch's best is chosen first, and then timed afresh as ours is.
     heats = interleaved(timers, 5)
     best = min(heats, key=lambda name: median(heats[name]))
